@@ -1,0 +1,333 @@
+"""What a context tree says, with the file and line of every value. No I/O, no MkDocs.
+
+Records are pydantic models. Their leaves are slotted dataclasses, because a large tree has millions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel
+from pydantic import Field as _Option
+
+Kind = Literal["bug", "todo", "idea"]
+Language = Literal["en", "zh"]
+
+KINDS: tuple[Kind, ...] = ("bug", "todo", "idea")
+STATUSES: dict[str, tuple[str, ...]] = {
+    "bug": ("Open", "InProgress", "Pending", "Resolved", "Unfixable", "Deferred", "WontFix"),
+    "todo": ("Open", "InProgress", "Done", "Cancelled"),
+    "idea": ("Proposed", "Accepted", "Rejected"),
+    "attempt": ("Refuted", "Confirmed"),
+}
+UNFINISHED = ("Open", "InProgress", "Pending")
+CLOSED = ("Resolved", "Done")
+# What still needs somebody: unfinished work, and ideas not yet decided.
+ACTIVE = (*UNFINISHED, "Proposed")
+
+
+@dataclass(slots=True)
+class Location:
+    """A path relative to the tree, with `/`, and a 1-based line."""
+
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(slots=True)
+class Text(Location):
+    """Markdown, as its author wrote it."""
+
+    text: str
+
+
+@dataclass(slots=True)
+class Field(Location):
+    """A `Name: value` line. `key` is the format's name for it, or None if the format has none."""
+
+    key: str | None
+    name: str
+    value: str
+
+
+@dataclass(slots=True)
+class Section(Location):
+    """Text under a heading that the format does not define, or that belongs to no attempt."""
+
+    title: str
+    text: str
+
+
+@dataclass(slots=True)
+class Link(Location):
+    """A relative link or image. `file` is what it leads to; it begins with `../` outside the tree."""
+
+    target: str
+    file: str | None = None
+
+
+@dataclass(slots=True)
+class Evidence(Location):
+    """A test or a trace: the record's line about it, and the file that it stands for."""
+
+    summary: str
+    target: str | None = None
+    file: str | None = None
+    content: str | None = None
+
+
+@dataclass(slots=True)
+class Entry(Location):
+    """An entry of an index. `refers` is the path of the item or index that it means."""
+
+    title: str
+    target: str | None
+    summary: Text | None
+    fields: list[Field]
+    status: str | None = None
+    refers: str | None = None
+    found: bool = False
+
+
+@dataclass(slots=True)
+class Lesson(Location):
+    """A pattern block or a lesson line of a reflection."""
+
+    title: str
+    pattern_class: str | None = None
+    severity: str | None = None
+    root_cause: str | None = None
+    fix: str | None = None
+    trigger: str | None = None
+
+
+@dataclass(slots=True)
+class Mend:
+    """The one right repair of a problem: set a value on a line, or add an entry to an index."""
+
+    action: str
+    at: Location
+    value: str
+
+
+@dataclass(slots=True)
+class Problem:
+    """What a rule found: where, what is wrong, what would mend it, and the place that disagrees."""
+
+    at: Location
+    message: str
+    remedy: str = ""
+    other: Location | None = None
+    mend: Mend | None = None
+
+
+class Event(BaseModel):
+    """A line of section 2, or of an idea's discussion."""
+
+    label: str
+    verdict: str | None
+    actor: str | None
+    text: str
+    location: Location
+
+
+class CodeRef(BaseModel):
+    """An entry of a code index, or the place that a fix report names."""
+
+    path: str
+    lines: str | None
+    summary: str
+    target: str | None
+    location: Location
+
+
+class _WithFields(BaseModel):
+    location: Location
+    fields: list[Field]
+
+    def field(self, key: str) -> Field | None:
+        """The first field with this key or, for a field of the team's own, this name."""
+        for field in self.fields:
+            if field.key == key or field.name == key:
+                return field
+        return None
+
+    def where(self, key: str) -> Location:
+        """The line of a field, or else of the heading."""
+        return self.field(key) or self.location
+
+
+class Attempt(_WithFields):
+    """One attempt, gathered from the five sections that it is scattered over."""
+
+    id: str
+    title: str | None
+    status: str | None
+    refuted_by: str | None
+    refuters: list[str]
+    refutation: Text | None
+    claim: Text | None
+    reproduction: Text | None = _Option(description="For a todo, the acceptance criteria.")
+    events: list[Event]
+    code: list[CodeRef]
+    tests: list[Evidence]
+    traces: list[Evidence]
+    notes: list[Text]
+    # Keys of fields that are invalid or in conflict: reported once, then read by no rule.
+    unknown: frozenset[str] = _Option(exclude=True)
+
+    @property
+    def number(self) -> int:
+        return int(self.id[1:])
+
+
+class Item(_WithFields):
+    """A bug, a todo or an idea."""
+
+    id: str
+    kind: Kind
+    title: str
+    status: str | None
+    node: str | None = _Option(description="The id of the home node; null if unassigned.")
+    language: Language
+    reporter: str | None
+    priority: str | None
+    blocked_by: list[str]
+    current_attempt: str | None
+    note: Text | None
+    description: Text | None
+    conclusion: Text | None
+    attempts: list[Attempt]
+    events: list[Event] = _Option(description="An idea's discussion, and events that name no attempt.")
+    sections: list[Section]
+    # The line of each numbered section that the file has.
+    headings: dict[int, int] = _Option(exclude=True)
+    written_id: str | None = _Option(exclude=True)
+    unknown: frozenset[str] = _Option(exclude=True)
+
+    @property
+    def path(self) -> str:
+        return self.location.path
+
+    def attempt(self, attempt_id: str) -> Attempt | None:
+        number = int(attempt_id[1:])
+        if 0 < number <= len(self.attempts) and self.attempts[number - 1].id == attempt_id:
+            return self.attempts[number - 1]
+        return next((attempt for attempt in self.attempts if attempt.id == attempt_id), None)
+
+
+class Node(BaseModel):
+    """A module or a node: a folder and its index."""
+
+    id: str
+    type: Literal["module", "node"]
+    title: str
+    folder: str
+    parent: str | None
+    children: list[str]
+    related: list[str]
+    description: Text | None
+    entries: dict[str, list[Entry]] = _Option(description="By section: related, sub, bug, todo, idea.")
+    sections: list[Section]
+    memory: list[Text]
+    language: Language
+    location: Location
+    # False where the index is missing or unreadable, so that its entries are unknown.
+    indexed: bool = _Option(exclude=True)
+
+
+class Document(_WithFields):
+    """A Markdown file that is neither a record, an index nor evidence."""
+
+    title: str
+    node: str | None
+    body: Text | None
+    code: list[CodeRef]
+    lessons: list[Lesson]
+
+
+@dataclass(slots=True)
+class Disk:
+    """What the reader saw of the folder itself. For this package's own use."""
+
+    root: str
+    # Tree path to the path that the system knows it by.
+    files: dict[str, str]
+    # The text of each file that was read, with secrets masked.
+    texts: dict[str, str]
+    unreadable: set[str]
+    links: list[Link]
+    # Files that links and attempts lead to, other than Markdown.
+    attachments: set[str]
+    problems: dict[str, list[Problem]]
+    # Folders that indexes name and that do not exist.
+    lost_folders: set[str]
+
+
+class Tree(BaseModel):
+    """A whole tree. `nodes` is in reading order, root first."""
+
+    generated: bool
+    nodes: list[Node]
+    items: list[Item]
+    unassigned: Node | None
+    documents: list[Document]
+    _disk: Disk
+
+    @property
+    def root(self) -> Node:
+        return self.nodes[0]
+
+    def node(self, node_id: str | None) -> Node | None:
+        return self._nodes.get(node_id or "")
+
+    def find(self, item_id: str, near: Item | None = None) -> Item | None:
+        """The item with this id; where several share it, the one beside `near`."""
+        found = self._ids.get(item_id)
+        if not found:
+            return None
+        if near and len(found) > 1:
+            return self._ids_by_node.get((item_id, near.node), found[0])
+        return found[0]
+
+    def resolve(self, reference: str, near: Item) -> tuple[Item, Attempt] | None:
+        """The attempt that `A2` or `B007/A2` means when `near` says it."""
+        item_id, _, attempt_id = reference.rpartition("/")
+        item = self.find(item_id, near) if item_id else near
+        attempt = item.attempt(attempt_id) if item else None
+        return (item, attempt) if item and attempt else None
+
+    def attempts(self) -> Iterator[tuple[Item, Attempt]]:
+        for item in self.items:
+            for attempt in item.attempts:
+                yield item, attempt
+
+    @cached_property
+    def _nodes(self) -> dict[str, Node]:
+        return {node.id: node for node in self.nodes}
+
+    @cached_property
+    def _ids(self) -> dict[str, list[Item]]:
+        found: dict[str, list[Item]] = {}
+        for item in self.items:
+            found.setdefault(item.id, []).append(item)
+        return found
+
+    @cached_property
+    def _ids_by_node(self) -> dict[tuple[str, str | None], Item]:
+        return {(item.id, item.node): item for item in reversed(self.items)}
+
+    @cached_property
+    def _paths(self) -> dict[str, Item]:
+        return {item.path: item for item in self.items}
+
+    @cached_property
+    def _indexes(self) -> dict[str, Node]:
+        """Each node, and the unassigned folder, by the path of its index."""
+        return {node.location.path: node for node in (*self.nodes, self.unassigned) if node}

@@ -1,0 +1,106 @@
+"""Files to model. Reading never raises on a user's file: it records a problem and goes on."""
+
+from __future__ import annotations
+
+import gc
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from cg_plugin.model import KINDS, Item, Node, Tree
+from cg_plugin.read import names
+from cg_plugin.read.discover import find_tree
+from cg_plugin.read.entries import join_items, join_nodes
+from cg_plugin.read.evidence import attach_evidence
+from cg_plugin.read.fields import Problems
+from cg_plugin.read.files import Files
+from cg_plugin.read.generated import NodeMap, watch_manifest
+from cg_plugin.read.item import read_item
+from cg_plugin.read.layout import Layout
+from cg_plugin.read.limits import RefusedError
+from cg_plugin.read.others import read_others
+from cg_plugin.read.reconcile import compare_map
+from cg_plugin.text import natural
+
+
+def load_tree(path: str | os.PathLike[str], *, exclude: Sequence[str] = ()) -> Tree:
+    """Read the tree in or below `path`, leaving out what the .gitignore-style `exclude` patterns match.
+
+    Raises `UsageError` if there is no tree, or more than one.
+    """
+    with no_collection():
+        files = Files(str(find_tree(path)), matcher(exclude))
+        watch_manifest(files)
+        node_map = NodeMap(files)
+        layout = Layout(files, node_map)
+        join_nodes(layout)
+        problems: Problems = []
+        items = _read_items(layout, problems)
+        join_items(layout, items, problems)
+        for rule, problem in problems:
+            files.report(rule, problem)
+        nodes = _in_reading_order(layout)
+        taken = {record.location.path for record in (*items, *nodes, layout.unassigned) if record}
+        attach_evidence(files, items, taken)
+        documents = read_others(layout, items, taken)
+        compare_map(layout, node_map)
+        generated = "manifest.json" in files.disk.files
+        tree = Tree(generated=generated, nodes=nodes, items=items, unassigned=layout.unassigned, documents=documents)
+        tree._disk = files.disk
+        return tree
+
+
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool] | None:
+    if not patterns:
+        return None
+    from pathspec import GitIgnoreSpec
+
+    spec = GitIgnoreSpec.from_lines(map(names.nfc, patterns))
+    return lambda path: spec.match_file(names.nfc(path))
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """The model is millions of objects with no cycles: collecting among them doubles the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def _read_items(layout: Layout, problems: Problems) -> list[Item]:
+    files, items = layout.files, []
+    for node in filter(None, (*layout.nodes.values(), layout.unassigned)):
+        for folder in files.folders[node.folder][1]:
+            if folder.lower() not in names.KIND_FOLDERS:
+                continue
+            folder = names.join(node.folder, folder)
+            for path in (f"{folder}/{name}" for name in files.folders[folder][0]):
+                kind = names.folder_kind(path)
+                source = files.text(path) if kind else None
+                if kind is None or source is None:
+                    continue
+                try:
+                    found = read_item(path, source, kind)
+                except RefusedError as error:
+                    files.refuse(path, error)
+                    continue
+                # Notes kept beside the records are documents.
+                item = found.item
+                if item.headings or item.field("status") or names.RECORD_NAME.match(item.id):
+                    items.append(item)
+                    problems += found.problems
+                    files.disk.links += found.links
+    return sorted(items, key=lambda item: (KINDS.index(item.kind), natural(item.id), item.path))
+
+
+def _in_reading_order(layout: Layout) -> list[Node]:
+    by_id = {node.id: node for node in layout.nodes.values()}
+    ordered, waiting = [], [next(iter(by_id))]
+    while waiting:
+        ordered.append(by_id[waiting.pop()])
+        waiting += reversed(ordered[-1].children)
+    return ordered

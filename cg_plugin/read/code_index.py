@@ -1,0 +1,112 @@
+"""The files that an attempt touched."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote
+
+from cg_plugin.model import CodeRef, Location, Text
+from cg_plugin.read.fields import BULLET
+from cg_plugin.read.links import LINK, unescape
+from cg_plugin.read.outline import CODE, Outline, is_rule
+from cg_plugin.read.vocabulary import EMPTY
+
+_START = re.compile(rf"([ \t]*+)({BULLET})?(?:\*\*(?=[`\[]))?")
+_QUOTED = re.compile(r"`([^`]{1,1000}+)`(?:\*\*)?")
+_NEXT_QUOTED = re.compile(r" ?(?:[,，、;；]|and) ?`([^`\s]{0,500}[/.][^`\s]{0,500})`")
+_WORD = re.compile(r"[^\s，。；：（]{1,1000}+")
+_PATH = re.compile(r"[^/\\]*+[/\\].*[A-Za-z0-9/*].*|.*\.[A-Za-z]\w{0,9}(?::[\d:-]+)?|[A-Z]\w+file")
+_LINES = re.compile(r"(?::L?|#L)(\d{1,9})(?:[-–]L?(\d{1,9})|:\d{1,9})?$")
+
+
+def code_ref(written: str, summary: str, target: str | None, location: Location) -> CodeRef:
+    """A reference with its line numbers apart, and one spelling of its path."""
+    lines = _LINES.search(written) if written[-1:].isdigit() else None
+    path = written[: lines.start()] if lines else written
+    lines = lines or (_LINES.search(target) if target else None)
+    numbers = "-".join(filter(None, lines.groups())) if lines else None
+    return CodeRef(path=path or written, lines=numbers, summary=summary, target=target, location=location)
+
+
+def read_code_index(outline: Outline, start: int, end: int) -> tuple[list[CodeRef], list[Text]]:
+    """The entries, and whatever else stands among them."""
+    marks = outline.marks
+    starts: list[tuple[int, list[str], str | None, str]] = []
+    bulleted = False
+    for at in range(start, end):
+        line = marks[at]
+        if not line or line == CODE or (bulleted and line[:2] == "  "):
+            continue
+        opening = _START.match(line)
+        assert opening
+        alone = not starts or not marks[at - 1]
+        found = None if bulleted and not opening[2] else _entry(line, opening.end(), bool(opening[2]), alone)
+        if found:
+            bulleted = bulleted or bool(opening[2])
+            starts.append((at, *found))
+            outline.claimed.add(at) if found[1] else None
+        elif (opening[2] and bulleted) or (alone and not opening[1] and (not starts or starts[-1][1])):
+            # Prose after the list, unless it is the summary of an entry that has none yet.
+            if opening[2] or not starts or starts[-1][3] or any(marks[starts[-1][0] + 1 : at]):
+                starts.append((at, [], None, line))
+    code: list[CodeRef] = []
+    notes: list[Text] = []
+    if starts and starts[0][0] > start and (before := outline.text(start, starts[0][0])):
+        notes.append(before)
+    if not starts and (whole := outline.text(start, end)):
+        notes.append(whole)
+    for (at, paths, target, rest), stop in zip(starts, [*(s[0] for s in starts[1:]), end], strict=False):
+        text = outline.text(at, stop, rest)
+        if not paths:
+            notes += [text] if text else []
+            continue
+        summary = dedent(text.text, bool(rest)) if text else ""
+        summary = "" if summary in EMPTY else summary
+        code += [code_ref(path, summary, target, Location(outline.path, at + 1)) for path in paths]
+    return code, notes
+
+
+def _entry(line: str, position: int, bullet: bool, alone: bool) -> tuple[list[str], str | None, str] | None:
+    target = None
+    if match := _QUOTED.match(line, position):
+        paths = [match[1].strip()]
+        if not bullet and match.end() < len(line) and not _PATH.fullmatch(paths[0]):
+            return None
+        while match.end() < len(line) and (more := _NEXT_QUOTED.match(line, match.end())):
+            match = more
+            paths.append(more[1])
+    elif match := LINK.match(line, position):
+        target = (match[3] or match[5] or "").strip()
+        label = unescape(match[2].strip("`* "))
+        linked = re.sub(r"^(?:\.\.?/)+", "", unquote(target).partition("#")[0])
+        # `[period.py](../../src/period.py)` and `[the parser](…)` mean the file that they link to.
+        by_label = "/" in label or "//" in target or not linked
+        lines = _LINES.search(label)
+        paths = [label if by_label else linked + (lines[0] if lines else "")]
+        if not by_label and not _PATH.fullmatch(label):
+            return paths, target, f"{label} {line[match.end() :].strip()}".strip()
+    elif (match := _WORD.match(line, position)) and not is_rule(line) and line[position:] not in EMPTY:
+        word = match[0].rstrip(":,")
+        whole = match.end() == len(line)
+        like_path = _PATH.fullmatch(word) is not None
+        if line[position] in "#>|`~" or not (
+            (like_path and (bullet or whole or line[match.end() - 1] == ":" or line[match.end()] == "："))
+            or (whole and (bullet or alone) and word[-1:].isalnum() and len(word) < 20)
+        ):
+            rest = line[position:]
+            spaced = len(rest) < 200 and "/" in word and re.fullmatch(r"[\w ()/.-]+\.[A-Za-z]\w{0,5}", rest)
+            return ([rest], None, "") if spaced else None
+        paths = [unescape(word)]
+    else:
+        return None
+    return (paths, target, line[match.end() :].lstrip(" \t:：–—").removeprefix("- ")) if all(paths) else None
+
+
+def dedent(text: str, hanging: bool = True) -> str:
+    """A list entry's text without the indentation that kept it in the entry."""
+    if "\n" not in text:
+        return text.strip()
+    lines = text.split("\n")
+    rest = lines[hanging:]
+    width = min((len(line) - len(line.lstrip(" \t")) for line in rest if line.strip()), default=0)
+    return "\n".join(lines[:hanging] + [line[min(width, 4) :] for line in rest]).strip()

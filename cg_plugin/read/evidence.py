@@ -1,0 +1,136 @@
+"""Fold test and trace files into their attempts, and follow the links in prose."""
+
+from __future__ import annotations
+
+import os
+
+from cg_plugin.model import Evidence, Item, Link, Location, Problem
+from cg_plugin.read import names
+from cg_plugin.read.decode import read_text
+from cg_plugin.read.files import Files, candidates
+from cg_plugin.read.limits import RefusedError
+from cg_plugin.read.links import prose_links
+from cg_plugin.read.outline import Outline
+from cg_plugin.read.vocabulary import EMPTY, fold
+
+# Formats that hold no text of their own worth searching for secrets.
+MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".ico", ".mp4", ".webm", ".mov", ".mp3")
+_FOLDED = (".txt", ".log", ".out", ".json", ".jsonl", ".diff", ".patch", ".csv", ".yaml", ".yml")
+
+
+def attach_evidence(files: Files, items: list[Item], taken: set[str]) -> None:
+    """Give each attempt the files that it links to, then those that are named after it."""
+    records = set(taken)
+    for item in items:
+        for attempt in item.attempts:
+            for evidence in (*attempt.tests, *attempt.traces):
+                if evidence.target:
+                    _follow(files, item, attempt.id, evidence, records)
+                    taken.add(evidence.file or "")
+    by_name = {(names.parent(item.path), item.id.casefold()): item for item in items}
+    for folder, (listed, _) in files.folders.items():
+        above, _, role = folder.rpartition("/")
+        if role.lower() not in names.EVIDENCE_FOLDERS:
+            continue
+        for path in (f"{folder}/{name}" for name in listed):
+            match = None if path in taken else names.EVIDENCE_NAME.match(names.stem(path))
+            owner = by_name.get((above, match[1].casefold())) if match else None
+            if match and owner and (found := owner.attempt(f"A{int(match[2])}")):
+                group = found.tests if role.lower() == "tests" else found.traces
+                spare = next((each for each in group if not each.file and not each.target), None)
+                if spare is None:
+                    spare = Evidence(path, 1, "")
+                    group.append(spare)
+                _fill(files, spare, path, owner.id + found.id)
+                taken.add(path)
+
+
+def _follow(files: Files, item: Item, attempt_id: str, evidence: Evidence, records: set[str]) -> None:
+    target = evidence.target or ""
+    path = files.resolve(item.path, target)
+    if path is not None and (path in records or path in files.folders or path in names.BOOKKEEPING):
+        evidence.file = path
+    elif path is not None:
+        _fill(files, evidence, path, item.id + attempt_id)
+    elif (written := next(candidates(item.path, target))).startswith(".."):
+        files.disk.links.append(Link(item.path, evidence.line, target))
+        evidence.file = written
+    elif not files.is_unknown(written) and not names.PRIVATE.intersection(written.split("/")):
+        near = files.resolve(item.path, target, any_case=True)
+        message = f"The link to '{target[:200]}' leads nowhere."
+        remedy = "Add the file, or correct the link."
+        if near:
+            message = f"The link to '{target[:200]}' is right only if letter case is ignored."
+            remedy = f"Spell it as the file is spelled: {near}."
+        files.report("broken-link", Problem(evidence, message, remedy))
+
+
+def _fill(files: Files, evidence: Evidence, path: str, own_title: str) -> None:
+    evidence.file = path
+    if not names.is_markdown(path):
+        attach(files, path)
+        if path.lower().endswith(_FOLDED):
+            evidence.content = files.disk.texts.get(path, "").rstrip() or None
+        return
+    fresh = path not in files.disk.texts
+    source = files.text(path)
+    if source is None:
+        return
+    first, _, rest = source.partition("\n")
+    # The usual file, a title and one plain paragraph, needs no outline.
+    body = rest.strip("\n")
+    if first[2:].replace(" ", "") == own_title and first[:2] == "# " and _is_plain(body):
+        evidence.content = None if body in EMPTY else body or None
+        return
+    with files.guard(path):
+        outline = Outline(path, source)
+        start = next((at for at, line in enumerate(outline.marks) if line), 0)
+        if fold(outline.marks[start][:200]) == fold(own_title):
+            heading = next((h for h in outline.headings[:1] if h.at == start), None)
+            outline.blank(start, heading.end if heading else start + 1)
+        text = outline.text(0, len(outline.lines))
+        evidence.content = text.text if text else None
+        if fresh:
+            files.disk.links += prose_links(outline)
+
+
+def _is_plain(body: str) -> bool:
+    # `isprintable` is false for line ends, and for invisible characters and unusual spaces.
+    return body.isprintable() and body[:1].isalnum() and body[-1] != " " and "](" not in body and not body[0].isdigit()
+
+
+def attach(files: Files, path: str) -> None:
+    """Mark a file for publishing as it is. If it holds text, that is searched for secrets."""
+    disk = files.disk
+    if path in disk.attachments or path in disk.unreadable or path in names.BOOKKEEPING:
+        return
+    with files.guard(path):
+        if not path.lower().endswith(MEDIA):
+            data = files.bytes(path)
+            try:
+                files.keep(path, read_text(data))
+            except RefusedError:
+                if b"\0" not in data[:8192] or path.lower().endswith(_FOLDED):
+                    files.keep(path, data.decode("utf-8", "replace").replace("\0", "\ufffd"))
+        disk.attachments.add(path)
+
+
+def follow_links(files: Files) -> None:
+    """Find the file behind each link in prose, and report those that have none."""
+    for link in files.disk.links:
+        link.file = files.resolve(link.path, link.target, any_case=True)
+        written = next(candidates(link.path, link.target))
+        if link.file is not None:
+            if link.file in files.disk.files and not names.is_markdown(link.file):
+                attach(files, link.file)
+            continue
+        if written.startswith(".."):
+            link.file = written
+            if "\0" not in written and os.path.exists(os.path.join(files.disk.root, written)):
+                continue
+        if files.is_unknown(written) or link.target.startswith("/"):
+            continue
+        if not any(names.is_within(written, folder) for folder in files.disk.lost_folders):
+            remedy = "Correct it or, if this is code, put it in backticks."
+            problem = Problem(Location(link.path, link.line), f"'{link.target[:200]}' leads nowhere.", remedy)
+            files.report("unresolved-link", problem)

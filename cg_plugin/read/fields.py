@@ -1,0 +1,166 @@
+"""`Name: value` lines, however they are dressed, and the values that the format gives a meaning."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from cg_plugin.model import STATUSES, Field, Location, Problem
+from cg_plugin.read.links import LINK
+from cg_plugin.read.vocabulary import EMPTY, FIELD_KEYS, STATUS_KEYS, fold
+from cg_plugin.text import has_han, nearest, shorten
+
+Problems = list[tuple[str, Problem]]
+
+BULLET = r"(?:[-*+•·][ \t]++|\d{1,3}[.)、][ \t]*+)"
+_LABEL = re.compile(rf"[ \t]{{0,3}}{BULLET}?(\*\*|__|[*_`])?([^\W\d_][\w \t/-]{{0,39}}?)(\1)?[ \t]{{0,3}}[:：]")
+_ROW = re.compile(r"\| *+\**+([^|*]{1,40}?)\**+ *+\|([^|]*+)\|$")
+# A formatter that re-wraps prose runs neighbouring fields into one line.
+_JOINED = re.compile(r" (?=(?:Reporter|Status|CurrentAttempt|Priority|BlockedBy|RefutedBy|Refutation|Reason"
+                     r"|LegacyNode|Cause|Approach|Solution|原因|方案)[:：])")
+SHORT = frozenset({"status", "reporter", "current_attempt", "priority", "refuted_by", "blocked_by", "id"})
+_REMARK = re.compile(r"[(（\[【,，;；。]|\s[-–—]+\s|[—–]|[:：.]\s")
+_REFERENCE = re.compile(r"(?<![A-Za-z0-9/])(?:([A-Za-z0-9][\w.-]{0,80}+) ?[/#] ?|([BT]-?\d[\w-]{0,40}+) )?[Aa](\d{1,6})(?![A-Za-z0-9])")
+_ASIDE = re.compile(r"\([^()]{0,300}+\)")
+_PRIORITY = re.compile(r"[\W_]*+[Pp]([0-3])(?!\d)")
+_NOTHING = frozenset({"", "none", "null", "na", "无", "nothing"})
+_LIKE = {"Resolved": "Done Fixed Closed", "Done": "Resolved Closed Completed Finished", "Confirmed": "Verified"}
+
+
+def split_label(line: str) -> tuple[str, str] | None:
+    """The name and value of a line that has the form of a field."""
+    match = _LABEL.match(line)
+    if not match:
+        row = _ROW.match(line) if line[:1] == "|" and len(line) < 500 else None
+        return (row[1], row[2].strip()) if row and fold(row[1]) in FIELD_KEYS else None
+    name, value = match[2].strip(), line[match.end() :]
+    if match[1] and not match[3]:
+        # The markup closes after the colon, or after the value.
+        value = value[len(match[1]) :] if value.startswith(match[1]) else value.removesuffix(match[1])
+    elif value[:1] in ("/", "\\") or name.count(" ") > 3 or (len(name) > 12 and has_han(name)):
+        return None
+    return name, value.strip()
+
+
+def split_fields(line: str, path: str, number: int) -> list[Field]:
+    """The fields on a line: none, one, or several that a formatter joined."""
+    found: list[Field] = []
+    while line and len(found) < 20 and (label := split_label(line)):
+        name, value = label
+        key, line = FIELD_KEYS.get(fold(name)), ""
+        if key in SHORT and " " in value and (joined := _JOINED.search(value)):
+            value, line = value[: joined.start()], value[joined.end() :]
+        if key in SHORT:
+            value = value.removesuffix("\\").removesuffix("<br>").rstrip()
+        found.append(Field(path, number, key, name, value))
+    return found
+
+
+def bare(value: str) -> str:
+    """A value without the emphasis or backticks around it."""
+    value = value.strip()
+    for mark in ("**", "`", "*", '"'):
+        if len(value) > 2 * len(mark) and value.startswith(mark) and value.endswith(mark):
+            value = value[len(mark) : -len(mark)]
+    return "" if value in EMPTY else value
+
+
+def is_blank(value: str) -> bool:
+    return len(value) < 20 and fold(value) in _NOTHING
+
+
+@lru_cache(maxsize=1024)
+def read_status(value: str) -> tuple[str | None, bool]:
+    """The status that a value names, and whether other words follow it."""
+    if "?" in value or "？" in value or "~~" in value:
+        return None, False
+    if len(value) < 60 and (status := STATUS_KEYS.get(fold(value))):
+        return status, False
+    parts = [part for part in _REMARK.split(value[:300]) if fold(part)]
+    if not parts:
+        return None, False
+    if len(parts) == 1:
+        parts = [part for part in re.split(r"[\s/|]+", parts[0]) if fold(part)]
+        named = {STATUS_KEYS.get(fold(part)) for part in parts}
+        return (named.pop() if len(named) == 1 else None), False
+    status = STATUS_KEYS.get(fold(parts[0]))
+    others = {STATUS_KEYS.get(fold(part)) for part in parts[1:]}
+    return (None, False) if others - {None, status} else (status, None in others)
+
+
+@lru_cache(maxsize=1024)
+def read_references(value: str) -> tuple[str, ...]:
+    """The attempts that a value names, as `A2` or `B007/A2`."""
+    value = unicodedata.normalize("NFKC", value[:2000])
+    value = LINK.sub(_link_as_reference, value).replace("`", "").replace("*", "")
+    found = _REFERENCE.findall(_ASIDE.sub(" ", value)) or _REFERENCE.findall(value)
+    names = []
+    for item, spaced, number in found:
+        if re.fullmatch(r"[Aa]\d+", item):
+            names.append(item.upper())
+            item = ""
+        names.append(f"{item or spaced}/A{int(number)}".lstrip("/"))
+    return tuple(dict.fromkeys(names))
+
+
+def _link_as_reference(match: re.Match[str]) -> str:
+    other = re.search(r"([^/\\]+)\.md#[Aa]\d+$", match[3] or match[5] or "")
+    return f"{other[1]}/{match[2]}" if other and re.fullmatch(r"[Aa]\d+", match[2]) else match[2]
+
+
+def read_ids(value: str) -> list[str]:
+    """The ids in `B003, [T007](../todos/T007.md) (needs the new schema)`."""
+    value = _ASIDE.sub(" ", LINK.sub(r"\2", unicodedata.normalize("NFKC", value[:20000])))
+    words = re.findall(r"(?<![A-Za-z0-9/])[A-Za-z][A-Za-z0-9_-]*+", value)
+    return list(dict.fromkeys(word for word in words if re.match(r"[A-Za-z]{1,5}-?\d|[BTI]-", word)))
+
+
+def read_priority(value: str) -> str | None:
+    match = _PRIORITY.match(unicodedata.normalize("NFKC", value[:40]))
+    return f"P{match[1]}" if match else None
+
+
+def _meaning(field: Field) -> object:
+    if field.key == "status":
+        return read_status(field.value)[0] or field.value
+    if field.key in ("refuted_by", "current_attempt"):
+        return frozenset(read_references(field.value)) or field.value
+    if field.key == "blocked_by":
+        return frozenset(read_ids(field.value))
+    return " ".join(bare(field.value).casefold().split())
+
+
+def settle(fields: list[Field], problems: Problems) -> tuple[dict[str, Field], set[str]]:
+    """Each known field by its key, and the keys that have two values."""
+    known: dict[str, Field] = {}
+    unknown: set[str] = set()
+    for field in fields:
+        if field.key is None or not field.value or field.value in EMPTY:
+            continue
+        first = known.setdefault(field.key, field)
+        if first is field or field.key in unknown or _meaning(first) == _meaning(field):
+            continue
+        # Dates and reasons go by several names, and two names may well say two things.
+        if field.key in SHORT or fold(first.name) == fold(field.name):
+            unknown.add(field.key)
+            message = f"{field.name} is given twice: '{shorten(first.value)}', then '{shorten(field.value)}'."
+            problems.append(("conflicting-field", Problem(field, message, "Keep the right one.", first)))
+    for key in unknown & SHORT:
+        del known[key]
+    return known, unknown
+
+
+def check_status(value: str, kind: str, at: Location, problems: Problems) -> str | None:
+    """The status in English; or None, and a problem that suggests the nearest."""
+    allowed = STATUSES[kind]
+    status = read_status(value)[0]
+    if status in allowed:
+        return status
+    spellings = {word: name for word, name in STATUS_KEYS.items() if name in allowed}
+    spellings |= {fold(word): name for name in allowed for word in _LIKE.get(name, "").split()}
+    guess = nearest(fold((status or value)[:60]), spellings, 0.5)
+    remedy = f"Did you mean '{spellings[guess]}'? " if guess else ""
+    message = f"'{shorten(value)}' is not a status of {'an' if kind[0] in 'ia' else 'a'} {kind}."
+    problems.append(("invalid-status", Problem(at, message, f"{remedy}Use one of {', '.join(allowed)}.")))
+    return None

@@ -1,0 +1,191 @@
+"""The tree's files: list them once, read each once, and find the one that a link means."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from urllib.parse import unquote
+
+from cg_plugin.model import Disk, Location, Problem
+from cg_plugin.read import limits, names
+from cg_plugin.read.decode import read_text
+from cg_plugin.read.limits import RefusedError
+from cg_plugin.read.links import unescape
+from cg_plugin.read.secrets import ALLOW, mask_secrets
+
+_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_CHUNK = 65536
+
+
+class Files:
+    def __init__(self, root: str, excluded: Callable[[str], bool] | None) -> None:
+        self.disk = Disk(root, {}, {}, set(), [], set(), {}, set())
+        self.excluded = excluded or (lambda path: False)
+        # Each folder's file names and folder names, sorted, so that the order on disk never shows.
+        self.folders: dict[str, tuple[list[str], list[str]]] = {}
+        self.hidden: set[str] = set()
+        # Called with each file's bytes, for the manifest.
+        self.on_bytes: Callable[[str, bytes], None] | None = None
+        self._walk("", root, 0, excluded)
+
+    def _walk(self, folder: str, real: str, depth: int, excluded: Callable[[str], bool] | None) -> None:
+        files: list[str] = []
+        folders: list[str] = []
+        self.folders[folder] = files, folders
+        with self.guard(folder or "."):
+            if depth > limits.FOLDER_DEPTH:
+                message = f"Folders nest past the limit of {limits.FOLDER_DEPTH} levels."
+                raise RefusedError(message, "Move the deepest ones up.")
+            prefix = folder and folder + "/"
+            for name, entry in sorted((entry.name, entry) for entry in os.scandir(real)):
+                if names.is_ignored(name):
+                    continue
+                name = name if name.isascii() else _as_text(name)
+                path, is_folder = prefix + name, entry.is_dir(follow_symlinks=False)
+                if excluded and excluded(path + "/" * is_folder):
+                    self.hidden.add(path)
+                elif is_folder:
+                    folders.append(name)
+                    self._walk(path, entry.path, depth + 1, excluded)
+                elif entry.is_file(follow_symlinks=False) or self._admit(path, entry.path):
+                    files.append(name)
+                    self.disk.files[path] = entry.path
+
+    def _admit(self, path: str, real: str) -> bool:
+        """Whether to list a symbolic link, a pipe or a device. One that is refused is not missing."""
+        target = os.path.realpath(real)
+        inside = os.path.relpath(target, self.disk.root).split(os.sep)
+        with self.guard(path):
+            if inside[0] == "..":
+                raise RefusedError("This symbolic link leaves the tree.", "Put the file itself in the tree.")
+            if os.path.isdir(target):
+                return False
+            hidden = any(self.excluded("/".join(inside[:end]) + "/") for end in range(1, len(inside)))
+            if any(map(names.is_ignored, inside)) or hidden or self.excluded("/".join(inside)):
+                raise RefusedError("This symbolic link leads to a file that is not published.", "Remove it.")
+            if not os.path.isfile(target):
+                raise RefusedError("This is a pipe, a device or a dead link, not a file.", "Remove it.")
+        return True
+
+    def report(self, rule: str, problem: Problem) -> None:
+        self.disk.problems.setdefault(rule, []).append(problem)
+
+    @contextmanager
+    def guard(self, path: str) -> Iterator[None]:
+        """Turn a refusal into the file's only finding."""
+        try:
+            yield
+        except (RefusedError, OSError) as error:
+            self.refuse(path, error)
+
+    def refuse(self, path: str, error: RefusedError | OSError) -> None:
+        if isinstance(error, OSError):
+            error = RefusedError(f"It cannot be read: {error.strerror}.", "Check its permissions.")
+        self.disk.unreadable.add(path)
+        self.report(error.rule, Problem(Location(path, error.line), error.message, error.remedy))
+
+    def bytes(self, path: str) -> bytes:
+        handle = os.open(self.disk.files[path], _FLAGS)
+        try:
+            data = os.read(handle, _CHUNK)
+            if len(data) == _CHUNK:
+                if os.fstat(handle).st_size > limits.FILE_BYTES:
+                    message = f"The file is past the limit of {limits.FILE_BYTES >> 20} MB."
+                    raise RefusedError(message, "Keep the part that matters, and link to the rest.")
+                data += b"".join(iter(lambda: os.read(handle, 1 << 22), b""))
+        finally:
+            os.close(handle)
+        if self.on_bytes:
+            self.on_bytes(path, data)
+        return data
+
+    def text(self, path: str) -> str | None:
+        """The file's text with secrets masked, or None once its refusal is reported."""
+        if path in self.disk.unreadable:
+            return None
+        if path not in self.disk.texts:
+            try:
+                self.keep(path, read_text(self.bytes(path)))
+            except (RefusedError, OSError) as error:
+                self.refuse(path, error)
+                return None
+        return self.disk.texts[path]
+
+    def keep(self, path: str, text: str) -> None:
+        self.disk.texts[path], found = mask_secrets(text)
+        for line, kind in found:
+            remedy = f"Revoke it and remove it. If it is no secret, write '{ALLOW}' on this line or the one above."
+            self.report("secret", Problem(Location(path, line), f"This looks like {kind}.", remedy))
+
+    def resolve(self, source: str, target: str, *, any_case: bool = False) -> str | None:
+        """The file or folder that a link in `source` leads to."""
+        direct = f"{source.rpartition('/')[0]}/{target}"
+        if direct in self.disk.files:
+            return direct
+        for path in candidates(source, target):
+            if path in self.disk.files or path in self.folders:
+                return path
+            found = self._spellings.get(names.nfc(path))
+            if found is None and any_case:
+                found = self._any_case.get(names.nfc(path).casefold())
+            if found is not None:
+                return found
+        return None
+
+    def is_unknown(self, path: str) -> bool:
+        """Whether the path is, or lies in, something excluded or refused: neither here nor missing."""
+        while path:
+            if path in self.hidden or path in self.disk.unreadable:
+                return True
+            path = names.parent(path)
+        return False
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """Paths by their usual spelling: composed, `bugs/` for `Bugs/`, `.md` for `.MD`."""
+        found: dict[str, str] = {}
+        usual_folders = {"": ""}
+        for folder, (files, folders) in self.folders.items():
+            usual = usual_folders[folder]
+            found.setdefault(usual, folder)
+            for name in folders:
+                fixed = name.lower() in (*names.KIND_FOLDERS, *names.EVIDENCE_FOLDERS, "nodes", "unassigned")
+                usual_folders[names.join(folder, name)] = names.join(usual, name.lower() if fixed else names.nfc(name))
+            for name in files:
+                path, lower = names.join(folder, name), name.lower()
+                found.setdefault(names.nfc(path), path)
+                if lower in (*names.INDEX_NAMES, names.ROOT_INDEX):
+                    name = lower.replace("readme", "index")
+                    if not folder:
+                        found.setdefault(names.ROOT_INDEX, path)
+                elif lower.endswith(".md"):
+                    name = name[:-3] + ".md"
+                found.setdefault(names.join(usual, names.nfc(name)), path)
+        return found
+
+    @cached_property
+    def _any_case(self) -> dict[str, str]:
+        return {usual.casefold(): path for usual, path in reversed(self._spellings.items())}
+
+
+def candidates(source: str, target: str) -> Iterator[str]:
+    """The tree paths that a link may mean, likeliest first. Outside the tree they begin with `../`."""
+    plain = unescape(target).replace("\\", "/")
+    cut = plain.partition("#")[0].partition("?")[0]
+    for path in dict.fromkeys((unquote(cut).replace("\\", "/"), cut, unquote(plain), plain)):
+        joined = posixpath.normpath(posixpath.join(names.parent(source), path).lstrip("/") or ".")
+        yield "" if joined == "." else joined
+
+
+def _as_text(name: str) -> str:
+    """A name from an archive made on Chinese Windows is not UTF-8."""
+    data = os.fsencode(name)
+    for codec in ("utf-8", "gb18030"):
+        try:
+            return data.decode(codec)
+        except UnicodeDecodeError:
+            pass
+    return data.decode("latin-1")

@@ -1,0 +1,92 @@
+"""The two files with which Context Guard describes a tree that it generated."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from cg_plugin.model import Location, Problem
+from cg_plugin.read import names
+from cg_plugin.read.files import Files
+from cg_plugin.read.limits import RefusedError
+
+_REGENERATE = "Generate the tree again."
+_ID_LINE = re.compile(r'"id"\s*:\s*"([^"\n]*)"')
+
+
+class MapEntry(NamedTuple):
+    id: str
+    type: object
+    parent: object
+    folder: str
+    line: int
+
+
+class NodeMap:
+    """`map.json`. `present` is False where there is none, or none that can be read."""
+
+    def __init__(self, files: Files) -> None:
+        self.entries: list[MapEntry] = []
+        self.root: object = None
+        data = _load(files, "map.json", "nodes", ("id", "path"))
+        self.present = data is not None
+        if data:
+            source = files.disk.texts["map.json"].split("\n")
+            lines = {match[1]: at for at, line in enumerate(source, 1) if (match := _ID_LINE.search(line))}
+            self.root = data.get("root")
+            for node in data["nodes"]:
+                path = names.nfc(node["path"].replace("\\", "/")).removeprefix("./")
+                folder = names.parent(path) if names.is_markdown(path) else path.rstrip("/")
+                line = lines.get(node["id"], 1)
+                self.entries.append(MapEntry(node["id"], node.get("type"), node.get("parent"), folder, line))
+        first = {entry.id: entry for entry in reversed(self.entries) if entry.id}
+        self.by_folder = {entry.folder: entry for entry in first.values()}
+        tops = [entry for entry in self.entries if entry.id == self.root and entry.folder.count("/") == 1]
+        self.root_folder = tops[0].folder if tops else None
+
+
+def watch_manifest(files: Files) -> None:
+    """Compare each file with `manifest.json` as it is read."""
+    data = _load(files, "manifest.json", "files", ("path", "sha256"))
+    if not data:
+        return
+    from hashlib import sha256
+
+    expected = {names.nfc(entry["path"]): entry["sha256"].lower() for entry in data["files"]}
+
+    def compare(path: str, content: bytes) -> None:
+        digest = expected.pop(names.nfc(path), None)
+        if digest is None or sha256(content).hexdigest() == digest:
+            return
+        unix = content.replace(b"\r\n", b"\n")
+        forms = (unix, unix.replace(b"\r", b"\n"), unix.replace(b"\n", b"\r\n"))
+        if digest not in (sha256(form).hexdigest() for form in forms):
+            message = "This file was changed after Context Guard wrote it, and the change will be lost."
+            files.report("manifest-mismatch", Problem(Location(path, 1), message, other=Location("manifest.json", 1)))
+
+    files.on_bytes = compare
+
+
+def _load(files: Files, path: str, key: str, required: tuple[str, ...]) -> dict[str, Any] | None:
+    text = files.text(path) if path in files.disk.files else None
+    if text is None:
+        return None
+    with files.guard(path):
+        if marker := re.search(r"^<{7} ", text, re.MULTILINE):
+            line = text.count("\n", 0, marker.start()) + 1
+            raise RefusedError("A merge left conflict markers here.", _REGENERATE, line, "merge-conflict")
+        try:
+            data = json.loads(text)
+            json.dumps(data, ensure_ascii=False).encode()
+        except json.JSONDecodeError as error:
+            raise RefusedError(f"This is not JSON: {error.msg}.", _REGENERATE, error.lineno) from None
+        except (RecursionError, ValueError):
+            raise RefusedError("This JSON nests too deeply, or holds an invalid value.", _REGENERATE) from None
+        rows = data.get(key) if isinstance(data, dict) else None
+        if not isinstance(rows, list) or not all(
+            isinstance(row, dict) and all(isinstance(row.get(name), str) for name in required) for row in rows
+        ):
+            raise RefusedError(f"'{key}' should be a list of objects with {' and '.join(required)}.", _REGENERATE)
+        return dict(data)
+    return None

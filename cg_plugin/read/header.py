@@ -1,0 +1,100 @@
+"""The top of a file: its title, its fields and its free note."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from cg_plugin.model import Field, Text
+from cg_plugin.read.fields import SHORT, split_fields
+from cg_plugin.read.links import unescape
+from cg_plugin.read.outline import CODE, Outline, is_rule
+
+_ID = re.compile(r"[\[*`【]{0,3}([BTIbtiＢＴＩ](?:\d{1,12}|-[A-Za-z0-9]{1,40})(?:[-_.][A-Za-z0-9]{1,40}){0,8})")
+_AFTER_ID = re.compile(r"[\]*`】]{0,3}(?:\s*+[:：|·]\s*+|\s++[-–—]\s++|[.、]\s*+|\s++|$|(?=[^\x00-\x7f]))")
+_TABLE_HEAD = re.compile(r"\|[ :|-]*+$")
+
+
+def split_title(title: str, item_id: str = "") -> tuple[str | None, str]:
+    """The id that a title line begins with, if any, and the title after it."""
+    title = unescape(" ".join(title.split()))
+    if title[:2] == title[-2:] == "**" and "**" not in title[2:-2]:
+        title = title[2:-2]
+    own = item_id and title[: len(item_id)].casefold() == item_id.casefold()
+    if own and (after := _AFTER_ID.match(title, len(item_id))):
+        return item_id, title[after.end() :]
+    match = _ID.match(title)
+    if not match or not (after := _AFTER_ID.match(title, match.end())):
+        return None, title
+    written = unicodedata.normalize("NFKC", match[1])
+    if written.casefold() == item_id.casefold():
+        return item_id, title[after.end() :]
+    # "B-tree splits twice" and "T-shirt sizes" begin with a word, unless the ids here look like that.
+    if not any(char.isdigit() for char in written) and written.count("-") < 2 and item_id[1:2] != "-":
+        return None, title
+    return written, title[after.end() :]
+
+
+def take_title(outline: Outline, end: int, plain: bool = True) -> tuple[int, str] | None:
+    """The title's line and words, taken out of the outline. With `plain`, it needs no markup."""
+    headings = {heading.at: heading for heading in outline.headings[:8] if heading.at < end}
+    in_comment = False
+    for at in range(end):
+        line = outline.marks[at].strip()
+        if in_comment or line.startswith("<!--"):
+            in_comment = "-->" not in line
+        elif line and not is_rule(line):
+            is_field = at not in headings and any(f.key for f in split_fields(line, "", 0))
+            later = next((h for h in headings.values() if h.at > at and h.level == 1), None)
+            if at not in headings and (is_field or not plain or (later and not _ID.match(line))):
+                if not later or not plain:
+                    return None
+                at = later.at
+            heading = headings.get(at)
+            outline.blank(at, heading.end if heading else at + 1)
+            return at + 1, heading.text if heading else line.lstrip("#")
+    return None
+
+
+def read_header(outline: Outline, end: int) -> tuple[list[Field], Text | None]:
+    """The fields before line `end`, and everything else there as the note."""
+    fields: list[Field] = []
+    more: dict[int, list[str]] = {}
+    marks = outline.marks
+    owner: Field | None = None
+    in_comment = False
+    for at in range(end):
+        line = marks[at]
+        if not line or in_comment or line.startswith("<!--"):
+            in_comment = (in_comment or bool(line)) and "-->" not in line
+            owner = owner if owner and not owner.value and not line else None
+            continue
+        if line[0] == "|" and at + 1 < end and _TABLE_HEAD.match(marks[at + 1]) and not fields:
+            if any(split_fields(row, "", 0) for row in marks[at + 2 : min(end, at + 12)] if row[:1] == "|"):
+                marks[at] = marks[at + 1] = outline.lines[at] = outline.lines[at + 1] = ""
+                continue
+        found = split_fields(line, outline.path, at + 1) if "```" not in line else []
+        if found:
+            fields += found
+            owner = found[-1]
+        elif owner and _continues(owner, line):
+            if owner.value:
+                more.setdefault(len(fields) - 1, []).append(line.strip())
+            else:
+                owner.value = line.strip()
+        else:
+            owner = None
+            continue
+        marks[at] = outline.lines[at] = ""
+    for index, lines in more.items():
+        fields[index].value = "\n".join([fields[index].value, *lines])
+    return fields, outline.text(0, end)
+
+
+def _continues(owner: Field, line: str) -> bool:
+    if line == CODE or line[0] in "#>`~" or is_rule(line):
+        return False
+    if not owner.value or owner.key not in SHORT:
+        return True
+    listed = owner.key == "blocked_by" and (owner.value[-1] in ",，、" or owner.value[:2] == line[:2] == "- ")
+    return listed or (line[0] in " \t" and owner.key not in ("status", "current_attempt"))

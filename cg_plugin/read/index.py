@@ -1,0 +1,205 @@
+"""One index: a node's title and description, and its entries by section."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from typing import NamedTuple
+
+from cg_plugin.model import KINDS, Entry, Field, Language, Link, Section, Text
+from cg_plugin.read.code_index import dedent
+from cg_plugin.read.fields import BULLET, is_blank, read_status, split_fields
+from cg_plugin.read.front_matter import read_front_matter
+from cg_plugin.read.header import split_title, take_title
+from cg_plugin.read.links import LINK, is_relative, prose_links, unescape
+from cg_plugin.read.outline import BARE, CODE, Heading, Outline
+from cg_plugin.read.vocabulary import EMPTY, index_section
+from cg_plugin.text import has_han
+
+ENTRY_SECTIONS = ("related", "sub", *KINDS)
+_OPENING = re.compile(rf"(?:{BULLET}|\| ?)?(?:\*\*)?")
+# The writer does not escape a title, so its brackets need not balance.
+_LOOSE_LINK = re.compile(r"()\[(.{0,2000})\]\((?:<([^<>]{1,2000})>()|([^\[\]]{1,2000}))\)$")
+_TRAILING_STATUS = re.compile(r"(?:^|[ |])\**(Status|状态)\**[:：]\**([^:：|]{1,40})(?: (LegacyNode): (\S+))?[ |]*$")
+
+
+class Index(NamedTuple):
+    description: Text | None
+    entries: dict[str, list[Entry]]
+    sections: list[Section]
+    language: Language
+    links: list[Link]
+    # The first and last line of each section, from 0, for those who add an entry.
+    spans: dict[str, tuple[Heading, int]]
+
+
+class IndexReader:
+    """Knows its title at once, and reads entries later: with no markup they are known by others' titles."""
+
+    def __init__(self, path: str, source: str) -> None:
+        self.outline = outline = Outline(path, source)
+        self.fields = read_front_matter(outline)
+        given = next((field for field in self.fields if field.key == "title"), None)
+        first = outline.headings[0] if outline.headings else None
+        # A node may be called "Bug", so only a heading below the top level is taken for a section.
+        end = first.at if first and first.level > 1 and self._is_section(first) else len(outline.lines)
+        found = take_title(outline, end, plain=not given) or ((given.line, given.value) if given else (1, ""))
+        self.line, self.title = found[0], unescape(" ".join(found[1].split()))
+
+    def _is_section(self, heading: Heading) -> bool:
+        again = [h for h in self.outline.headings if h.text == heading.text]
+        return index_section(heading.text) is not None and len(again) == 1
+
+    def has_sections(self) -> bool:
+        return len({name for _, name in self._headings(()) if name}) >= 2
+
+    def read(self, titles: Container[str], unassigned: bool = False) -> Index:
+        outline = self.outline
+        headings = self._headings(titles)
+        ends = [heading.at for heading, _ in headings] + [len(outline.lines)]
+        entries: dict[str, list[Entry]] = {name: [] for name in ENTRY_SECTIONS}
+        sections = [
+            Section(field.path, field.line, field.name, field.value) for field in self.fields if field.key != "title"
+        ]
+        if unassigned:
+            description, entries["any"] = self._entries(0, ends[0], None)
+        else:
+            description = outline.text(0, ends[0])
+        spans = {}
+        for (heading, name), end in zip(headings, ends[1:], strict=True):
+            if name in (*ENTRY_SECTIONS, "relations"):
+                text, found = self._entries(heading.end, end, None if name in KINDS else titles)
+                entries.setdefault(name, []).extend(found)
+                spans[name] = heading, end
+            else:
+                text = outline.text(heading.end, end)
+            if text or not name:
+                title = "memory" if name == "memory" else heading.text
+                sections.append(Section(outline.path, heading.at + 1, title, text.text if text else ""))
+        sample = spans["relations"][0].text if "relations" in spans else self.title
+        return Index(description, entries, sections, "zh" if has_han(sample) else "en", prose_links(outline), spans)
+
+    def _headings(self, titles: Container[str]) -> list[tuple[Heading, str]]:
+        """The section headings, with "" as the name of one that the format does not define."""
+        outline = self.outline
+        known = [(h, name) for h in outline.headings if "](" not in h.text and (name := index_section(h.text[:100]))]
+        if not known:
+            bare = [(h, name) for h in outline.bare(0, len(outline.lines)) if (name := index_section(h.text))]
+            # A child called "Bug" comes before the section of that name.
+            last = {name: heading for heading, name in bare}
+            return [(heading, name) for heading, name in bare if last[name] is heading]
+        levels = [heading.level for heading, name in known if name in KINDS] or [known[0][0].level]
+        level = max(levels, key=levels.count)
+        at_level = {name for heading, name in known if heading.level == level}
+        found = [(h, name) for h, name in known if h.level == level or name not in at_level]
+        taken = {heading.at for heading, _ in known}
+        # A heading with an entry or a Status line after it was pasted into a summary.
+        goes_on = False
+        others = {h.at: h for h in outline.headings if h.level == level and h.end - h.at == 1}
+        if others.keys() - taken:
+            for at in reversed(range(len(outline.marks))):
+                line = outline.marks[at]
+                if at in taken:
+                    goes_on = False
+                elif line.startswith("Status:") or (line[:1] == "#" and (line[-1] == ")" or _has_id(line))):
+                    goes_on = True
+                elif at in others and not goes_on and others[at].text not in titles:
+                    found.append((others[at], ""))
+        return sorted(found)
+
+    def _entries(self, start: int, end: int, titles: Container[str] | None) -> tuple[Text | None, list[Entry]]:
+        """The text before the first entry, and the entries. `titles` is None where items are listed."""
+        outline = self.outline
+        headings = {heading.at: heading for heading in outline.headings if start <= heading.at < end}
+        heads = [(h, head) for h in headings.values() if (head := _head(h.text, titles, marked=True))]
+        if any(head[1] for _, head in heads):
+            # Beside linked entries, a heading with no link needs their level.
+            levels = {heading.level for heading, head in heads if head[1]}
+            heads = [(heading, head) for heading, head in heads if heading.level in levels]
+        if not heads:
+            heads = self._unmarked(start, end, titles)
+        found = []
+        for (heading, (title, target, rest)), stop in zip(heads, [*(h.at for h, _ in heads[1:]), end], strict=False):
+            if target:
+                outline.claimed.add(heading.at)
+            found.append(self._entry(heading, stop, title, target, rest, titles is None))
+        return outline.text(start, heads[0][0].at if heads else end), found
+
+    def _unmarked(
+        self, start: int, end: int, titles: Container[str] | None
+    ) -> list[tuple[Heading, tuple[str, str | None, str]]]:
+        heads = []
+        # An item's entry ends at its Status line: until then a line that begins with an id is its summary.
+        marks = self.outline.marks
+        statuses = titles is None and any(line.startswith(("Status", "状态")) for line in marks[start:end])
+        closed, seen = True, set()
+        for at in range(start, end):
+            line = marks[at]
+            opening = _OPENING.match(line)
+            if not line or line == CODE or line[0] in " \t" or not opening:
+                continue
+            head = _head(line[opening.end() :], titles, marked=False)
+            if head and head[0] not in seen and (closed or head[1] or opening.end() or not statuses):
+                heads.append((Heading(at, BARE, line, at + 1), head))
+                closed = False
+                seen.add(head[0]) if not head[1] else None
+            closed = closed or _TRAILING_STATUS.search(line[-120:]) is not None
+        return heads
+
+    def _entry(self, heading: Heading, end: int, title: str, target: str | None, rest: str, is_item: bool) -> Entry:
+        outline, marks = self.outline, self.outline.marks
+        fields: list[Field] = []
+        lines = outline.lines
+        lines[heading.at : heading.end] = [rest, *[""] * (heading.end - heading.at - 1)]
+        if is_item:
+            # The last Status line: the summary above it is pasted text, and may have its own.
+            for at in reversed(range(heading.at, end)):
+                line = lines[at].strip()
+                if not line or marks[at] == CODE:
+                    continue
+                found = split_fields(line, outline.path, at + 1) if ":" in line or "：" in line else []
+                if found and found[0].key == "status":
+                    fields, lines[at] = found, ""
+                elif (match := _TRAILING_STATUS.search(line, max(len(line) - 120, 0))) and read_status(match[2])[0]:
+                    fields, lines[at] = [Field(outline.path, at + 1, "status", match[1], match[2].strip())], line[: match.start()]
+                    if match[3]:
+                        fields.append(Field(outline.path, at + 1, None, match[3], match[4]))
+                else:
+                    continue
+                for below in range(at + 1, end):
+                    if marks[below] and (found := split_fields(marks[below], outline.path, below + 1)):
+                        fields += found
+                        lines[below] = ""
+                break
+            fields = [field for field in fields if field.key != "status" or not is_blank(field.value)]
+        summary = outline.text(heading.at, end)
+        if summary:
+            summary.text = dedent(summary.text, False)
+        summary = None if summary and summary.text in EMPTY else summary
+        return Entry(outline.path, heading.at + 1, title, target, summary, fields)
+
+
+def _has_id(line: str) -> bool:
+    return split_title(line.lstrip("# ")[:200])[0] is not None
+
+
+def _head(line: str, titles: Container[str] | None, marked: bool) -> tuple[str, str | None, str] | None:
+    """An entry's title, its link's target and the rest of its line; None if the line opens no entry."""
+    if "](" in line:
+        start = line.find("[")
+        before = line[:start].strip("* :：")
+        link = LINK.match(line, start) or _LOOSE_LINK.match(line, start) if start >= 0 else None
+        if link and (not before or (len(before) < 60 and split_title(before) == (before, ""))):
+            target = (link[3] or link[5] or "").split(' "')[0].strip()
+            rest = line[link.end() :].removeprefix("**").strip(" \t|:：–—").removeprefix("- ")
+            if is_relative(target) and (marked or titles is not None or _names_record(target)):
+                return unescape(" ".join(f"{before} {link[2]}".split())), target, rest
+        return None
+    words = " ".join(line[:2000].strip("*").split())
+    if titles is None:
+        return (words, None, "") if split_title(words)[0] else None
+    return (words, None, "") if words in titles else None
+
+
+def _names_record(target: str) -> bool:
+    return re.search(r"(?i)(?:bugs|todos|ideas)[/\\][^/\\]+$|(?:^|/)[BTI][\d-][^/]*$", target) is not None

@@ -1,0 +1,151 @@
+"""One bug, todo or idea, from its text."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from cg_plugin.model import UNFINISHED, Event, Item, Kind, Link, Location, Section, Text
+from cg_plugin.read.attempt import AttemptReader
+from cg_plugin.read.code_index import dedent
+from cg_plugin.read.fields import (
+    BULLET,
+    Problems,
+    bare,
+    check_status,
+    read_ids,
+    read_priority,
+    read_references,
+    settle,
+)
+from cg_plugin.read.front_matter import read_front_matter
+from cg_plugin.read.header import read_header, split_title, take_title
+from cg_plugin.read.links import prose_links
+from cg_plugin.read.names import stem
+from cg_plugin.read.outline import Outline
+from cg_plugin.read.sections import Span, find_sections
+from cg_plugin.text import has_han
+
+_COMMENT = re.compile(rf"{BULLET}?\*{{0,2}}[CcＣ](\d{{1,6}})\*{{0,2}} ?(?:[/／] ?([^:：]{{1,60}}))?[:：]\*{{0,2}}")
+
+
+class ReadItem(NamedTuple):
+    item: Item
+    problems: Problems
+    links: list[Link]
+
+
+def read_item(path: str, source: str, folder_kind: Kind, *, verdicts_only: bool = False) -> ReadItem:
+    """`verdicts_only` skips what history does not compare: events, evidence and links."""
+    outline = Outline(path, source)
+    fields = read_front_matter(outline)
+    kind, spans = find_sections(outline, folder_kind)
+    header_end = spans[0].heading.at if spans else len(outline.lines)
+    titled = any(field.key == "title" for field in fields)
+    title_line = take_title(outline, header_end, plain=not titled)
+    more, note = read_header(outline, header_end)
+    fields += more
+
+    problems: Problems = []
+    known, unknown = settle(fields, problems)
+    if title_line is None and "title" in known:
+        title_line = known["title"].line, known["title"].value
+    item_id = stem(path)
+    written_id, title = split_title(title_line[1], item_id) if title_line else (None, "")
+    if not title and "title" in known:
+        title = split_title(known["title"].value, item_id)[1]
+    status = None
+    if given := known.get("status"):
+        status = check_status(given.value, kind, given, problems)
+        if status is None:
+            unknown.add("status")
+
+    reader = AttemptReader(outline, kind, problems)
+    current = next(iter(read_references(known["current_attempt"].value)), None) if "current_attempt" in known else None
+    if current is None and "current_attempt" in known and bare(known["current_attempt"].value[:9]).isdecimal():
+        current = f"A{int(bare(known['current_attempt'].value[:9]))}"
+    description = _read_sections(reader, spans, verdicts_only)
+    if current and "/" not in current and (status in UNFINISHED or status is None):
+        _open_next(reader, int(current[1:]), known["current_attempt"].line)
+    if reader.duplicated:
+        unknown.add("attempts")
+
+    headings = {span.number: span.heading.at + 1 for span in reversed(spans) if span.number}
+    sample = next((span.heading.text for span in spans if span.number), title)
+    item = Item(
+        id=item_id,
+        kind=kind,
+        title=title,
+        status=status,
+        node=None,
+        language="zh" if has_han(sample) else "en",
+        reporter=bare(known["reporter"].value) or None if "reporter" in known else None,
+        priority=read_priority(known["priority"].value) if "priority" in known else None,
+        blocked_by=read_ids(known["blocked_by"].value) if "blocked_by" in known else [],
+        current_attempt=current,
+        note=note,
+        description=description,
+        conclusion=reader.conclusion,
+        attempts=reader.attempts(),
+        events=reader.loose_events,
+        sections=sorted(reader.sections, key=lambda section: section.line),
+        fields=fields,
+        location=Location(path, title_line[0] if title_line else 1),
+        headings=headings,
+        written_id=written_id,
+        unknown=frozenset(unknown),
+    )
+    return ReadItem(item, problems, [] if verdicts_only else prose_links(outline))
+
+
+def _read_sections(reader: AttemptReader, spans: list[Span], verdicts_only: bool) -> Text | None:
+    """Returns section 1. Events go last: they attach to attempts, and never make one."""
+    outline, description = reader.outline, None
+    for span in sorted(spans, key=lambda span: (4, 3, 5, 6, 2, 1, 0).index(span.number)):
+        if span.number == 4:
+            reader.read_causes(span)
+        elif span.number == 3:
+            reader.read_reproduction(span)
+        elif span.number > 4:
+            reader.read_evidence(span)
+        elif verdicts_only:
+            break
+        elif span.number == 2 and reader.kind == "idea":
+            _read_discussion(reader, span)
+        elif span.number == 2:
+            reader.read_events(span)
+        elif span.number == 1 and description is None:
+            description = outline.text(span.heading.end, span.end)
+        else:
+            text = outline.text(span.heading.end, span.end)
+            title = span.heading.text
+            reader.sections.append(Section(outline.path, span.heading.at + 1, title, text.text if text else ""))
+    return description
+
+
+def _open_next(reader: AttemptReader, current: int, line: int) -> None:
+    """An unfinished item's CurrentAttempt may name the next attempt before any section has it."""
+    if current == max(reader.drafts, default=0) + 1 and reader.kind != "idea":
+        draft = reader.draft(current, line - 1)
+        draft.events = [event for event in reader.loose_events if event.label == f"A{current}"]
+        reader.loose_events = [event for event in reader.loose_events if event.label != f"A{current}"]
+
+
+def _read_discussion(reader: AttemptReader, span: Span) -> None:
+    outline = reader.outline
+    found = [
+        (at, match) for at in range(span.heading.end, span.end) if (match := _COMMENT.match(outline.marks[at]))
+    ]
+    if text := outline.text(span.heading.end, found[0][0] if found else span.end):
+        location = Location(outline.path, text.line)
+        reader.loose_events.append(Event(label="", verdict=None, actor=None, text=text.text, location=location))
+    for (at, match), end in zip(found, [*(at for at, _ in found[1:]), span.end], strict=False):
+        text = outline.text(at, end, match.string[match.end() :].strip())
+        event = Event(
+            label=f"C{int(match[1])}",
+            verdict=None,
+            actor=match[2] and match[2].strip(" *"),
+            text=dedent(text.text) if text else "",
+            location=Location(outline.path, at + 1),
+        )
+        reader.loose_events.append(event)

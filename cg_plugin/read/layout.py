@@ -1,0 +1,136 @@
+"""Which folders are nodes, in either layout, and what each index says."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from cg_plugin.model import Location, Node, Problem
+from cg_plugin.read import names
+from cg_plugin.read.files import Files
+from cg_plugin.read.generated import NodeMap
+from cg_plugin.read.index import IndexReader
+from cg_plugin.text import natural
+
+ROOT_ID = "root"
+
+
+class Layout:
+    """`nodes` is by folder, each parent before its children."""
+
+    def __init__(self, files: Files, node_map: NodeMap) -> None:
+        self.files, self.map = files, node_map
+        self.nodes: dict[str, Node] = {}
+        self._readers: dict[str, IndexReader] = {}
+        top_files, top_folders = files.folders[""]
+        by_lower = {name.lower(): name for name in top_folders}
+        by_hand = any(name.lower() == names.ROOT_INDEX for name in top_files)
+        self.generated = "nodes" in by_lower and not by_hand
+        self._unassigned_folder = by_lower.get("unassigned")
+        self._ids = {entry.id for entry in node_map.entries}
+        root = self._generated_root(by_lower["nodes"]) if self.generated else ""
+        self._add(root, None)
+        self.unassigned = None
+        if self._unassigned_folder:
+            self.unassigned = self._node(self._unassigned_folder, "unassigned", None)
+        self._read_entries()
+
+    def _generated_root(self, top: str) -> str:
+        folders = [f"{top}/{name}" for name in self.files.folders[top][1]]
+        named = self.files.resolve("", self.map.root_folder) if self.map.root_folder else None
+        if named and named in self.files.folders:
+            return named
+        modules = [folder for folder in folders if names.NODE_FOLDER.match(folder)] or folders
+        return modules[0] if len(modules) == 1 else top
+
+    def _add(self, folder: str, parent: Node | None) -> None:
+        entry = self.map.by_folder.get(names.nfc(folder))
+        node_id = entry.id if entry else names.nfc(folder) if parent else ROOT_ID
+        if self.generated and not entry and parent:
+            node_id = node_id.partition("/")[2]
+        if not entry:
+            while node_id in self._ids:
+                node_id += "~"
+            self._ids.add(node_id)
+        node = self.nodes[folder] = self._node(folder, node_id, parent)
+        if parent:
+            parent.children.append(node.id)
+        self._descend(folder, node)
+
+    def _descend(self, folder: str, node: Node) -> None:
+        for name in sorted(self.files.folders[folder][1], key=natural):
+            below = names.join(folder, name)
+            if name.lower() in names.KIND_FOLDERS or below == self._unassigned_folder:
+                continue
+            if names.NODE_FOLDER.match(name) or names.nfc(below) in self.map.by_folder or self._is_node(below):
+                # git keeps no empty folder, so one is what is left of a node that was moved.
+                if self._has_files(below):
+                    self._add(below, node)
+            else:
+                self._descend(below, node)
+
+    def _has_files(self, folder: str) -> bool:
+        files, folders = self.files.folders[folder]
+        return bool(files) or any(self._has_files(f"{folder}/{name}") for name in folders)
+
+    def _is_node(self, folder: str) -> bool:
+        """A folder with no suffix is a node if its index has an index's sections."""
+        path = self._index_path(folder)
+        reader = self._reader(path) if path else None
+        return reader is not None and reader.has_sections()
+
+    def _index_path(self, folder: str) -> str | None:
+        by_lower = {name.lower(): name for name in reversed(self.files.folders[folder][0])}
+        wanted = names.INDEX_NAMES if folder else (names.ROOT_INDEX, *names.INDEX_NAMES)
+        return next((names.join(folder, by_lower[name]) for name in wanted if name in by_lower), None)
+
+    def _reader(self, path: str) -> IndexReader | None:
+        if path not in self._readers and (text := self.files.text(path)) is not None:
+            with self.files.guard(path):
+                self._readers[path] = IndexReader(path, text)
+        return self._readers.get(path)
+
+    def _node(self, folder: str, node_id: str, parent: Node | None) -> Node:
+        path = self._index_path(folder)
+        reader = self._reader(path) if path else None
+        if path and reader and path.lower().endswith("readme.md") and not reader.has_sections():
+            path = reader = None
+        expected = names.join(folder, "index.md" if folder else names.ROOT_INDEX)
+        if path is None and not self.files.is_unknown(expected):
+            remedy = f"Add {expected}, with a title and the folder's entries."
+            self.files.report("missing-index", Problem(Location(folder or ".", 1), "This folder has no index.", remedy))
+        name = folder.rpartition("/")[2]
+        suffix = names.NODE_FOLDER.match(name)
+        kind: Literal["module", "node"] = "node" if suffix and suffix[2].lower() == "node" else "module"
+        return Node(
+            id=node_id,
+            type=kind,
+            title=(reader and reader.title) or names.nfc(suffix[1] if suffix else name) or "Project",
+            folder=folder,
+            parent=parent.id if parent else None,
+            children=[],
+            related=[],
+            description=None,
+            entries={},
+            sections=[],
+            memory=[],
+            language="en",
+            location=Location(path or expected, reader.line if reader else 1),
+            indexed=reader is not None,
+        )
+
+    def _read_entries(self) -> None:
+        titles = {node.title for node in self.nodes.values()}
+        for node in filter(None, (*self.nodes.values(), self.unassigned)):
+            if node.indexed:
+                index = self._readers[node.location.path].read(titles, node is self.unassigned)
+                node.description, node.entries, node.sections = index.description, index.entries, index.sections
+                node.language = index.language
+                self.files.disk.links += index.links
+
+    def holder(self, path: str) -> Node | None:
+        """The deepest node whose folder holds this path; None in `unassigned/`."""
+        if self._unassigned_folder and names.is_within(path, self._unassigned_folder):
+            return None
+        while path and path not in self.nodes:
+            path = names.parent(path)
+        return self.nodes.get(path) or next(iter(self.nodes.values()))

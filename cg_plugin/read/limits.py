@@ -1,0 +1,19 @@
+"""Sizes past which a file is refused, and the exception that refuses it."""
+
+from __future__ import annotations
+
+FILE_BYTES = 32 * 1024 * 1024
+FOLDER_DEPTH = 160
+MARKDOWN_DEPTH = 100
+ATTEMPTS = 1000
+FRONT_MATTER_BYTES = 64 * 1024
+YAML_ALIASES = 100
+YAML_BRACKETS = 200
+
+
+class RefusedError(Exception):
+    """A file cannot be read. The loader turns this into the file's only finding."""
+
+    def __init__(self, message: str, remedy: str, line: int = 1, rule: str = "unreadable-file") -> None:
+        super().__init__(message)
+        self.message, self.remedy, self.line, self.rule = message, remedy, line, rule

@@ -1,0 +1,112 @@
+"""Find Markdown links in a line, in linear time, including those with raw spaces and parentheses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cg_plugin.model import Link
+from cg_plugin.read.outline import Outline
+
+_TICKS = re.compile("`+")
+# Bounded and possessive, so that no line can make it backtrack.
+LINK = re.compile(
+    r"(!?)\[((?:[^\[\]\n]|\[[^\[\]\n]{0,200}+\]){0,600}+)\]\("
+    r"(?:<([^<>\n]{0,2000}+)>( ++\"[^\"\n]{0,300}+\")?|((?:[^()\n]|\([^()\n]{0,200}+\)){0,2000}+))\)"
+)
+_TITLE = re.compile(r" (\"[^\"]*+\"|'[^']*+')$")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:|//|\\\\")
+_ESCAPE = re.compile(r"\\([()\[\]*_<>#|`!&])")
+_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,100})\]: +<?([^\s<>]*[/.][^\s<>]*)>?(?: +\".*\")?$", re.M)
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    label: str
+    target: str
+    image: bool
+    title: str
+
+
+def code_spans(line: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each code span, backticks included."""
+    runs = [match.span() for match in _TICKS.finditer(line)]
+    partner: dict[int, int] = {}
+    latest: dict[int, int] = {}
+    for index in reversed(range(len(runs))):
+        width = runs[index][1] - runs[index][0]
+        if width in latest:
+            partner[index] = latest[width]
+        latest[width] = index
+    index = 0
+    while index < len(runs):
+        if index in partner:
+            yield runs[index][0], runs[partner[index]][1]
+            index = partner[index]
+        index += 1
+
+
+def hide_code(line: str) -> str:
+    """The line, at the same length, with each code span blotted out."""
+    if "`" not in line:
+        return line
+    parts, done = [], 0
+    for start, end in code_spans(line):
+        parts += [line[done:start], "\0" * (end - start)]
+        done = end
+    return "".join(parts) + line[done:]
+
+
+def find_links(line: str) -> Iterator[Found]:
+    for match in LINK.finditer(hide_code(line)):
+        group = 3 if match[3] is not None else 5
+        target, title = line[slice(*match.span(group))].strip(), (match[4] or "").strip()
+        if group == 5 and target[-1:] in ('"', "'") and (titled := _TITLE.search(target)):
+            target, title = target[: titled.start()].rstrip(), titled[1]
+        yield Found(*match.span(), line[slice(*match.span(2))], target, bool(match[1]), title[1:-1])
+
+
+def definitions(source: str) -> dict[str, str]:
+    """The targets of a file's reference links, by label."""
+    return {label.casefold(): target for label, target in _DEFINITION.findall(source)} if "]: " in source else {}
+
+
+def is_relative(target: str) -> bool:
+    return bool(target) and target[0] != "#" and not _SCHEME.match(target)
+
+
+def unescape(text: str) -> str:
+    """Undo the backslashes that a formatter puts before punctuation, and leave Windows paths alone."""
+    if "\\" not in text or re.search(r"\\[A-Za-z0-9.]", text):
+        return text
+    return _ESCAPE.sub(r"\1", text)
+
+
+def prose_links(outline: Outline) -> list[Link]:
+    """Every relative link outside code that is not an entry or an attempt's evidence."""
+    found = []
+    if "](" in outline.source:
+        for at, line in enumerate(outline.marks):
+            claimed = at in outline.claimed
+            if "](" in line and line.count("](") > claimed and not _is_indented_code(outline.marks, at):
+                links = list(find_links(line))[claimed:]
+                links += [inner for link in links if "](" in link.label for inner in find_links(link.label)]
+                found += [Link(outline.path, at + 1, link.target) for link in links if is_relative(link.target)]
+    if "]: " in outline.source:
+        folded = outline.source.casefold()
+        for at, line in enumerate(outline.marks):
+            match = _DEFINITION.match(line) if line[:1] == "[" and len(found) < 1000 else None
+            if match and is_relative(match[2]) and f"][{match[1].casefold()}]" in folded:
+                found.append(Link(outline.path, at + 1, match[2]))
+    return found
+
+
+def _is_indented_code(lines: list[str], at: int) -> bool:
+    if not lines[at].startswith(("    ", "\t")):
+        return False
+    for above in range(at - 1, max(at - 50, -1), -1):
+        if lines[above] and not lines[above].startswith(("    ", "\t")):
+            return not lines[above + 1] and not re.match(r" *(?:[-*+]|\d+[.)]) |  ", lines[above])
+    return False

@@ -1,0 +1,67 @@
+"""What a file or folder is, going by its name."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from cg_plugin.model import Kind
+
+KIND_FOLDERS: dict[str, Kind] = {"bugs": "bug", "todos": "todo", "ideas": "idea"}
+EVIDENCE_FOLDERS = ("tests", "traces")
+INDEX_NAMES = ("index.md", "readme.md")
+ROOT_INDEX = "root_index.md"
+# Context Guard's working state: never read, and never published.
+PRIVATE = frozenset({"sessions", "legacy-records", "runtime-state.json"})
+BOOKKEEPING = frozenset({"map.json", "manifest.json", "migration-report.json"})
+NODE_FOLDER = re.compile(r"(.*)-(module|node)(?:--(.+))?$", re.IGNORECASE | re.DOTALL)
+EVIDENCE_NAME = re.compile(r"(.+)[-_][Aa](\d{1,6})(?:[-_. ].*)?$")
+RECORD_NAME = re.compile(r"[BTI](?:\d+|-[A-Za-z0-9-]+)$")
+
+_JUNK = frozenset({"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules", "$recycle.bin"})
+_BACKUPS = ("~", ".bak", ".orig", ".rej", ".swp", ".swo", ".tmp", ":zone.identifier")
+
+
+def is_ignored(name: str) -> bool:
+    lower = name.lower()
+    return (
+        name[0] == "."
+        or lower.endswith(_BACKUPS)
+        or lower in _JUNK
+        or lower in PRIVATE
+        or name.startswith("~$")
+        or name[0] == name[-1] == "#"
+    )
+
+
+def is_markdown(path: str) -> bool:
+    return path.endswith(".md") or path.lower().endswith((".md", ".markdown"))
+
+
+def nfc(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def stem(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return nfc(name.rpartition(".")[0] or name)
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def folder_kind(path: str) -> Kind | None:
+    """The kind of item that a file at this path would be."""
+    folder, _, name = path.rpartition("/")
+    if not is_markdown(name) or name.lower() in (*INDEX_NAMES, "memory.md"):
+        return None
+    return KIND_FOLDERS.get(folder.rpartition("/")[2].lower())
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")

@@ -1,0 +1,156 @@
+"""The format's words in English and Chinese. A new spelling is one more word in a table.
+
+The first spelling in each language is the one that `new` and `fix` write.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import TypeVar
+
+from cg_plugin.model import Language
+from cg_plugin.text import has_han
+
+_K = TypeVar("_K")
+
+SECTIONS: dict[tuple[str, int], str] = {
+    ("bug", 1): "Symptoms|Symptom|Phenomenon|现象|問題現象|问题现象|現象",
+    ("bug", 2): "Follow-up Corrections|Follow-up Correction|Later correction events|后续纠正事件|後續糾正事件",
+    ("bug", 3): "Reproduction|Steps to reproduce|Reproduction steps|复现|复现步骤|復現",
+    ("bug", 4): "Causes and Code Changes|Cause and code changes|原因与代码改动|原因和代码改动|原因與代碼改動",
+    ("bug", 6): "Fix Session Index|Repair Session index|修复 Session 索引|修复会话索引|修復 Session 索引",
+    ("todo", 1): "Requirements|Requirement|需求",
+    ("todo", 2): "Follow-up Changes|Later adjustment events|后续调整事件|後續調整事件",
+    ("todo", 3): "Acceptance Criteria|验收标准|驗收標準",
+    ("todo", 4): "Approach and Code Changes|Solution and code changes|方案与代码改动|方案和代码改动",
+    ("todo", 6): "Implementation Session Index|实现 Session 索引|实现会话索引|實現 Session 索引",
+    ("", 5): "Tests|Test|测试|測試",
+    ("idea", 1): "Idea|想法",
+    ("idea", 2): "Discussion and conclusion|Discussion and conclusions|Discussion|讨论与结论|討論與結論",
+}
+CONCLUSIONS = {
+    "bug": "Current Valid Conclusion|Current Conclusion|当前有效结论|当前结论|當前有效結論",
+    "todo": "Current Valid Approach|Current valid solution|Current Approach|当前有效方案|当前方案|當前有效方案",
+}
+CLAIMS = {"bug": "Cause|Root cause|原因|根因|根本原因", "todo": "Approach|Solution|方案"}
+CODE_INDEX = "code index|代码索引|代碼索引"
+INDEX_SECTIONS = {
+    "relations": "Related modules and nodes|关联模块与节点|關聯模塊與節點",
+    "related": "Related|关联|相关",
+    "sub": "Sub|Subs|Children|子节点|子模块|下级",
+    "bug": "Bug|Bugs|缺陷",
+    "todo": "Todo|Todos|待办",
+    "idea": "Idea|Ideas|想法",
+    "memory": "Memory|记忆",
+}
+FIELDS = {
+    "id": "Id|编号",
+    "title": "Title|标题|问题标题",
+    "status": "Status|状态|狀態",
+    "reporter": "Reporter|Reported by|报告人|报告者|提出人",
+    "current_attempt": "CurrentAttempt|当前尝试|当前轮次",
+    "priority": "Priority|优先级",
+    "blocked_by": "BlockedBy|阻塞于|被阻塞",
+    "refuted_by": "RefutedBy|推翻者|被推翻",
+    "refutation": "Refutation|Reason|推翻依据|推翻原因|推翻理由",
+    "date": "Date|Opened|Created|Created at|Reported|日期|创建日期|创建时间",
+    "changed": "Changed|Updated|Updated at|Last updated|更新日期|更新时间",
+    "closed": "Closed|Closed at|Resolved at|Resolved on|关闭日期|解决日期",
+    "refuted_on": "RefutedOn|Refuted at|推翻日期",
+}
+STATUS_WORDS = {
+    "Open": "Open|待处理|待處理",
+    "InProgress": "InProgress|处理中|进行中|處理中|進行中",
+    "Pending": "Pending|Pending acceptance|待验收|待驗收",
+    "Resolved": "Resolved|已验证解决|已解决|已驗證解決",
+    "Unfixable": "Unfixable|无法修复",
+    "Deferred": "Deferred|已延期",
+    "WontFix": "WontFix|不修复",
+    "Done": "Done|已完成",
+    "Cancelled": "Cancelled|Canceled|已取消",
+    "Proposed": "Proposed|待讨论|待討論",
+    "Accepted": "Accepted|已采纳|已採納",
+    "Rejected": "Rejected|不采纳|不採納",
+    "Refuted": "Refuted|已推翻|被推翻",
+    "Confirmed": "Confirmed|已确认|已证实|已確認",
+}
+EMPTY = frozenset({"NULL", "（无）", "(无)", "- NULL", "* NULL", "- （无）", "`NULL`"})
+
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_NUMBER = re.compile(r"[\W_]{0,6}(?:(\d{1,2})|([一二三四五六七八九十])(?=[、.．)） ]))[\W_]{0,4}")
+_PAIR = re.compile(r"[/|·(（]")
+
+
+@lru_cache(maxsize=8192)
+def fold(words: str) -> str:
+    """What is left of a label without case, width, spacing, punctuation and markup."""
+    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", words.replace("&", "and"))).casefold()
+
+
+def _by_spelling(table: Mapping[_K, str]) -> dict[str, _K]:
+    return {fold(word): key for key, words in table.items() for word in words.split("|")}
+
+
+FIELD_KEYS = _by_spelling(FIELDS)
+STATUS_KEYS = _by_spelling(STATUS_WORDS)
+CLAIM_KEYS = _by_spelling(CLAIMS)
+_SECTION_KEYS = _by_spelling(SECTIONS)
+_INDEX_KEYS = _by_spelling(INDEX_SECTIONS)
+_PART_KEYS = _by_spelling({"conclusion": "|".join(CONCLUSIONS.values()), "code": CODE_INDEX})
+
+
+def spell(words: str, language: Language) -> str:
+    """The spelling to write, from one row of a table above."""
+    choices = words.split("|")
+    return next((word for word in choices if bool(has_han(word)) == (language == "zh")), choices[0])
+
+
+def section_title(kind: str, number: int, language: Language) -> str:
+    return spell(SECTIONS.get((kind, number)) or SECTIONS["", number], language)
+
+
+def status_word(status: str, kind: str, language: Language) -> str:
+    if (status, kind, language) == ("InProgress", "todo", "zh"):
+        return "进行中"
+    return spell(STATUS_WORDS[status], language)
+
+
+def split_number(heading: str) -> tuple[int | None, str]:
+    """`1. 现象`, `1、现象` and `一、现象` all give (1, "现象")."""
+    match = _NUMBER.match(heading)
+    if not match:
+        return None, heading
+    number = int(match[1]) if match[1] else "一二三四五六七八九十".index(match[2]) + 1
+    return number, heading[match.end() :]
+
+
+def _look_up(table: dict[str, _K], words: str) -> _K | None:
+    if len(words) > 80:
+        return None
+    if (found := table.get(fold(words))) is not None:
+        return found
+    # A heading in both languages at once: "现象 / Symptoms".
+    meanings = {table.get(fold(part)) for part in _PAIR.split(words) if fold(part)}
+    return meanings.pop() if len(meanings) == 1 else None
+
+
+@lru_cache(maxsize=4096)
+def item_section(heading: str) -> tuple[str, int, bool] | None:
+    """The kind that uses this heading ("" for any), its section, and whether it is numbered."""
+    number, words = split_number(heading)
+    found = _look_up(_SECTION_KEYS, words)
+    return (*found, number is not None) if found else None
+
+
+@lru_cache(maxsize=4096)
+def index_section(heading: str) -> str | None:
+    return _look_up(_INDEX_KEYS, split_number(heading)[1])
+
+
+@lru_cache(maxsize=4096)
+def part(heading: str) -> str | None:
+    """`conclusion` or `code`, for the two named parts of section 4."""
+    return _look_up(_PART_KEYS, heading)

@@ -1,0 +1,48 @@
+"""Small facts about text that several stages need."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+has_han = re.compile(f"[{HAN}]").search
+
+_DIGITS = re.compile(r"[0-9]{1,12}")
+# C0 and C1 controls, line separators, and the marks that reorder text on a terminal.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+@lru_cache(maxsize=65536)
+def natural(text: str) -> tuple[str, str]:
+    """A sort key that puts B2 before B10."""
+    return _DIGITS.sub(lambda match: match[0].zfill(12), text.casefold()), text
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that none reaches a terminal or XML."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def shorten(text: str, width: int = 80) -> str:
+    """One line of at most `width` characters."""
+    line = " ".join(text[: width * 4].split())
+    return line if len(line) <= width and len(text) <= width * 4 else line[: width - 1].rstrip() + "…"
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    from difflib import get_close_matches
+
+    folded = {choice.casefold(): choice for choice in choices}
+    found = get_close_matches(word[:200].casefold(), folded, 1, cutoff)
+    return folded[found[0]] if found else None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    found = nearest(word, choices)
+    return f" Did you mean '{found}'?" if found else ""
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
