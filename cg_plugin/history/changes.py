@@ -1,0 +1,114 @@
+"""What happened to an item between two of its versions, in the tree's own terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cg_plugin.model import Item
+from cg_plugin.read import names
+from cg_plugin.read.decode import read_text
+from cg_plugin.read.item import is_record, read_item
+from cg_plugin.read.limits import FILE_BYTES, RefusedError
+from cg_plugin.read.secrets import mask_secrets
+
+
+class Commit(NamedTuple):
+    hash: str
+    # ISO 8601, in the committer's own time zone.
+    time: str
+    author: str | None
+
+    @property
+    def day(self) -> str:
+        return self.time[:10]
+
+
+@dataclass(slots=True)
+class Change:
+    """`event` is opened, deleted, renumbered, status, attempt, refuted, confirmed, withdrawn or removed."""
+
+    event: str
+    id: str
+    title: str
+    attempt: str | None = None
+    old: str | None = None
+    new: str | None = None
+    commit: Commit | None = None
+    # The item's path today, if it still exists.
+    path: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.id}: " + WORDING[self.event].format(attempt=self.attempt, old=self.old, new=self.new)
+
+
+WORDING = {
+    "opened": "opened",
+    "deleted": "deleted",
+    "renumbered": "renumbered from {old}",
+    "status": "{old} → {new}",
+    "attempt": "{attempt} started",
+    "refuted": "{attempt} refuted by {new}",
+    "confirmed": "{attempt} confirmed",
+    "withdrawn": "{attempt} is no longer {old}",
+    "removed": "{attempt} removed",
+}
+
+
+def old_item(path: str, data: bytes | None, *, verdicts_only: bool = True) -> Item | None:
+    """An item as git has it, with secrets masked like any other; None if it is no readable record."""
+    kind = names.folder_kind(path)
+    if data is None or kind is None or len(data) > FILE_BYTES:
+        return None
+    try:
+        item = read_item(path, mask_secrets(read_text(data))[0], kind, verdicts_only=verdicts_only).item
+    except RefusedError:
+        return None
+    return item if is_record(item) else None
+
+
+def compare(old: Item | None, new: Item | None) -> Iterator[Change]:
+    if new is None:
+        yield from [Change("deleted", old.id, old.title)] if old else []
+        return
+
+    def change(event: str, attempt: str | None = None, was: str | None = None, now: str | None = None) -> Change:
+        return Change(event, new.id, new.title, attempt, was, now)
+
+    if old is None:
+        yield change("opened", now=new.status)
+    elif old.id != new.id:
+        yield change("renumbered", was=old.id, now=new.id)
+    earlier = {attempt.id: attempt for attempt in old.attempts} if old else {}
+    for attempt in new.attempts:
+        was = earlier.pop(attempt.id, None)
+        if was is None and old:
+            yield change("attempt", attempt.id)
+        if attempt.status == "Refuted":
+            if not was or (was.status, was.refuters) != (attempt.status, attempt.refuters):
+                yield change("refuted", attempt.id, now=", ".join(attempt.refuters) or "?")
+        elif attempt.status == "Confirmed":
+            if old and (not was or was.status != attempt.status):
+                yield change("confirmed", attempt.id)
+        elif was and was.status and "status" not in attempt.unknown:
+            yield change("withdrawn", attempt.id, was.status)
+    yield from (change("removed", attempt_id) for attempt_id in earlier)
+    if old and old.status and new.status and old.status != new.status:
+        yield change("status", was=old.status, now=new.status)
+
+
+def pair_moved(gone: dict[str, Item], come: dict[str, Item]) -> dict[str, str]:
+    """For each new path that continues a vanished one, that one: the same id, or else the same title."""
+    moved: dict[str, str] = {}
+    for with_id, with_title in ((True, True), (False, True), (True, False)):
+        taken = set(moved.values())
+        waiting: dict[tuple[object, ...], list[str]] = {}
+        for path, item in gone.items():
+            if path not in taken:
+                waiting.setdefault((with_id and item.id, with_title and (item.kind, item.title)), []).append(path)
+        for path, item in come.items():
+            paths = waiting.get((with_id and item.id, with_title and (item.kind, item.title)))
+            if paths and path not in moved:
+                moved[path] = paths.pop(0)
+    return moved
