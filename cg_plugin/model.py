@@ -268,6 +268,9 @@ class Disk:
     problems: dict[str, list[Problem]]
     # Folders that indexes name and that do not exist.
     lost_folders: set[str]
+    # What is excluded or refused, and so is neither here nor missing.
+    hidden: set[str]
+    unknown_ids: set[str]
 
 
 class Tree(BaseModel):

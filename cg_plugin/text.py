@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -12,6 +13,8 @@ has_han = re.compile(f"[{HAN}]").search
 _DIGITS = re.compile(r"[0-9]{1,12}")
 # C0 and C1 controls, line separators, and the marks that reorder text on a terminal.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#]")
+_REFERENCE = re.compile(r"@(?=\w)|[#!](?=\d)|:(?=//|[a-z_\\]+:)|www(?=\.)")
 
 
 @lru_cache(maxsize=65536)
@@ -46,3 +49,19 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def to_json(value: object) -> str:
+    """Readable JSON in which no control character stands unescaped."""
+    return escape_controls(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def escape_controls(document: str) -> str:
+    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", document)
+
+
+def markdown_text(text: str) -> str:
+    """One line that a forge shows as typed: no markup, and no mention or issue link."""
+    line = _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
+    # A backslash does not stop GitHub from linking these, and an invisible joiner does.
+    return _REFERENCE.sub(r"\g<0>&#8288;", line)

@@ -15,7 +15,7 @@ from cg_plugin.read.evidence import attach_evidence
 from cg_plugin.read.fields import Problems
 from cg_plugin.read.files import Files
 from cg_plugin.read.generated import NodeMap, watch_manifest
-from cg_plugin.read.item import read_item
+from cg_plugin.read.item import is_record, read_item
 from cg_plugin.read.layout import Layout
 from cg_plugin.read.limits import RefusedError
 from cg_plugin.read.others import read_others
@@ -88,10 +88,8 @@ def _read_items(layout: Layout, problems: Problems) -> list[Item]:
                 except RefusedError as error:
                     files.refuse(path, error)
                     continue
-                # Notes kept beside the records are documents.
-                item = found.item
-                if item.headings or item.field("status") or names.RECORD_NAME.match(item.id):
-                    items.append(item)
+                if is_record(found.item):
+                    items.append(found.item)
                     problems += found.problems
                     files.disk.links += found.links
     return sorted(items, key=lambda item: (KINDS.index(item.kind), natural(item.id), item.path))

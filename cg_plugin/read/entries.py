@@ -97,7 +97,7 @@ def join_items(layout: Layout, items: list[Item], problems: Problems) -> None:
     by_id: dict[str, list[Item]] = defaultdict(list)
     for item in items:
         by_id[item.id.casefold()].append(item)
-    refused = {names.stem(path).casefold() for path in (*files.disk.unreadable, *files.hidden)}
+    refused = {item_id.casefold() for item_id in files.disk.unknown_ids}
     pairs = [
         (node, section, entry)
         for node in filter(None, (*layout.nodes.values(), layout.unassigned))

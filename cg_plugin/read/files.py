@@ -22,11 +22,11 @@ _CHUNK = 65536
 
 class Files:
     def __init__(self, root: str, excluded: Callable[[str], bool] | None) -> None:
-        self.disk = Disk(root, {}, {}, set(), [], set(), {}, set())
+        self.disk = Disk(root, {}, {}, set(), [], set(), {}, set(), set(), set())
         self.excluded = excluded or (lambda path: False)
         # Each folder's file names and folder names, sorted, so that the order on disk never shows.
         self.folders: dict[str, tuple[list[str], list[str]]] = {}
-        self.hidden: set[str] = set()
+        self.hidden = self.disk.hidden
         # Called with each file's bytes, for the manifest.
         self.on_bytes: Callable[[str, bytes], None] | None = None
         self._walk("", root, 0, excluded)
@@ -46,13 +46,18 @@ class Files:
                 name = name if name.isascii() else _as_text(name)
                 path, is_folder = prefix + name, entry.is_dir(follow_symlinks=False)
                 if excluded and excluded(path + "/" * is_folder):
-                    self.hidden.add(path)
+                    self._hide(path, entry.path, is_folder)
                 elif is_folder:
                     folders.append(name)
                     self._walk(path, entry.path, depth + 1, excluded)
                 elif entry.is_file(follow_symlinks=False) or self._admit(path, entry.path):
                     files.append(name)
                     self.disk.files[path] = entry.path
+
+    def _hide(self, path: str, real: str, is_folder: bool) -> None:
+        self.hidden.add(path)
+        inside = [name for _, _, found in os.walk(real) for name in found] if is_folder else [path]
+        self.disk.unknown_ids.update(map(names.stem, inside))
 
     def _admit(self, path: str, real: str) -> bool:
         """Whether to list a symbolic link, a pipe or a device. One that is refused is not missing."""
@@ -85,6 +90,7 @@ class Files:
         if isinstance(error, OSError):
             error = RefusedError(f"It cannot be read: {error.strerror}.", "Check its permissions.")
         self.disk.unreadable.add(path)
+        self.disk.unknown_ids.add(names.stem(path))
         self.report(error.rule, Problem(Location(path, error.line), error.message, error.remedy))
 
     def bytes(self, path: str) -> bytes:

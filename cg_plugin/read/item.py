@@ -21,7 +21,7 @@ from cg_plugin.read.fields import (
 from cg_plugin.read.front_matter import read_front_matter
 from cg_plugin.read.header import read_header, split_title, take_title
 from cg_plugin.read.links import prose_links
-from cg_plugin.read.names import stem
+from cg_plugin.read.names import RECORD_NAME, stem
 from cg_plugin.read.outline import Outline
 from cg_plugin.read.sections import Span, find_sections
 from cg_plugin.text import has_han
@@ -96,6 +96,11 @@ def read_item(path: str, source: str, folder_kind: Kind, *, verdicts_only: bool 
         unknown=frozenset(unknown),
     )
     return ReadItem(item, problems, [] if verdicts_only else prose_links(outline))
+
+
+def is_record(item: Item) -> bool:
+    """False for notes kept beside the records, which are documents."""
+    return bool(item.headings or item.field("status") or RECORD_NAME.match(item.id))
 
 
 def _read_sections(reader: AttemptReader, spans: list[Span], verdicts_only: bool) -> Text | None:

@@ -32,7 +32,7 @@ def read_others(layout: Layout, items: list[Item], taken: set[str]) -> list[Docu
 
     linked = {link.file for link in disk.links}
     # Evidence of an item that is unreadable, excluded or misplaced is not a second finding.
-    excused = {names.stem(path).casefold() for path in (*disk.unreadable, *files.hidden)}
+    excused = {item_id.casefold() for item_id in disk.unknown_ids}
     excused |= {(item.written_id or "").casefold() for item in items if item.written_id != item.id}
     excused |= {item.id.casefold() for item in items if names.folder_kind(item.path) != item.kind or item.unknown}
     broken = {problem.at.path for problem in disk.problems.get("broken-link", ())}

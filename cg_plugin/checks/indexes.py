@@ -1,0 +1,202 @@
+"""Rules that compare the indexes with the items and folders that they list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cg_plugin.checks.example import CART, ROOT, TAX
+from cg_plugin.checks.items import is_misfiled, listed_paths
+from cg_plugin.checks.registry import Example, Run, builtin
+from cg_plugin.model import Entry, Item, Mend, Node, Problem, Tree
+from cg_plugin.read import names
+from cg_plugin.read.entries import item_entries, written_path
+from cg_plugin.read.header import split_title
+from cg_plugin.read.vocabulary import fold
+from cg_plugin.text import shorten
+
+_SECOND = "### [B2 Refund is a cent off](bugs/B2.md)\nStatus: Open"
+_TAX_ENTRY = "#### [Tax](Tax-module/index.md)"
+
+
+def _listed_items(tree: Tree) -> Iterator[tuple[Entry, Item]]:
+    for node in tree._indexes.values():
+        for section, entry in item_entries(node):
+            item = tree._paths.get(entry.refers or "") if entry.found else None
+            if item and (section in (item.kind, "any") or is_misfiled(item)):
+                yield entry, item
+
+
+def _listed_nodes(tree: Tree, *sections: str) -> Iterator[tuple[Node, Entry, Node | None]]:
+    for section in sections:
+        for node in tree.nodes:
+            for entry in node.entries.get(section, ()):
+                yield node, entry, tree._indexes.get(entry.refers or "")
+
+
+def _in_lost_folder(tree: Tree, entry: Entry) -> str | None:
+    path = written_path(entry)
+    return next((folder for folder in sorted(tree._disk.lost_folders) if names.is_within(path, folder)), None)
+
+
+@builtin(
+    "status-mismatch",
+    "error",
+    "Copy the item's status to the entry.",
+    Example(CART, "Status: Resolved", "Status: Pending"),
+)
+def status_mismatch(run: Run) -> Iterator[Problem]:
+    """An index gives one status and the item another. Whoever reads only the index is misled."""
+    for entry, item in _listed_items(run.tree):
+        if entry.status and item.status and entry.status != item.status and not is_misfiled(item):
+            at = entry.fields[0]
+            message = f"The index says that {item.id} is {entry.status}, and the item says {item.status}."
+            mend = Mend("status", at, item.path)
+            yield Problem(at, message, f"Write {item.status} here.", item.where("status"), mend)
+
+
+@builtin("unlisted-item", "error", "List it in its node's index.", Example(CART, f"{_SECOND}\n\n## Todo", "## Todo"))
+def unlisted_item(run: Run) -> Iterator[Problem]:
+    """No index lists the item, so a reader who follows the indexes never meets it."""
+    tree = run.tree
+    listed = listed_paths(tree)
+    unknown = [node.folder for node in tree._indexes.values() if not node.indexed]
+    unknown += [*tree._disk.lost_folders, *filter(names.NODE_FOLDER.match, tree._disk.hidden)]
+    for item in tree.items:
+        if item.path in listed or is_misfiled(item):
+            continue
+        folder = names.parent(names.parent(item.path))
+        if any(names.is_within(other, folder) for other in unknown):
+            continue
+        if "duplicate-id" not in run.off and len(tree._ids[item.id]) > 1:
+            continue
+        index = (tree.node(item.node) or tree.unassigned or tree.root).location
+        mend = Mend(item.kind, index, item.path) if item.status and item.written_id in (None, item.id) else None
+        remedy = f"Add it under {item.kind.title()} in {index.path}."
+        yield Problem(item.location, f"No index lists {item.id}.", remedy, mend=mend)
+
+
+@builtin(
+    "missing-item",
+    "error",
+    "Correct the link, restore the file, or remove the entry.",
+    Example(CART, "(bugs/B2.md)", "(bugs/B22.md)"),
+)
+def missing_item(run: Run) -> Iterator[Problem]:
+    """An index lists an item that has no file."""
+    tree = run.tree
+    seen: set[str] = set()
+    for node in tree._indexes.values():
+        for _, entry in item_entries(node):
+            if entry.found or _in_lost_folder(tree, entry):
+                continue
+            meant, path = tree._paths.get(entry.refers or ""), written_path(entry) or entry.title
+            if path in seen or (meant and (is_misfiled(meant) or meant.written_id not in (None, meant.id))):
+                continue
+            seen.add(path)
+            remedy = f"Did you mean {meant.path}?" if meant else ""
+            message = f"'{shorten(entry.target or entry.title, 200)}' is listed, and there is no such item."
+            yield Problem(entry, message, remedy, meant.location if meant else None)
+
+
+@builtin(
+    "unlisted-child",
+    "error",
+    "List it under Sub.",
+    Example(ROOT, f"#### [Cart](Cart-module/index.md)\n\n{_TAX_ENTRY}", _TAX_ENTRY),
+)
+def unlisted_child(run: Run) -> Iterator[Problem]:
+    """A child folder is absent from its parent's Sub, so the indexes do not lead to it."""
+    tree = run.tree
+    listed: set[tuple[str | None, str | None]] = set()
+    # A folder that was moved or renamed is reported at the entry that still points to its old place.
+    for node, entry, other in _listed_nodes(tree, "sub"):
+        listed.add((node.id if entry.found else None, entry.refers))
+        if other and other.parent != node.id:
+            listed.add((node.id, entry.title))
+    for child in tree.nodes:
+        parent, path = tree.node(child.parent), child.location.path
+        if parent and parent.indexed and child.indexed:
+            if listed.isdisjoint([(parent.id, path), (None, path), (parent.id, child.title)]):
+                message = f"The child '{shorten(child.title)}' is not listed under Sub."
+                yield Problem(parent.location, message, "", child.location, Mend("sub", parent.location, path))
+
+
+@builtin(
+    "missing-node",
+    "error",
+    "Correct the link, or remove the entry.",
+    Example(ROOT, "(Tax-module/index.md)", "(Taxes-module/index.md)"),
+)
+def missing_node(run: Run) -> Iterator[Problem]:
+    """Sub or Related names a node that does not exist. A renamed folder is reported once."""
+    tree = run.tree
+    by_place: dict[str, list[tuple[Node, Entry, Node | None]]] = {}
+    for node, entry, meant in _listed_nodes(tree, "sub", "related"):
+        if not entry.found:
+            by_place.setdefault(_in_lost_folder(tree, entry) or written_path(entry), []).append((node, entry, meant))
+    for place, found in by_place.items():
+        _, entry, meant = min(found, key=lambda each: each[0].folder != names.parent(place))
+        others = [each[1] for each in found if each[1] is not entry]
+        message = f"'{shorten(entry.target or '', 200)}' is listed, and there is no such node."
+        remedy = f"Did you mean {meant.location.path}?" if meant else "Correct the link, or remove the entry."
+        remedy += f" Other entries that lead there: {len(others)}." if others else ""
+        yield Problem(entry, message, remedy, others[0] if others else None)
+
+
+@builtin(
+    "sub-not-child",
+    "error",
+    "Move the entry to Related, or move the folder.",
+    Example(CART, "### Sub\n\nNULL", "### Sub\n\n#### [Tax](../Tax-module/index.md)"),
+)
+def sub_not_child(run: Run) -> Iterator[Problem]:
+    """Sub names a node whose folder is not directly below. Only the root may list any descendant."""
+    for node, entry, other in _listed_nodes(run.tree, "sub"):
+        if entry.found and other and other.parent != node.id and (node.parent or other is node):
+            yield Problem(entry, f"'{shorten(other.title)}' is not a child of this node.", other=other.location)
+
+
+@builtin(
+    "title-mismatch",
+    "warning",
+    "Copy the title to the entry.",
+    Example(CART, "[B1 Total is a cent off]", "[B1 Total is wrong]"),
+)
+def title_mismatch(run: Run) -> Iterator[Problem]:
+    """An entry's title is not that of the item or node that it leads to."""
+    tree = run.tree
+    pairs: list[tuple[Entry, str, Item | Node]] = [
+        (entry, split_title(entry.title, item.id)[1], item)
+        for entry, item in _listed_items(tree)
+        if entry.title not in (f"{item.id} {item.title}", item.title)
+    ]
+    pairs += [
+        (entry, entry.title, other)
+        for node, entry, other in _listed_nodes(tree, "sub", "related")
+        if entry.found and other and other.indexed and entry.title != other.title
+        if other.parent == node.id or not node.parent or entry not in node.entries["sub"]
+    ]
+    for entry, written, record in pairs:
+        cut_short = written.endswith(("…", "...")) and fold(record.title).startswith(fold(written))
+        if written and record.title and fold(written) != fold(record.title) and not cut_short:
+            message = f"The entry says '{shorten(written)}', and the title is '{shorten(record.title)}'."
+            yield Problem(entry, message, other=record.location, mend=Mend("title", entry, record.location.path))
+
+
+@builtin(
+    "one-way-related",
+    "warning",
+    "List each under the other's Related.",
+    Example(TAX, "#### [Cart](../Cart-module/index.md)", "NULL"),
+)
+def one_way_related(run: Run) -> Iterator[Problem]:
+    """One node lists another as Related, and the other does not list it."""
+    tree = run.tree
+    related = {(node.id, other) for node in tree.nodes for other in node.related}
+    doubtful = {node.id for node, entry, _ in _listed_nodes(tree, "related") if not entry.found}
+    for node, entry, other in _listed_nodes(tree, "related"):
+        if entry.found and other and other.indexed and other is not node:
+            if (other.id, node.id) not in related and other.id not in doubtful:
+                message = f"'{shorten(other.title)}' does not list '{shorten(node.title)}' as Related in return."
+                mend = Mend("related", other.location, node.location.path)
+                yield Problem(entry, message, other=other.location, mend=mend)

@@ -1,0 +1,85 @@
+"""What a rule is: a function, with its name, severity, reason, remedy and example beside it."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from cg_plugin.model import Attempt, Item, Problem, Tree
+
+Severity = Literal["error", "warning"]
+
+
+class Example(NamedTuple):
+    """An edit of the tree in `example.py`. A `good` of None adds the file, a `bad` of None deletes it."""
+
+    path: str
+    good: str | None
+    bad: str | None
+    # What else the example needs: "generated", "code_root" or "since".
+    needs: str = ""
+
+
+@dataclass
+class Run:
+    """What one run's rules share."""
+
+    tree: Tree
+    code_root: Path | None = None
+    # With --since: each changed item as it was, and as it is, or None if it is gone.
+    before: list[tuple[Item, Item | None]] = field(default_factory=list)
+    off: frozenset[str] = frozenset()
+    # Attempts that already have an error, by their item's path.
+    faulted: dict[str, set[str]] = field(default_factory=dict)
+
+    def seen_by_reader(self, rule_name: str) -> list[Problem]:
+        return self.tree._disk.problems.get(rule_name, [])
+
+
+Find = Callable[[Run], Iterable[Problem]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    severity: Severity
+    reason: str
+    remedy: str
+    example: Example | None
+    find: Find
+
+
+def builtin(name: str, severity: Severity, remedy: str, example: Example) -> Callable[[Find], Rule]:
+    """The function's docstring is the rule's reason, and `remedy` serves problems that bring none."""
+    return lambda find: Rule(name, severity, inspect.getdoc(find) or "", remedy, example, find)
+
+
+def from_reader(name: str, severity: Severity, reason: str, remedy: str, example: Example) -> Rule:
+    """A rule whose problems only the reader can see."""
+    return Rule(name, severity, reason, remedy, example, lambda run: run.seen_by_reader(name))
+
+
+def per_attempt(judge: Callable[[Run, Item, Attempt], Problem | None]) -> Find:
+    """Of the rules made with this, only the first that applies to an attempt reports."""
+
+    def find(run: Run) -> Iterator[Problem]:
+        for item in run.tree.items:
+            faulted = run.faulted.get(item.path, ())
+            for attempt in item.attempts:
+                if (problem := judge(run, item, attempt)) and attempt.id not in faulted:
+                    run.faulted.setdefault(item.path, set()).add(attempt.id)
+                    yield problem
+
+    find.__doc__ = judge.__doc__
+    return find
+
+
+def rule(name: str, severity: Severity = "error") -> Callable[[Callable[[Tree], Iterable[Problem]]], Rule]:
+    """Make a rule of your own from a function that takes the tree and yields problems."""
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name) or severity not in ("error", "warning"):
+        raise ValueError("a rule needs a name like 'needs-test', and the severity 'error' or 'warning'")
+    return lambda find: Rule(name, severity, inspect.getdoc(find) or "", "", None, lambda run: find(run.tree))
