@@ -89,7 +89,8 @@ class Options:
         default="context", metadata=_about(_mount, 'Where the pages go in the site. `""` is its root.')
     )
     rules: dict[str, str] = field(
-        default_factory=dict, metadata=_about(_severities, "Rule names, each with `error`, `warning` or `off`.")
+        default_factory=dict,
+        metadata=_about(_severities, "Rule names, each with `error`, `warning` or `off`."),
     )
     ignore: list[tuple[str, dict[str, str]]] = field(
         default_factory=list,
@@ -101,14 +102,18 @@ class Options:
     )
     fail_on: str = field(
         default="error",
-        metadata=_about(_choice("error", "warning", "never"), "What fails the build: `error`, `warning` or `never`."),
+        metadata=_about(
+            _choice("error", "warning", "never"), "What fails the build: `error`, `warning` or `never`."
+        ),
     )
     baseline: str = field(
         default=BASELINE, metadata=_about(_text, "The file of accepted findings. The default need not exist.")
     )
     exclude: list[str] = field(
         default_factory=list,
-        metadata=_about(_texts, "Path patterns that are not read, and so reach no page, feed, digest or export."),
+        metadata=_about(
+            _texts, "Path patterns that are not read, and so reach no page, feed, digest or export."
+        ),
     )
     custom_rules: list[str] = field(
         default_factory=list, metadata=_about(_texts, "Python files that define rules of your own.")
@@ -127,7 +132,9 @@ class Options:
     )
     branch: str | None = field(
         default=None,
-        metadata=_about(_text, "The branch that links lead to. Defaults to the one in `edit_uri`, or `HEAD`."),
+        metadata=_about(
+            _text, "The branch that links lead to. Defaults to the one in `edit_uri`, or `HEAD`."
+        ),
     )
     history: bool = field(default=True, metadata=_about(_flag, "Take dates and changes from git."))
     authors: bool = field(

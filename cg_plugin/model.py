@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr
 from pydantic import Field as _Option
 
 Kind = Literal["bug", "todo", "idea"]
@@ -105,6 +105,7 @@ class Lesson(Location):
     root_cause: str | None = None
     fix: str | None = None
     trigger: str | None = None
+    is_pattern: bool = False
 
 
 @dataclass(slots=True)
@@ -281,7 +282,7 @@ class Tree(BaseModel):
     items: list[Item]
     unassigned: Node | None
     documents: list[Document]
-    _disk: Disk
+    _disk: Disk = PrivateAttr()
 
     @property
     def root(self) -> Node:

@@ -25,7 +25,9 @@ def _defined_in(namespace: dict[str, object]) -> list[Rule]:
 
 # In the order of definition, which decides which of an attempt's faults is the one reported.
 RULES = {
-    rule.name: rule for module in (files, items, attempts, indexes, append_only) for rule in _defined_in(vars(module))
+    rule.name: rule
+    for module in (files, items, attempts, indexes, append_only)
+    for rule in _defined_in(vars(module))
 }
 
 
@@ -43,7 +45,9 @@ class Report:
     @property
     def failed(self) -> bool:
         failing = {"error": ("error",), "warning": ("error", "warning"), "never": ()}[self.fail_on]
-        return any(f.severity in failing or (f.rule, f.severity) == ("secret", "error") for f in self.findings)
+        return any(
+            f.severity in failing or (f.rule, f.severity) == ("secret", "error") for f in self.findings
+        )
 
 
 def check(tree: Tree, *, rules: dict[str, str] | None = None, custom: Iterable[Rule] = ()) -> list[Finding]:
@@ -66,7 +70,9 @@ def check_with(tree: Tree, options: Options, before: list[tuple[Item, Item | Non
         left[baseline.key(finding)] -= accepted
         (report.accepted if accepted else report.findings).append(finding)
     unchecked = () if before is not None else ("history-rewritten", "record-deleted")
-    report.stale = [key for key in left.elements() if key[0] not in unchecked and key[1] not in tree._disk.unreadable]
+    report.stale = [
+        key for key in left.elements() if key[0] not in unchecked and key[1] not in tree._disk.unreadable
+    ]
     return report
 
 
@@ -105,10 +111,18 @@ def _findings(run: Run, options: Options, rules: dict[str, Rule]) -> list[Findin
                         default = severity if rule.name == "secret" else levels.get(EVERY_RULE, severity)
                         severity = levels.get(rule.name, default)
                 # A file that is refused gets that one finding.
-                silenced = path in refused and rule.name not in ("unreadable-file", "merge-conflict", "invalid-front-matter")
+                silenced = path in refused and rule.name not in (
+                    "unreadable-file",
+                    "merge-conflict",
+                    "invalid-front-matter",
+                )
                 if severity != "off" and not silenced:
-                    findings.append(Finding(rule.name, severity, path, problem.at.line, _with_remedy(problem, rule, run)))
-    return sorted(findings, key=lambda finding: (natural(finding.path), finding.line, finding.rule, finding.message))
+                    findings.append(
+                        Finding(rule.name, severity, path, problem.at.line, _with_remedy(problem, rule, run))
+                    )
+    return sorted(
+        findings, key=lambda finding: (natural(finding.path), finding.line, finding.rule, finding.message)
+    )
 
 
 def _problems(rule: Rule, run: Run) -> Iterable[Problem]:

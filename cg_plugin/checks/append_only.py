@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
 
 from cg_plugin.checks.example import BUG
 from cg_plugin.checks.registry import Example, Run, builtin
@@ -42,7 +41,9 @@ def _is_same(old: str, new: str) -> bool:
 
 def _is_redaction(old: str, new: str) -> bool:
     """Whether one unbroken value that no pattern knows gave way to a word that says it was removed."""
-    marked = re.sub(r"(?i)[\[<(]?(?:redacted|removed|secret|token|已脱敏|已删除)[\]>)]|redacted|\*{3,}|x{4,}", MASK, new)
+    marked = re.sub(
+        r"(?i)[\[<(]?(?:redacted|removed|secret|token|已脱敏|已删除)[\]>)]|redacted|\*{3,}|x{4,}", MASK, new
+    )
     if MASK not in marked or len(old) > 100_000:
         return False
     parts = [re.escape(_words(Text("", 0, part))) for part in marked.split(MASK)[:4]]
@@ -86,9 +87,14 @@ def _is_open(item: Item, attempt: Attempt) -> bool:
 
 def _reworded(attempt: Attempt, old: str, new: str) -> Problem:
     old, new = " ".join(old.split()), " ".join(new.split())
-    start = max(len(commonprefix([old, new])) - 100, 0)
+    same = next(
+        (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
+    )
+    start = max(same - 100, 0)
     was, now = ("…" * bool(start) + shorten(text[start:], 300) for text in (old, new))
-    return Problem(attempt.location, f"The claim of {attempt.id} was reworded. It was: '{was}'. It is: '{now}'.")
+    return Problem(
+        attempt.location, f"The claim of {attempt.id} was reworded. It was: '{was}'. It is: '{now}'."
+    )
 
 
 @builtin(

@@ -43,7 +43,12 @@ def _given(record: Item | Attempt, key: str) -> str | None:
     return field.value if field and key not in record.unknown and not is_blank(field.value) else None
 
 
-@builtin("attempt-gap", "error", "Restore the missing attempt, or renumber.", Example(BUG, "- A1: Still off.", "- A1: Still off.\n- A4: Exact."))
+@builtin(
+    "attempt-gap",
+    "error",
+    "Restore the missing attempt, or renumber.",
+    Example(BUG, "- A1: Still off.", "- A1: Still off.\n- A4: Exact."),
+)
 def attempt_gap(run: Run) -> Iterator[Problem]:
     """A number is skipped. History is only added to, so an attempt was deleted or misnumbered."""
     for item in run.tree.items:
@@ -66,12 +71,22 @@ def current_attempt(run: Run) -> Iterator[Problem]:
         if (written := _given(item, "current_attempt")) and _is_sound(item):
             at = item.where("current_attempt")
             if last is None:
-                yield Problem(at, f"CurrentAttempt is '{shorten(written)}', and there is no attempt.", "Write A1.")
+                yield Problem(
+                    at, f"CurrentAttempt is '{shorten(written)}', and there is no attempt.", "Write A1."
+                )
                 continue
             message = f"CurrentAttempt is '{shorten(written)}', and the last attempt is {last.id}."
             # One that runs ahead may be the only trace of an attempt that was lost: a person must judge.
-            stale = item.current_attempt is not None and any(a.id == item.current_attempt for a in item.attempts)
-            yield Problem(at, message, f"Write {last.id}.", last.location, Mend("attempt", at, last.id) if stale else None)
+            stale = item.current_attempt is not None and any(
+                a.id == item.current_attempt for a in item.attempts
+            )
+            yield Problem(
+                at,
+                message,
+                f"Write {last.id}.",
+                last.location,
+                Mend("attempt", at, last.id) if stale else None,
+            )
 
 
 @builtin(
@@ -86,7 +101,9 @@ def unknown_attempt(run: Run) -> Iterator[Problem]:
         if item.events and item.kind != "idea" and _is_sound(item) and "current_attempt" not in item.unknown:
             for label, event in {event.label: event for event in reversed(item.events)}.items():
                 if label != item.current_attempt:
-                    yield Problem(event.location, f"This event is about {label}, which {item.id} does not have.")
+                    yield Problem(
+                        event.location, f"This event is about {label}, which {item.id} does not have."
+                    )
 
 
 @builtin(
@@ -129,10 +146,14 @@ def refuted_without_reason(run: Run, item: Item, attempt: Attempt) -> Problem | 
 def refuter_not_found(run: Run, item: Item, attempt: Attempt) -> Problem | None:
     """`RefutedBy` names no attempt."""
     lost = [name for name in attempt.refuters if _is_lost(run.tree, item, name)]
-    written = ", ".join(lost) if attempt.refuters else attempt.status == "Refuted" and _given(attempt, "refuted_by")
+    written = (
+        ", ".join(lost) if attempt.refuters else attempt.status == "Refuted" and _given(attempt, "refuted_by")
+    )
     if not written:
         return None
-    return Problem(attempt.where("refuted_by"), f"{attempt.id} is refuted by '{shorten(written)}', which is no attempt.")
+    return Problem(
+        attempt.where("refuted_by"), f"{attempt.id} is refuted by '{shorten(written)}', which is no attempt."
+    )
 
 
 def _is_lost(tree: Tree, item: Item, reference: str) -> bool:
@@ -161,7 +182,9 @@ def refuter_not_later(run: Run, item: Item, attempt: Attempt) -> Problem | None:
             at = attempt.where("refuted_by")
             if found[1] is attempt:
                 return Problem(at, f"{attempt.id} is refuted by itself.")
-            return Problem(at, f"{attempt.id} is refuted by the earlier {found[1].id}.", other=found[1].location)
+            return Problem(
+                at, f"{attempt.id} is refuted by the earlier {found[1].id}.", other=found[1].location
+            )
     return None
 
 
@@ -224,7 +247,9 @@ def event_contradicts_attempt(run: Run, item: Item, attempt: Attempt) -> Problem
         if event.verdict:
             if attempt.status in (None, event.verdict) or "attempts" in item.unknown:
                 return None
-            message = f"The last verdict on {attempt.id} is {event.verdict}, and its status is {attempt.status}."
+            message = (
+                f"The last verdict on {attempt.id} is {event.verdict}, and its status is {attempt.status}."
+            )
             return Problem(event.location, message, other=attempt.where("status"))
     return None
 
@@ -238,9 +263,15 @@ def event_contradicts_attempt(run: Run, item: Item, attempt: Attempt) -> Problem
 def closed_without_confirmed_attempt(run: Run) -> Iterator[Problem]:
     """A bug is `Resolved`, although every cause that was judged was refuted."""
     for item in run.tree.items:
-        if item.status == "Resolved" and {attempt.status for attempt in item.attempts} - {None} == {"Refuted"}:
+        if item.status == "Resolved" and {attempt.status for attempt in item.attempts} - {None} == {
+            "Refuted"
+        }:
             unknown = any("status" in attempt.unknown for attempt in item.attempts)
-            lost = item.current_attempt and "/" not in item.current_attempt and not item.attempt(item.current_attempt)
+            lost = (
+                item.current_attempt
+                and "/" not in item.current_attempt
+                and not item.attempt(item.current_attempt)
+            )
             if not unknown and not lost and _is_sound(item) and item.path not in run.faulted:
                 message = f"{item.id} is Resolved, and none of its attempts is Confirmed."
                 yield Problem(item.where("status"), message, other=item.attempts[-1].location)

@@ -16,7 +16,9 @@ def rings(edges: Mapping[_T, Sequence[_T]]) -> Iterator[list[_T]]:
         stack = [] if start in seen else [(start, iter(edges[start]))]
         seen.add(start)
         while stack:
-            following = next((vertex for vertex in stack[-1][1] if vertex in edges and vertex not in seen), None)
+            following = next(
+                (vertex for vertex in stack[-1][1] if vertex in edges and vertex not in seen), None
+            )
             if following is None:
                 finished.append(stack.pop()[0])
             else:

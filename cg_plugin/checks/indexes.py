@@ -54,7 +54,12 @@ def status_mismatch(run: Run) -> Iterator[Problem]:
             yield Problem(at, message, f"Write {item.status} here.", item.where("status"), mend)
 
 
-@builtin("unlisted-item", "error", "List it in its node's index.", Example(CART, f"{_SECOND}\n\n## Todo", "## Todo"))
+@builtin(
+    "unlisted-item",
+    "error",
+    "List it in its node's index.",
+    Example(CART, f"{_SECOND}\n\n## Todo", "## Todo"),
+)
 def unlisted_item(run: Run) -> Iterator[Problem]:
     """No index lists the item, so a reader who follows the indexes never meets it."""
     tree = run.tree
@@ -70,7 +75,9 @@ def unlisted_item(run: Run) -> Iterator[Problem]:
         if "duplicate-id" not in run.off and len(tree._ids[item.id]) > 1:
             continue
         index = (tree.node(item.node) or tree.unassigned or tree.root).location
-        mend = Mend(item.kind, index, item.path) if item.status and item.written_id in (None, item.id) else None
+        mend = (
+            Mend(item.kind, index, item.path) if item.status and item.written_id in (None, item.id) else None
+        )
         remedy = f"Add it under {item.kind.title()} in {index.path}."
         yield Problem(item.location, f"No index lists {item.id}.", remedy, mend=mend)
 
@@ -115,10 +122,11 @@ def unlisted_child(run: Run) -> Iterator[Problem]:
             listed.add((node.id, entry.title))
     for child in tree.nodes:
         parent, path = tree.node(child.parent), child.location.path
-        if parent and parent.indexed and child.indexed:
-            if listed.isdisjoint([(parent.id, path), (None, path), (parent.id, child.title)]):
-                message = f"The child '{shorten(child.title)}' is not listed under Sub."
-                yield Problem(parent.location, message, "", child.location, Mend("sub", parent.location, path))
+        if not parent or not parent.indexed or not child.indexed:
+            continue
+        if listed.isdisjoint([(parent.id, path), (None, path), (parent.id, child.title)]):
+            message = f"The child '{shorten(child.title)}' is not listed under Sub."
+            yield Problem(parent.location, message, "", child.location, Mend("sub", parent.location, path))
 
 
 @builtin(
@@ -133,7 +141,9 @@ def missing_node(run: Run) -> Iterator[Problem]:
     by_place: dict[str, list[tuple[Node, Entry, Node | None]]] = {}
     for node, entry, meant in _listed_nodes(tree, "sub", "related"):
         if not entry.found:
-            by_place.setdefault(_in_lost_folder(tree, entry) or written_path(entry), []).append((node, entry, meant))
+            by_place.setdefault(_in_lost_folder(tree, entry) or written_path(entry), []).append(
+                (node, entry, meant)
+            )
     for place, found in by_place.items():
         _, entry, meant = min(found, key=lambda each: each[0].folder != names.parent(place))
         others = [each[1] for each in found if each[1] is not entry]
@@ -153,7 +163,9 @@ def sub_not_child(run: Run) -> Iterator[Problem]:
     """Sub names a node whose folder is not directly below. Only the root may list any descendant."""
     for node, entry, other in _listed_nodes(run.tree, "sub"):
         if entry.found and other and other.parent != node.id and (node.parent or other is node):
-            yield Problem(entry, f"'{shorten(other.title)}' is not a child of this node.", other=other.location)
+            yield Problem(
+                entry, f"'{shorten(other.title)}' is not a child of this node.", other=other.location
+            )
 
 
 @builtin(
@@ -180,7 +192,9 @@ def title_mismatch(run: Run) -> Iterator[Problem]:
         cut_short = written.endswith(("…", "...")) and fold(record.title).startswith(fold(written))
         if written and record.title and fold(written) != fold(record.title) and not cut_short:
             message = f"The entry says '{shorten(written)}', and the title is '{shorten(record.title)}'."
-            yield Problem(entry, message, other=record.location, mend=Mend("title", entry, record.location.path))
+            yield Problem(
+                entry, message, other=record.location, mend=Mend("title", entry, record.location.path)
+            )
 
 
 @builtin(
@@ -195,8 +209,9 @@ def one_way_related(run: Run) -> Iterator[Problem]:
     related = {(node.id, other) for node in tree.nodes for other in node.related}
     doubtful = {node.id for node, entry, _ in _listed_nodes(tree, "related") if not entry.found}
     for node, entry, other in _listed_nodes(tree, "related"):
-        if entry.found and other and other.indexed and other is not node:
-            if (other.id, node.id) not in related and other.id not in doubtful:
-                message = f"'{shorten(other.title)}' does not list '{shorten(node.title)}' as Related in return."
-                mend = Mend("related", other.location, node.location.path)
-                yield Problem(entry, message, other=other.location, mend=mend)
+        if not entry.found or not other or not other.indexed or other is node:
+            continue
+        if (other.id, node.id) not in related and other.id not in doubtful:
+            message = f"'{shorten(other.title)}' does not list '{shorten(node.title)}' as Related in return."
+            mend = Mend("related", other.location, node.location.path)
+            yield Problem(entry, message, other=other.location, mend=mend)

@@ -34,16 +34,22 @@ def missing_status(run: Run) -> Iterator[Problem]:
     """An item has no status, so nobody knows whether it needs work."""
     for item in run.tree.items:
         if item.status is None and "status" not in item.unknown:
-            remedy = f"Above the first section, add 'Status:' and one of {', '.join(STATUSES[item.kind][:4])}."
+            remedy = (
+                f"Above the first section, add 'Status:' and one of {', '.join(STATUSES[item.kind][:4])}."
+            )
             yield Problem(item.location, f"{item.id} has no status.", remedy)
 
 
-@builtin("id-mismatch", "error", "Correct the title, or rename the file.", Example(BUG, "# B1 Total", "# B4 Total"))
+@builtin(
+    "id-mismatch", "error", "Correct the title, or rename the file.", Example(BUG, "# B1 Total", "# B4 Total")
+)
 def id_mismatch(run: Run) -> Iterator[Problem]:
     """The title line and the file's name give two ids, as happens when a record is copied."""
     for item in run.tree.items:
         if item.written_id not in (None, item.id):
-            yield Problem(item.location, f"The title says {item.written_id}, and the file's name says {item.id}.")
+            yield Problem(
+                item.location, f"The title says {item.written_id}, and the file's name says {item.id}."
+            )
 
 
 @builtin(
@@ -60,8 +66,12 @@ def kind_mismatch(run: Run) -> Iterator[Problem]:
     """An item lies in the folder of another kind, or is listed under another kind's heading."""
     tree = run.tree
     for item in filter(is_misfiled, tree.items):
-        message = f"{item.id} has the sections of a {item.kind}, and lies in {names.folder_kind(item.path)}s/."
-        yield Problem(item.location, message, f"Move it to {item.kind}s/, and list it under {item.kind.title()}.")
+        message = (
+            f"{item.id} has the sections of a {item.kind}, and lies in {names.folder_kind(item.path)}s/."
+        )
+        yield Problem(
+            item.location, message, f"Move it to {item.kind}s/, and list it under {item.kind.title()}."
+        )
     for node in tree._indexes.values():
         for section, entry in item_entries(node):
             listed = tree._paths.get(entry.refers or "") if entry.found else None
@@ -107,7 +117,9 @@ def blocker_not_found(run: Run) -> Iterator[Problem]:
     """`BlockedBy` names no item, so the work would wait for ever."""
     tree = run.tree
     for item in tree.items:
-        lost = [name for name in item.blocked_by if not tree.find(name) and name not in tree._disk.unknown_ids]
+        lost = [
+            name for name in item.blocked_by if not tree.find(name) and name not in tree._disk.unknown_ids
+        ]
         if lost:
             yield Problem(item.where("blocked_by"), f"No item has the id {shorten(', '.join(lost))}.")
 
@@ -130,7 +142,9 @@ def blocker_cycle(run: Run) -> Iterator[Problem]:
         first, *others = (tree._paths[path] for path in sorted(ring))
         ids = shorten(", ".join(item.id for item in others))
         message = f"{first.id} and {ids} block each other." if others else f"{first.id} blocks itself."
-        yield Problem(first.where("blocked_by"), message, other=others[0].where("blocked_by") if others else None)
+        yield Problem(
+            first.where("blocked_by"), message, other=others[0].where("blocked_by") if others else None
+        )
 
 
 @builtin(
@@ -144,10 +158,24 @@ def closed_without_record(run: Run) -> Iterator[Problem]:
     for item in run.tree.items:
         if item.status not in CLOSED or "attempts" in item.unknown:
             continue
-        tested = any(e.summary or e.content or not _is_empty_file(e.file) for a in item.attempts for e in a.tests)
+        tested = any(
+            e.summary or e.content or not _is_empty_file(e.file) for a in item.attempts for e in a.tests
+        )
         parts = (
-            ("cause" if item.kind == "bug" else "approach", 4, any(attempt.claim for attempt in item.attempts)),
-            ("test", 5, tested or any(item.headings.get(5, 1 << 30) < s.line < item.headings.get(6, 1 << 30) for s in item.sections)),
+            (
+                "cause" if item.kind == "bug" else "approach",
+                4,
+                any(attempt.claim for attempt in item.attempts),
+            ),
+            (
+                "test",
+                5,
+                tested
+                or any(
+                    item.headings.get(5, 1 << 30) < s.line < item.headings.get(6, 1 << 30)
+                    for s in item.sections
+                ),
+            ),
             ("conclusion", 4, item.conclusion is not None),
         )
         absent = [name for name, section, present in parts if not present and section in item.headings]

@@ -27,7 +27,9 @@ def summary(report: Report) -> str:
 
 
 def stale_notes(report: Report) -> list[str]:
-    notes = [printable(f"stale baseline entry: {path}: {rule}: {message}") for rule, path, message in report.stale]
+    notes = [
+        printable(f"stale baseline entry: {path}: {rule}: {message}") for rule, path, message in report.stale
+    ]
     return [*notes, "Drop stale entries with 'context-tree check --write-baseline'."] if notes else []
 
 
@@ -47,7 +49,9 @@ def as_text(report: Report, tree: Tree, folder: str, paint: Paint = lambda text,
     for finding in report.findings:
         problem, colour = finding.problem, "red" if finding.severity == "error" else "yellow"
         place = _one_line(f"{join(folder, finding.path)}:{finding.line}:")
-        lines = [f"{place} {paint(f'{finding.severity}[{finding.rule}]', colour)}: {_one_line(problem.message)}"]
+        lines = [
+            f"{place} {paint(f'{finding.severity}[{finding.rule}]', colour)}: {_one_line(problem.message)}"
+        ]
         # The line of a secret may hold more of them than the patterns know.
         lines += excerpt(problem.at) if finding.rule != "secret" else []
         if other := problem.other:
@@ -101,7 +105,11 @@ def as_job_summary(report: Report, folder: str) -> str:
         for f in worst_first[:_SUMMARY_ROWS]
     ]
     table = ["| Severity | Rule | Where | What |", "|---|---|---|---|", *rows] if rows else []
-    more = ["", f"And {len(worst_first) - len(rows):,} more, in the log."] if len(worst_first) > len(rows) else []
+    more = (
+        ["", f"And {len(worst_first) - len(rows):,} more, in the log."]
+        if len(worst_first) > len(rows)
+        else []
+    )
     return "\n".join(["## Context tree", "", summary(report), "", *table, *more, ""])
 
 

@@ -46,11 +46,17 @@ class History:
     def attempt_dates(self, item: Item, attempt: Attempt) -> tuple[str | None, str | None]:
         """When it appeared, and when it was refuted."""
         life = self.lives.get(item.path)
-        started = _written(attempt, "date") or day_in(attempt.title) or (life.started.get(attempt.id) if life else None)
+        started = (
+            _written(attempt, "date")
+            or day_in(attempt.title)
+            or (life.started.get(attempt.id) if life else None)
+        )
         if attempt.status != "Refuted":
             return started, None
         in_event = next((day_in(event.actor) for event in attempt.events if event.verdict == "Refuted"), None)
-        return started, _written(attempt, "refuted_on") or in_event or (life.refuted.get(attempt.id) if life else None)
+        return started, _written(attempt, "refuted_on") or in_event or (
+            life.refuted.get(attempt.id) if life else None
+        )
 
 
 def ask_git(folder: str, authors: bool) -> Log | str | None:
@@ -66,7 +72,9 @@ def ask_git(folder: str, authors: bool) -> Log | str | None:
 def read_history(log: Log | str | None, tree: Tree, excluded: Callable[[str], bool] | None) -> History:
     if not isinstance(log, Log):
         return History(notice=log)
-    notice = f"This clone is shallow, so older dates are left out. {FETCH}" if log.repository.cut_off else None
+    notice = (
+        f"This clone is shallow, so older dates are left out. {FETCH}" if log.repository.cut_off else None
+    )
     return History(*replay(log, tree, excluded), notice)
 
 

@@ -73,7 +73,9 @@ def compare(old: Item | None, new: Item | None) -> Iterator[Change]:
         yield from [Change("deleted", old.id, old.title)] if old else []
         return
 
-    def change(event: str, attempt: str | None = None, was: str | None = None, now: str | None = None) -> Change:
+    def change(
+        event: str, attempt: str | None = None, was: str | None = None, now: str | None = None
+    ) -> Change:
         return Change(event, new.id, new.title, attempt, was, now)
 
     if old is None:
@@ -106,7 +108,9 @@ def pair_moved(gone: dict[str, Item], come: dict[str, Item]) -> dict[str, str]:
         waiting: dict[tuple[object, ...], list[str]] = {}
         for path, item in gone.items():
             if path not in taken:
-                waiting.setdefault((with_id and item.id, with_title and (item.kind, item.title)), []).append(path)
+                waiting.setdefault((with_id and item.id, with_title and (item.kind, item.title)), []).append(
+                    path
+                )
         for path, item in come.items():
             paths = waiting.get((with_id and item.id, with_title and (item.kind, item.title)))
             if paths and path not in moved:

@@ -43,7 +43,9 @@ class Repository(NamedTuple):
 
 def run(folder: str, *arguments: str, given: bytes = b"") -> bytes:
     environment = {
-        name: value for name, value in os.environ.items() if name not in _INHERITED and "_PATHSPECS" not in name
+        name: value
+        for name, value in os.environ.items()
+        if name not in _INHERITED and "_PATHSPECS" not in name
     }
     environment |= {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_FLUSH": "0"}
     command = ["git", "-C", folder, *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments]
@@ -52,7 +54,9 @@ def run(folder: str, *arguments: str, given: bytes = b"") -> bytes:
     except OSError:
         raise GitError("git is not installed") from None
     if done.returncode:
-        raise GitError(done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: "))
+        raise GitError(
+            done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+        )
     return done.stdout
 
 

@@ -58,7 +58,15 @@ class Life:
 def fetch_log(repository: Repository, authors: bool) -> Log:
     output = repository.run(
         *("log", "--first-parent", "-m", "--root", "--reverse", "--raw", "-z", "--no-renames", "--no-abbrev"),
-        *("--no-notes", "--no-decorate", "--encoding=UTF-8", "--format=%x01%H %cI %aN", "HEAD", "--", *RECORDS),
+        *(
+            "--no-notes",
+            "--no-decorate",
+            "--encoding=UTF-8",
+            "--format=%x01%H %cI %aN",
+            "HEAD",
+            "--",
+            *RECORDS,
+        ),
     )
     commits: list[tuple[Commit, list[Edit]]] = []
     words = iter(output.split(b"\0"))
@@ -81,7 +89,9 @@ def is_record_path(path: str) -> bool:
     return names.folder_kind(path) is not None and not names.PRIVATE.intersection(path.split("/"))
 
 
-def replay(log: Log, tree: Tree, excluded: Callable[[str], bool] | None) -> tuple[dict[str, Life], list[Change]]:
+def replay(
+    log: Log, tree: Tree, excluded: Callable[[str], bool] | None
+) -> tuple[dict[str, Life], list[Change]]:
     """Each item's life by its path in the tree, and all changes, newest first."""
     prefix = names.nfc(log.repository.prefix)
     today = {prefix + names.nfc(item.path): item for item in tree.items}
@@ -97,11 +107,15 @@ def replay(log: Log, tree: Tree, excluded: Callable[[str], bool] | None) -> tupl
     order: list[Change] = []
     for commit, edits in log.commits:
         versions = {
-            path: parsed.get((path, blob)) or old_item(path, log.blobs.get(blob)) for path, blob in edits if blob
+            path: parsed.get((path, blob)) or old_item(path, log.blobs.get(blob))
+            for path, blob in edits
+            if blob
         }
         gone = {path: lives.pop(path) for path, blob in edits if not blob and path in lives}
         come = {path: item for path, item in versions.items() if item and path not in lives}
-        for path, source in pair_moved({path: life.item for path, life in gone.items()}, come).items() if gone else ():
+        for path, source in (
+            pair_moved({path: life.item for path, life in gone.items()}, come).items() if gone else ()
+        ):
             lives[path] = gone.pop(source)
         known = commit if commit.hash not in log.repository.cut_off else None
         for path, blob in edits:
@@ -122,7 +136,11 @@ def replay(log: Log, tree: Tree, excluded: Callable[[str], bool] | None) -> tupl
             shown.add(id(change))
     for path, life in ended.items():
         inside = path.removeprefix(prefix)
-        if path.startswith(prefix) and not (excluded and excluded(inside)) and not any(map(names.is_ignored, inside.split("/"))):
+        if (
+            path.startswith(prefix)
+            and not (excluded and excluded(inside))
+            and not any(map(names.is_ignored, inside.split("/")))
+        ):
             shown.update(map(id, life.changes))
     # Newest commit first, and within one commit in the order of reading.
     position = {commit.hash: -index for index, (commit, _) in enumerate(log.commits)}

@@ -12,7 +12,9 @@ from cg_plugin.history.log import RECORDS, is_record_path
 from cg_plugin.model import Item, Location, Tree
 from cg_plugin.read import names
 
-FETCH = "Fetch the history with 'git fetch --unshallow' (GitHub Actions: fetch-depth: 0; GitLab: GIT_DEPTH: 0)."
+FETCH = (
+    "Fetch the history with 'git fetch --unshallow' (GitHub Actions: fetch-depth: 0; GitLab: GIT_DEPTH: 0)."
+)
 
 
 def versions_since(
@@ -25,7 +27,11 @@ def versions_since(
         raw = repository.run("diff-index", "--raw", "-z", "--no-renames", "--no-abbrev", base, "--", *RECORDS)
         listed = repository.run("ls-tree", "-r", "-z", "--name-only", "--full-name", base)
         words = [names.nfc(os.fsdecode(word).encode(errors="replace").decode()) for word in raw.split(b"\0")]
-        blobs = {path: line.split()[2] for line, path in zip(words[::2], words[1::2], strict=False) if line[1:4] == "100"}
+        blobs = {
+            path: line.split()[2]
+            for line, path in zip(words[::2], words[1::2], strict=False)
+            if line[1:4] == "100"
+        }
         contents = repository.blobs(blobs.values())
     except GitError as error:
         raise UsageError(f"--since needs the tree to be in a git repository: {error}.") from None
@@ -57,9 +63,13 @@ def versions_since(
 def _merge_base(repository: Repository, ref: str) -> str:
     hint = f" This clone is shallow. {FETCH}" if repository.cut_off else ""
     try:
-        commit = repository.run("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
+        commit = (
+            repository.run("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
+        )
     except GitError:
-        raise UsageError(f"--since: git knows no commit '{ref}'.{hint or ' Fetch it, or check its name.'}") from None
+        raise UsageError(
+            f"--since: git knows no commit '{ref}'.{hint or ' Fetch it, or check its name.'}"
+        ) from None
     try:
         return repository.run("merge-base", commit, "HEAD").decode().strip()
     except GitError:

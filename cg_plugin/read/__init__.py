@@ -45,7 +45,9 @@ def load_tree(path: str | os.PathLike[str], *, exclude: Sequence[str] = ()) -> T
         documents = read_others(layout, items, taken)
         compare_map(layout, node_map)
         generated = "manifest.json" in files.disk.files
-        tree = Tree(generated=generated, nodes=nodes, items=items, unassigned=layout.unassigned, documents=documents)
+        tree = Tree(
+            generated=generated, nodes=nodes, items=items, unassigned=layout.unassigned, documents=documents
+        )
         tree._disk = files.disk
         return tree
 

@@ -197,7 +197,9 @@ class AttemptReader:
             draft.claim = Text(self.path, last.line, last.value[joined.end() :])
             last.value = last.value[: joined.start()]
 
-    def _read_fields(self, draft: Draft, rows: list[tuple[int, list[Field]]], end: int, labelled: bool) -> int | None:
+    def _read_fields(
+        self, draft: Draft, rows: list[tuple[int, list[Field]]], end: int, labelled: bool
+    ) -> int | None:
         """Returns where an unlabelled claim begins."""
         marks = self.outline.marks
         last_known = max((at for at, found in rows if found and found[0].key), default=-1)
@@ -206,8 +208,6 @@ class AttemptReader:
         prose = None
         for at, found in rows:
             owner = runs[-1][1] if runs else None
-            open_ended = owner is not None and (owner.key not in SHORT or not owner.value.strip(",，、"))
-            open_ended = open_ended or (owner is not None and owner.value[-1] in ",，、")
             adjacent = bool(marks[at - 1])
             if found and self._is_field(found[0], draft, owner, adjacent):
                 if not labelled and at > last_known and not adjacent and not found[0].key:
@@ -215,9 +215,7 @@ class AttemptReader:
                     break
                 draft.fields += found
                 runs.append((at, found[-1]))
-            elif owner and open_ended and (adjacent or labelled or at < last_known or not owner.value):
-                continue
-            elif owner and owner.key == "refuted_by" and adjacent and len(marks[at]) < 12:
+            elif owner and _runs_on(owner, marks[at], adjacent, labelled or at < last_known):
                 continue
             elif not labelled and at > last_known:
                 prose = at
@@ -249,7 +247,9 @@ class AttemptReader:
         self.duplicated = True
         at = Location(self.path, block.at + 1)
         remedy = "Give this one the next free number, or merge the two."
-        problem = Problem(at, f"A{block.number} stands twice in section 4.", remedy, Location(self.path, first.at + 1))
+        problem = Problem(
+            at, f"A{block.number} stands twice in section 4.", remedy, Location(self.path, first.at + 1)
+        )
         self.problems.append(("duplicate-attempt", problem))
         if text := self.outline.text(block.start, block.end):
             self.sections.append(Section(self.path, at.line, f"A{block.number}", text.text))
@@ -266,7 +266,11 @@ class AttemptReader:
         self._keep(span, outline.text(span.heading.end, blocks[0].at if blocks else span.end))
         found = []
         for block in blocks:
-            text = outline.text(block.start, block.end, block.first)
+            text = (
+                outline.text(block.start, block.end, block.first)
+                if block.first != "" or block.end > block.start + 1
+                else None
+            )
             if block.number < 0:
                 self._keep(span, text)
                 continue
@@ -304,10 +308,21 @@ class AttemptReader:
 
     def _keep(self, span: Span, text: Text | None) -> None:
         if text and not is_rule(text.text):
-            self.sections.append(Section(self.path, text.line, split_number(span.heading.text)[1].strip("*:："), text.text))
+            self.sections.append(
+                Section(self.path, text.line, split_number(span.heading.text)[1].strip("*:："), text.text)
+            )
 
     @staticmethod
     def _join(first: Text | None, second: Text | None) -> Text | None:
         if first and second:
             return Text(first.path, first.line, f"{first.text}\n\n{second.text}")
         return first or second
+
+
+def _runs_on(field: Field, line: str, adjacent: bool, more_follows: bool) -> bool:
+    """Whether the line is more of the field's value. Past a blank line it may be an unlabelled claim."""
+    if not field.value:
+        return field.key not in SHORT or adjacent or len(line) < 12
+    if field.key not in SHORT:
+        return adjacent or more_follows
+    return adjacent and field.key == "refuted_by" and (field.value[-1] in ",，、" or len(line) < 12)

@@ -44,10 +44,12 @@ def read_code_index(outline: Outline, start: int, end: int) -> tuple[list[CodeRe
         if found:
             bulleted = bulleted or bool(opening[2])
             starts.append((at, *found))
-            outline.claimed.add(at) if found[1] else None
-        elif (opening[2] and bulleted) or (alone and not opening[1] and (not starts or starts[-1][1])):
+            if found[1]:
+                outline.claimed.add(at)
+        elif starts and starts[-1][1] and not opening[1]:
             # Prose after the list, unless it is the summary of an entry that has none yet.
-            if opening[2] or not starts or starts[-1][3] or any(marks[starts[-1][0] + 1 : at]):
+            summarised = starts[-1][3] or any(marks[starts[-1][0] + 1 : at])
+            if (opening[2] and bulleted) or (alone and summarised):
                 starts.append((at, [], None, line))
     code: list[CodeRef] = []
     notes: list[Text] = []

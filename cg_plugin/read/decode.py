@@ -51,7 +51,9 @@ def read_text(data: bytes) -> str:
 
 
 def _binary() -> RefusedError:
-    return RefusedError("This is not a text file: it holds NUL bytes.", "Restore it, or give it another name.")
+    return RefusedError(
+        "This is not a text file: it holds NUL bytes.", "Restore it, or give it another name."
+    )
 
 
 def _guess(data: bytes) -> str:

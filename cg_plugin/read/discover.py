@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from cg_plugin.errors import UsageError
+from cg_plugin.errors import NoTreeError, UsageError
 from cg_plugin.read.names import INDEX_NAMES, KIND_FOLDERS, NODE_FOLDER, ROOT_INDEX, is_ignored
 
 _LOOKED_FOR = f"Looked there and below for {ROOT_INDEX}, or for a nodes/ folder of '*-module' folders."
@@ -17,7 +17,7 @@ def find_tree(folder: str | os.PathLike[str]) -> Path:
     start = Path(folder)
     if not start.is_dir():
         what = "is a file, not a folder" if start.exists() else "does not exist"
-        raise UsageError(f"No context tree: '{start}' {what}. {_LOOKED_FOR}")
+        raise NoTreeError(f"No context tree: '{start}' {what}. {_LOOKED_FOR}")
     found: list[Path] = []
     # Folders that have records or nodes, and have lost their root index.
     headless: list[Path] = []
@@ -40,7 +40,7 @@ def find_tree(folder: str | os.PathLike[str]) -> Path:
         raise UsageError(f"'{start}' holds {len(found)} context trees. Name one of them:{names}")
     if not found:
         state = "holds none" if any(_names(start)) else "is empty"
-        raise UsageError(f"No context tree: '{start}' {state}. {_LOOKED_FOR}")
+        raise NoTreeError(f"No context tree: '{start}' {state}. {_LOOKED_FOR}")
     return found[0].resolve()
 
 

@@ -128,7 +128,9 @@ def _lessons(outline: Outline, severity: str | None) -> list[Lesson]:
         elif line and (label := _labelled(line)):
             key, value = label[0], _with_continuation(outline, at, label[2])
             if key == "lesson" and value:
-                lessons.append(Lesson(outline.path, at + 1, value, block and block.pattern_class, severity))
+                lessons.append(
+                    Lesson(outline.path, at + 1, value, block.pattern_class if block else None, severity)
+                )
             elif block and key in _OF_PATTERN:
                 setattr(block, key, value)
     return lessons
@@ -137,7 +139,14 @@ def _lessons(outline: Outline, severity: str | None) -> list[Lesson]:
 def _pattern(path: str, at: int, words: str, severity: str | None) -> Lesson:
     named, rated = _CLASS.search(words), _SEVERITY.search(words)
     title = _SEVERITY.sub("", words[: named.start()] if named else words).strip(" -–—|*")
-    return Lesson(path, at + 1, title, bare(named[1]) if named else None, rated[1].upper() if rated else severity)
+    return Lesson(
+        path,
+        at + 1,
+        title,
+        bare(named[1]) if named else None,
+        rated[1].upper() if rated else severity,
+        is_pattern=True,
+    )
 
 
 def _with_continuation(outline: Outline, at: int, value: str) -> str:

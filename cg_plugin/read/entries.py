@@ -95,8 +95,8 @@ def join_items(layout: Layout, items: list[Item], problems: Problems) -> None:
     files = layout.files
     by_path = {item.path: item for item in items}
     by_id: dict[str, list[Item]] = defaultdict(list)
-    for item in items:
-        by_id[item.id.casefold()].append(item)
+    for each in items:
+        by_id[each.id.casefold()].append(each)
     refused = {item_id.casefold() for item_id in files.disk.unknown_ids}
     pairs = [
         (node, section, entry)
@@ -111,7 +111,7 @@ def join_items(layout: Layout, items: list[Item], problems: Problems) -> None:
         else:
             written = (split_title(entry.title)[0] or "").casefold()
             item = max(by_id.get(written, ()), key=lambda item: _closeness(node, item), default=None)
-            entry.refers, entry.found = item and item.path, bool(item) or written in refused
+            entry.refers, entry.found = item.path if item else None, bool(item) or written in refused
     _guess_items([entry for _, _, entry in pairs], items)
 
     homes: dict[str, Node] = {}

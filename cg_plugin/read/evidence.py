@@ -96,7 +96,13 @@ def _fill(files: Files, evidence: Evidence, path: str, own_title: str) -> None:
 
 def _is_plain(body: str) -> bool:
     # `isprintable` is false for line ends, and for invisible characters and unusual spaces.
-    return body.isprintable() and body[:1].isalnum() and body[-1] != " " and "](" not in body and not body[0].isdigit()
+    return (
+        body.isprintable()
+        and body[:1].isalnum()
+        and body[-1] != " "
+        and "](" not in body
+        and not body[0].isdigit()
+    )
 
 
 def attach(files: Files, path: str) -> None:

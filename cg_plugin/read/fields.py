@@ -14,18 +14,33 @@ from cg_plugin.text import has_han, nearest, shorten
 Problems = list[tuple[str, Problem]]
 
 BULLET = r"(?:[-*+•·][ \t]++|\d{1,3}[.)、][ \t]*+)"
-_LABEL = re.compile(rf"[ \t]{{0,3}}{BULLET}?(\*\*|__|[*_`])?([^\W\d_][\w \t/-]{{0,39}}?)(\1)?[ \t]{{0,3}}[:：]")
+_LABEL = re.compile(
+    rf"[ \t]{{0,3}}{BULLET}?(\*\*|__|[*_`])?([^\W\d_][\w \t/-]{{0,39}}?)(\1)?[ \t]{{0,3}}[:：]"
+)
 _ROW = re.compile(r"\| *+\**+([^|*]{1,40}?)\**+ *+\|([^|]*+)\|$")
 # A formatter that re-wraps prose runs neighbouring fields into one line.
-_JOINED = re.compile(r" (?=(?:Reporter|Status|CurrentAttempt|Priority|BlockedBy|RefutedBy|Refutation|Reason"
-                     r"|LegacyNode|Cause|Approach|Solution|原因|方案)[:：])")
+_JOINED = re.compile(
+    r" (?=(?:Reporter|Status|CurrentAttempt|Priority|BlockedBy|RefutedBy|Refutation|Reason"
+    r"|LegacyNode|Cause|Approach|Solution|原因|方案)[:：])"
+)
 SHORT = frozenset({"status", "reporter", "current_attempt", "priority", "refuted_by", "blocked_by", "id"})
+# Nearly every field is spelled exactly so, and needs none of the patterns.
+_USUAL = {
+    name: FIELD_KEYS.get(fold(name))
+    for name in ("Status", "Reporter", "CurrentAttempt", "RefutedBy", "Refutation", "Cause", "Approach")
+}
 _REMARK = re.compile(r"[(（\[【,，;；。]|\s[-–—]+\s|[—–]|[:：.]\s")
-_REFERENCE = re.compile(r"(?<![A-Za-z0-9/])(?:([A-Za-z0-9][\w.-]{0,80}+) ?[/#] ?|([BT]-?\d[\w-]{0,40}+) )?[Aa](\d{1,6})(?![A-Za-z0-9])")
+_REFERENCE = re.compile(
+    r"(?<![A-Za-z0-9/])(?:([A-Za-z0-9][\w.-]{0,80}+) ?[/#] ?|([BT]-?\d[\w-]{0,40}+) )?[Aa](\d{1,6})(?![A-Za-z0-9])"
+)
 _ASIDE = re.compile(r"\([^()]{0,300}+\)")
 _PRIORITY = re.compile(r"[\W_]*+[Pp]([0-3])(?!\d)")
 _NOTHING = frozenset({"", "none", "null", "na", "无", "nothing"})
-_LIKE = {"Resolved": "Done Fixed Closed", "Done": "Resolved Closed Completed Finished", "Confirmed": "Verified"}
+_LIKE = {
+    "Resolved": "Done Fixed Closed",
+    "Done": "Resolved Closed Completed Finished",
+    "Confirmed": "Verified",
+}
 
 
 def split_label(line: str) -> tuple[str, str] | None:
@@ -45,6 +60,9 @@ def split_label(line: str) -> tuple[str, str] | None:
 
 def split_fields(line: str, path: str, number: int) -> list[Field]:
     """The fields on a line: none, one, or several that a formatter joined."""
+    name, colon, value = line.partition(": ")
+    if colon and name in _USUAL and ":" not in value and "：" not in value and value[-1:] not in "\\>":
+        return [Field(path, number, _USUAL[name], name, value.strip())]
     found: list[Field] = []
     while line and len(found) < 20 and (label := split_label(line)):
         name, value = label

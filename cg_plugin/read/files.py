@@ -123,7 +123,9 @@ class Files:
     def keep(self, path: str, text: str) -> None:
         self.disk.texts[path], found = mask_secrets(text)
         for line, kind in found:
-            remedy = f"Revoke it and remove it. If it is no secret, write '{ALLOW}' on this line or the one above."
+            remedy = (
+                f"Revoke it and remove it. If it is no secret, write '{ALLOW}' on this line or the one above."
+            )
             self.report("secret", Problem(Location(path, line), f"This looks like {kind}.", remedy))
 
     def resolve(self, source: str, target: str, *, any_case: bool = False) -> str | None:
@@ -159,7 +161,9 @@ class Files:
             found.setdefault(usual, folder)
             for name in folders:
                 fixed = name.lower() in (*names.KIND_FOLDERS, *names.EVIDENCE_FOLDERS, "nodes", "unassigned")
-                usual_folders[names.join(folder, name)] = names.join(usual, name.lower() if fixed else names.nfc(name))
+                usual_folders[names.join(folder, name)] = names.join(
+                    usual, name.lower() if fixed else names.nfc(name)
+                )
             for name in files:
                 path, lower = names.join(folder, name), name.lower()
                 found.setdefault(names.nfc(path), path)

@@ -43,12 +43,14 @@ def read_front_matter(outline: Outline) -> list[Field]:
 
 
 def _is_record_heading(line: str) -> bool:
-    return line[:1] == "#" and bool(_TITLE_LINE.match(line) or (line[:2] == "##" and item_section(line[2:90])))
+    return line[:1] == "#" and bool(
+        _TITLE_LINE.match(line) or (line[:2] == "##" and item_section(line[2:90]))
+    )
 
 
 def _parse(path: str, lines: list[str], first_line: int) -> list[Field]:
     import yaml
-    from frontmatter import YAMLHandler
+    from frontmatter.default_handlers import YAMLHandler
 
     for at, line in enumerate(lines):
         lines[at] = line = _WIDE_COLON.sub(r"\1: ", line.replace(":\t", ": "))
@@ -67,7 +69,9 @@ def _parse(path: str, lines: list[str], first_line: int) -> list[Field]:
         mark = getattr(error, "problem_mark", None)
         line_number = first_line + min(mark.line if mark else 0, len(lines) - 1)
         cause = getattr(error, "problem", None) or "it holds a control character"
-        remedy = "Put quotes around a value that holds ': ' or begins with punctuation, and indent with spaces."
+        remedy = (
+            "Put quotes around a value that holds ': ' or begins with punctuation, and indent with spaces."
+        )
         raise _invalid(f"The front matter is not YAML: {cause}.", remedy, line_number) from None
     if not isinstance(root, yaml.MappingNode):
         raise _invalid("The front matter is not a list of fields.", "Write 'key: value' lines.", first_line)

@@ -63,7 +63,9 @@ def watch_manifest(files: Files) -> None:
         forms = (unix, unix.replace(b"\r", b"\n"), unix.replace(b"\n", b"\r\n"))
         if digest not in (sha256(form).hexdigest() for form in forms):
             message = "This file was changed after Context Guard wrote it, and the change will be lost."
-            files.report("manifest-mismatch", Problem(Location(path, 1), message, other=Location("manifest.json", 1)))
+            files.report(
+                "manifest-mismatch", Problem(Location(path, 1), message, other=Location("manifest.json", 1))
+            )
 
     files.on_bytes = compare
 
@@ -82,11 +84,15 @@ def _load(files: Files, path: str, key: str, required: tuple[str, ...]) -> dict[
         except json.JSONDecodeError as error:
             raise RefusedError(f"This is not JSON: {error.msg}.", _REGENERATE, error.lineno) from None
         except (RecursionError, ValueError):
-            raise RefusedError("This JSON nests too deeply, or holds an invalid value.", _REGENERATE) from None
+            raise RefusedError(
+                "This JSON nests too deeply, or holds an invalid value.", _REGENERATE
+            ) from None
         rows = data.get(key) if isinstance(data, dict) else None
         if not isinstance(rows, list) or not all(
             isinstance(row, dict) and all(isinstance(row.get(name), str) for name in required) for row in rows
         ):
-            raise RefusedError(f"'{key}' should be a list of objects with {' and '.join(required)}.", _REGENERATE)
+            raise RefusedError(
+                f"'{key}' should be a list of objects with {' and '.join(required)}.", _REGENERATE
+            )
         return dict(data)
     return None

@@ -10,7 +10,9 @@ from cg_plugin.read.fields import SHORT, split_fields
 from cg_plugin.read.links import unescape
 from cg_plugin.read.outline import CODE, Outline, is_rule
 
-_ID = re.compile(r"[\[*`【]{0,3}([BTIbtiＢＴＩ](?:\d{1,12}|-[A-Za-z0-9]{1,40})(?:[-_.][A-Za-z0-9]{1,40}){0,8})")
+_ID = re.compile(
+    r"[\[*`【]{0,3}([BTIbtiＢＴＩ](?:\d{1,12}|-[A-Za-z0-9]{1,40})(?:[-_.][A-Za-z0-9]{1,40}){0,8})"
+)
 _AFTER_ID = re.compile(r"[\]*`】]{0,3}(?:\s*+[:：|·]\s*+|\s++[-–—]\s++|[.、]\s*+|\s++|$|(?=[^\x00-\x7f]))")
 _TABLE_HEAD = re.compile(r"\|[ :|-]*+$")
 
@@ -69,10 +71,9 @@ def read_header(outline: Outline, end: int) -> tuple[list[Field], Text | None]:
             in_comment = (in_comment or bool(line)) and "-->" not in line
             owner = owner if owner and not owner.value and not line else None
             continue
-        if line[0] == "|" and at + 1 < end and _TABLE_HEAD.match(marks[at + 1]) and not fields:
-            if any(split_fields(row, "", 0) for row in marks[at + 2 : min(end, at + 12)] if row[:1] == "|"):
-                marks[at] = marks[at + 1] = outline.lines[at] = outline.lines[at + 1] = ""
-                continue
+        if line[0] == "|" and not fields and _is_table_of_fields(marks[at : min(end, at + 12)]):
+            marks[at] = marks[at + 1] = outline.lines[at] = outline.lines[at + 1] = ""
+            continue
         found = split_fields(line, outline.path, at + 1) if "```" not in line else []
         if found:
             fields += found
@@ -89,6 +90,13 @@ def read_header(outline: Outline, end: int) -> tuple[list[Field], Text | None]:
     for index, lines in more.items():
         fields[index].value = "\n".join([fields[index].value, *lines])
     return fields, outline.text(0, end)
+
+
+def _is_table_of_fields(lines: list[str]) -> bool:
+    rows = (row for row in lines[2:] if row[:1] == "|")
+    return (
+        len(lines) > 2 and bool(_TABLE_HEAD.match(lines[1])) and any(split_fields(row, "", 0) for row in rows)
+    )
 
 
 def _continues(owner: Field, line: str) -> bool:

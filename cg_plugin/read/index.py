@@ -20,7 +20,9 @@ ENTRY_SECTIONS = ("related", "sub", *KINDS)
 _OPENING = re.compile(rf"(?:{BULLET}|\| ?)?(?:\*\*)?")
 # The writer does not escape a title, so its brackets need not balance.
 _LOOSE_LINK = re.compile(r"()\[(.{0,2000})\]\((?:<([^<>]{1,2000})>()|([^\[\]]{1,2000}))\)$")
-_TRAILING_STATUS = re.compile(r"(?:^|[ |])\**(Status|状态)\**[:：]\**([^:：|]{1,40})(?: (LegacyNode): (\S+))?[ |]*$")
+_TRAILING_STATUS = re.compile(
+    r"(?:^|[ |])\**(Status|状态)\**[:：]\**([^:：|]{1,40})(?: (LegacyNode): (\S+))?[ |]*$"
+)
 
 
 class Index(NamedTuple):
@@ -59,7 +61,9 @@ class IndexReader:
         ends = [heading.at for heading, _ in headings] + [len(outline.lines)]
         entries: dict[str, list[Entry]] = {name: [] for name in ENTRY_SECTIONS}
         sections = [
-            Section(field.path, field.line, field.name, field.value) for field in self.fields if field.key != "title"
+            Section(field.path, field.line, field.name, field.value)
+            for field in self.fields
+            if field.key != "title"
         ]
         if unassigned:
             description, entries["any"] = self._entries(0, ends[0], None)
@@ -77,12 +81,18 @@ class IndexReader:
                 title = "memory" if name == "memory" else heading.text
                 sections.append(Section(outline.path, heading.at + 1, title, text.text if text else ""))
         sample = spans["relations"][0].text if "relations" in spans else self.title
-        return Index(description, entries, sections, "zh" if has_han(sample) else "en", prose_links(outline), spans)
+        return Index(
+            description, entries, sections, "zh" if has_han(sample) else "en", prose_links(outline), spans
+        )
 
     def _headings(self, titles: Container[str]) -> list[tuple[Heading, str]]:
         """The section headings, with "" as the name of one that the format does not define."""
         outline = self.outline
-        known = [(h, name) for h in outline.headings if "](" not in h.text and (name := index_section(h.text[:100]))]
+        known = [
+            (h, name)
+            for h in outline.headings
+            if "](" not in h.text and (name := index_section(h.text[:100]))
+        ]
         if not known:
             bare = [(h, name) for h in outline.bare(0, len(outline.lines)) if (name := index_section(h.text))]
             # A child called "Bug" comes before the section of that name.
@@ -107,7 +117,9 @@ class IndexReader:
                     found.append((others[at], ""))
         return sorted(found)
 
-    def _entries(self, start: int, end: int, titles: Container[str] | None) -> tuple[Text | None, list[Entry]]:
+    def _entries(
+        self, start: int, end: int, titles: Container[str] | None
+    ) -> tuple[Text | None, list[Entry]]:
         """The text before the first entry, and the entries. `titles` is None where items are listed."""
         outline = self.outline
         headings = {heading.at: heading for heading in outline.headings if start <= heading.at < end}
@@ -119,7 +131,9 @@ class IndexReader:
         if not heads:
             heads = self._unmarked(start, end, titles)
         found = []
-        for (heading, (title, target, rest)), stop in zip(heads, [*(h.at for h, _ in heads[1:]), end], strict=False):
+        for (heading, (title, target, rest)), stop in zip(
+            heads, [*(h.at for h, _ in heads[1:]), end], strict=False
+        ):
             if target:
                 outline.claimed.add(heading.at)
             found.append(self._entry(heading, stop, title, target, rest, titles is None))
@@ -142,11 +156,13 @@ class IndexReader:
             if head and head[0] not in seen and (closed or head[1] or opening.end() or not statuses):
                 heads.append((Heading(at, BARE, line, at + 1), head))
                 closed = False
-                seen.add(head[0]) if not head[1] else None
+                seen.update([] if head[1] else [head[0]])
             closed = closed or _TRAILING_STATUS.search(line[-120:]) is not None
         return heads
 
-    def _entry(self, heading: Heading, end: int, title: str, target: str | None, rest: str, is_item: bool) -> Entry:
+    def _entry(
+        self, heading: Heading, end: int, title: str, target: str | None, rest: str, is_item: bool
+    ) -> Entry:
         outline, marks = self.outline, self.outline.marks
         fields: list[Field] = []
         lines = outline.lines
@@ -160,8 +176,13 @@ class IndexReader:
                 found = split_fields(line, outline.path, at + 1) if ":" in line or "：" in line else []
                 if found and found[0].key == "status":
                     fields, lines[at] = found, ""
-                elif (match := _TRAILING_STATUS.search(line, max(len(line) - 120, 0))) and read_status(match[2])[0]:
-                    fields, lines[at] = [Field(outline.path, at + 1, "status", match[1], match[2].strip())], line[: match.start()]
+                elif (match := _TRAILING_STATUS.search(line, max(len(line) - 120, 0))) and read_status(
+                    match[2]
+                )[0]:
+                    fields, lines[at] = (
+                        [Field(outline.path, at + 1, "status", match[1], match[2].strip())],
+                        line[: match.start()],
+                    )
                     if match[3]:
                         fields.append(Field(outline.path, at + 1, None, match[3], match[4]))
                 else:

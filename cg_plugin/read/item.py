@@ -26,7 +26,9 @@ from cg_plugin.read.outline import Outline
 from cg_plugin.read.sections import Span, find_sections
 from cg_plugin.text import has_han
 
-_COMMENT = re.compile(rf"{BULLET}?\*{{0,2}}[CcＣ](\d{{1,6}})\*{{0,2}} ?(?:[/／] ?([^:：]{{1,60}}))?[:：]\*{{0,2}}")
+_COMMENT = re.compile(
+    rf"{BULLET}?\*{{0,2}}[CcＣ](\d{{1,6}})\*{{0,2}} ?(?:[/／] ?([^:：]{{1,60}}))?[:：]\*{{0,2}}"
+)
 
 
 class ReadItem(NamedTuple):
@@ -61,8 +63,16 @@ def read_item(path: str, source: str, folder_kind: Kind, *, verdicts_only: bool 
             unknown.add("status")
 
     reader = AttemptReader(outline, kind, problems)
-    current = next(iter(read_references(known["current_attempt"].value)), None) if "current_attempt" in known else None
-    if current is None and "current_attempt" in known and bare(known["current_attempt"].value[:9]).isdecimal():
+    current = (
+        next(iter(read_references(known["current_attempt"].value)), None)
+        if "current_attempt" in known
+        else None
+    )
+    if (
+        current is None
+        and "current_attempt" in known
+        and bare(known["current_attempt"].value[:9]).isdecimal()
+    ):
         current = f"A{int(bare(known['current_attempt'].value[:9]))}"
     description = _read_sections(reader, spans, verdicts_only)
     if current and "/" not in current and (status in UNFINISHED or status is None):
@@ -124,7 +134,9 @@ def _read_sections(reader: AttemptReader, spans: list[Span], verdicts_only: bool
         else:
             text = outline.text(span.heading.end, span.end)
             title = span.heading.text
-            reader.sections.append(Section(outline.path, span.heading.at + 1, title, text.text if text else ""))
+            reader.sections.append(
+                Section(outline.path, span.heading.at + 1, title, text.text if text else "")
+            )
     return description
 
 
@@ -139,11 +151,15 @@ def _open_next(reader: AttemptReader, current: int, line: int) -> None:
 def _read_discussion(reader: AttemptReader, span: Span) -> None:
     outline = reader.outline
     found = [
-        (at, match) for at in range(span.heading.end, span.end) if (match := _COMMENT.match(outline.marks[at]))
+        (at, match)
+        for at in range(span.heading.end, span.end)
+        if (match := _COMMENT.match(outline.marks[at]))
     ]
     if text := outline.text(span.heading.end, found[0][0] if found else span.end):
         location = Location(outline.path, text.line)
-        reader.loose_events.append(Event(label="", verdict=None, actor=None, text=text.text, location=location))
+        reader.loose_events.append(
+            Event(label="", verdict=None, actor=None, text=text.text, location=location)
+        )
     for (at, match), end in zip(found, [*(at for at, _ in found[1:]), span.end], strict=False):
         text = outline.text(at, end, match.string[match.end() :].strip())
         event = Event(

@@ -61,7 +61,11 @@ class Layout:
             below = names.join(folder, name)
             if name.lower() in names.KIND_FOLDERS or below == self._unassigned_folder:
                 continue
-            if names.NODE_FOLDER.match(name) or names.nfc(below) in self.map.by_folder or self._is_node(below):
+            if (
+                names.NODE_FOLDER.match(name)
+                or names.nfc(below) in self.map.by_folder
+                or self._is_node(below)
+            ):
                 # git keeps no empty folder, so one is what is left of a node that was moved.
                 if self._has_files(below):
                     self._add(below, node)
@@ -97,7 +101,9 @@ class Layout:
         expected = names.join(folder, "index.md" if folder else names.ROOT_INDEX)
         if path is None and not self.files.is_unknown(expected):
             remedy = f"Add {expected}, with a title and the folder's entries."
-            self.files.report("missing-index", Problem(Location(folder or ".", 1), "This folder has no index.", remedy))
+            self.files.report(
+                "missing-index", Problem(Location(folder or ".", 1), "This folder has no index.", remedy)
+            )
         name = folder.rpartition("/")[2]
         suffix = names.NODE_FOLDER.match(name)
         kind: Literal["module", "node"] = "node" if suffix and suffix[2].lower() == "node" else "module"
@@ -123,7 +129,11 @@ class Layout:
         for node in filter(None, (*self.nodes.values(), self.unassigned)):
             if node.indexed:
                 index = self._readers[node.location.path].read(titles, node is self.unassigned)
-                node.description, node.entries, node.sections = index.description, index.entries, index.sections
+                node.description, node.entries, node.sections = (
+                    index.description,
+                    index.entries,
+                    index.sections,
+                )
                 node.language = index.language
                 self.files.disk.links += index.links
 

@@ -70,7 +70,9 @@ def find_links(line: str) -> Iterator[Found]:
 
 def definitions(source: str) -> dict[str, str]:
     """The targets of a file's reference links, by label."""
-    return {label.casefold(): target for label, target in _DEFINITION.findall(source)} if "]: " in source else {}
+    return (
+        {label.casefold(): target for label, target in _DEFINITION.findall(source)} if "]: " in source else {}
+    )
 
 
 def is_relative(target: str) -> bool:
@@ -93,7 +95,9 @@ def prose_links(outline: Outline) -> list[Link]:
             if "](" in line and line.count("](") > claimed and not _is_indented_code(outline.marks, at):
                 links = list(find_links(line))[claimed:]
                 links += [inner for link in links if "](" in link.label for inner in find_links(link.label)]
-                found += [Link(outline.path, at + 1, link.target) for link in links if is_relative(link.target)]
+                found += [
+                    Link(outline.path, at + 1, link.target) for link in links if is_relative(link.target)
+                ]
     if "]: " in outline.source:
         folded = outline.source.casefold()
         for at, line in enumerate(outline.marks):

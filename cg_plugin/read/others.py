@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from cg_plugin.model import Document, Item, Location, Problem, Text
 from cg_plugin.read import names
@@ -34,17 +35,21 @@ def read_others(layout: Layout, items: list[Item], taken: set[str]) -> list[Docu
     # Evidence of an item that is unreadable, excluded or misplaced is not a second finding.
     excused = {item_id.casefold() for item_id in disk.unknown_ids}
     excused |= {(item.written_id or "").casefold() for item in items if item.written_id != item.id}
-    excused |= {item.id.casefold() for item in items if names.folder_kind(item.path) != item.kind or item.unknown}
+    excused |= {
+        item.id.casefold() for item in items if names.folder_kind(item.path) != item.kind or item.unknown
+    }
     broken = {problem.at.path for problem in disk.problems.get("broken-link", ())}
     excused |= {names.stem(path).casefold() for path in broken}
     for path in left:
         parts = path.lower().split("/")[:-1]
-        in_evidence = any(a in names.KIND_FOLDERS and b in names.EVIDENCE_FOLDERS for a, b in zip(parts, parts[1:]))
+        in_evidence = any(a in names.KIND_FOLDERS and b in names.EVIDENCE_FOLDERS for a, b in pairwise(parts))
         named = names.EVIDENCE_NAME.match(names.stem(path))
         if in_evidence:
             if path not in linked and not (named and named[1].casefold() in excused):
                 remedy = "Link to it from section 5 or 6, name it like B002-A1.md, or delete it."
-                files.report("orphan-evidence", Problem(Location(path, 1), "This file belongs to no attempt.", remedy))
+                files.report(
+                    "orphan-evidence", Problem(Location(path, 1), "This file belongs to no attempt.", remedy)
+                )
         elif _looks_like_record(path, disk.texts.get(path, ""), path in linked):
             message = "This looks like a record, and lies where none is read."
             remedy = "Make it a .md file directly in a node's bugs/, todos/ or ideas/ folder."
@@ -53,7 +58,11 @@ def read_others(layout: Layout, items: list[Item], taken: set[str]) -> list[Docu
 
 
 def _as_memory(document: Document) -> list[Text]:
-    lines = [f"{field.name}: {field.value}" for field in document.fields if field.line < (document.body.line if document.body else 1 << 30)]
+    lines = [
+        f"{field.name}: {field.value}"
+        for field in document.fields
+        if field.line < (document.body.line if document.body else 1 << 30)
+    ]
     if document.title.casefold() not in ("memory", "记忆"):
         lines.insert(0, f"**{document.title}**")
     lines += [document.body.text] if document.body else []

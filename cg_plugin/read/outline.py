@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from cg_plugin.model import Text
@@ -23,10 +24,13 @@ _INVISIBLE = re.compile(
     f"[\xad\u200b\u200e\u200f\u2060\ufeff]|(?<![^ -~{HAN}])[\u200c\u200d]|[\u200c\u200d](?![^ -~{HAN}])"
 )
 _SPACES = re.compile("[\xa0\u2007\u202f\u3000]")
-_OPENER = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?(?:[^`~\n]{1,80}[:：] ?)?(`{3,}+|~{3,}+)([^`]*+)$")
+_OPENER = re.compile(
+    r"[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?(?:[^`~\n]{1,80}[:：] ?)?(`{3,}+|~{3,}+)([^`]*+)$"
+)
 _RULE = re.compile(r" {0,3}(?:-[ -]{2,}+|\*[ *]{2,}+|_[ _]{2,}+)$")
 _UNDERLINE = re.compile(r"\n {0,3}(?:=++|--++)[ \t]*+(?:\n|$)")
 _CONFLICT = re.compile(r"<{7}(?: |$)|>{7} [^>\s]")
+_MAY_NEST = re.compile(r"\n(?:[ \t>*+.)0-9-]{50})")
 _DEEP = re.compile(rf"(?:[ \t]*+(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{limits.MARKDOWN_DEPTH + 1}}}")
 
 
@@ -118,24 +122,18 @@ class Outline:
                 if _CONFLICT.match(line):
                     remedy = "Finish the merge, and remove the markers."
                     raise RefusedError("A merge left conflict markers here.", remedy, at, "merge-conflict")
-        if max(map(len, self.marks)) > limits.MARKDOWN_DEPTH:
+        if _MAY_NEST.search("\n" + self.source):
             for at, line in enumerate(self.marks, 1):
                 if len(line) > limits.MARKDOWN_DEPTH and _too_deep(line):
                     message = f"Quotes or lists nest past the limit of {limits.MARKDOWN_DEPTH} levels."
                     raise RefusedError(message, "Put the pasted text in a code fence.", at)
 
     def _find_headings(self) -> list[Heading]:
-        found = []
-        for at, line in enumerate(self.marks):
-            if "#" not in line:
-                continue
-            line = line.lstrip(" ") if line[:4] != "    " else line
-            words = line.lstrip("#")
-            level = len(line) - len(words)
-            if 0 < level < 7 and (level > 1 or words[:1] in (" ", "\t")):
-                if words.endswith("#") and words.rstrip("#")[-1:] in (" ", "\t"):
-                    words = words.rstrip("#")
-                found.append(Heading(at, level, words.strip(), at + 1))
+        found = [
+            Heading(at, parts[0], parts[1], at + 1)
+            for at, line in enumerate(self.marks)
+            if "#" in line and (parts := _split_heading(line))
+        ]
         if ("--" in self.source or "==" in self.source) and _UNDERLINE.search(self.source):
             found = sorted([*found, *self._underlined({heading.at for heading in found})])
         return found
@@ -165,6 +163,8 @@ class Outline:
         if first is not None:
             lines[0] = first
         body = "\n".join(lines)
+        if not body:
+            return None
         if "NULL" in body or "无）" in body or "无)" in body:
             padded = ["", *lines, ""]
             for at, line in enumerate(lines):
@@ -175,9 +175,9 @@ class Outline:
         stripped = body.lstrip("\n")
         line_number = start + 1 + len(body) - len(stripped)
         body = stripped.rstrip("\n")
-        if body[-1:] in "-*_" or body[0] in "-*_":
+        if body and (body[-1] in "-*_" or body[0] in "-*_"):
             return self._without_rules(body, line_number)
-        return Text(self.path, line_number, body)
+        return Text(self.path, line_number, body) if body else None
 
     def _without_rules(self, body: str, line_number: int) -> Text | None:
         """A rule between sections is layout, not text."""
@@ -186,6 +186,17 @@ class Outline:
         if not kept:
             return None
         return Text(self.path, line_number + kept[0], "\n".join(lines[kept[0] : kept[-1] + 1]))
+
+
+@lru_cache(maxsize=512)
+def _split_heading(line: str) -> tuple[int, str] | None:
+    line = line.lstrip(" ") if line[:4] != "    " else line
+    words = line.lstrip("#")
+    level = len(line) - len(words)
+    if not 0 < level < 7 or (level == 1 and words[:1] not in (" ", "\t")):
+        return None
+    closed = words.endswith("#") and words.rstrip("#")[-1:] in (" ", "\t")
+    return level, (words.rstrip("#") if closed else words).strip()
 
 
 def is_rule(line: str) -> bool:

@@ -43,17 +43,35 @@ def _differences(layout: Layout, node_map: NodeMap) -> Iterator[tuple[int, str, 
             meant = meant or (unmapped[0] if len(unmapped) == 1 else None)
             unmapped = [other for other in unmapped if other is not meant]
             reported.append(entry.folder)
-            yield entry.line, f"map.json puts {entry.id} in '{entry.folder}', which is no node's folder.", None
+            yield (
+                entry.line,
+                f"map.json puts {entry.id} in '{entry.folder}', which is no node's folder.",
+                None,
+            )
         elif node and node.id != entry.id:
             yield entry.line, f"map.json puts both {node.id} and {entry.id} in '{entry.folder}'.", None
-        elif node and entry.parent != node.parent and (not node.parent or node_map.by_folder.get(names.nfc(by_id[node.parent].folder))):
-            message = f"map.json gives {entry.id} the parent {entry.parent}, and its folder lies in {node.parent}."
+        elif (
+            node
+            and entry.parent != node.parent
+            and (not node.parent or node_map.by_folder.get(names.nfc(by_id[node.parent].folder)))
+        ):
+            message = (
+                f"map.json gives {entry.id} the parent {entry.parent}, and its folder lies in {node.parent}."
+            )
             yield entry.line, message, node.location
         elif node and entry.type not in (None, node.type) and names.NODE_FOLDER.match(node.folder):
-            yield entry.line, f"map.json calls {entry.id} a {entry.type}, and its folder a {node.type}.", node.location
+            yield (
+                entry.line,
+                f"map.json calls {entry.id} a {entry.type}, and its folder a {node.type}.",
+                node.location,
+            )
         seen.add(entry.id)
     for node in unmapped:
         yield 1, f"map.json has no node for the folder '{node.folder}'.", node.location
     root = next(iter(nodes.values()))
     if node_map.root != root.id and root.id in seen:
-        yield 1, f"map.json names {node_map.root} as the root, and the top folder is {root.id}.", root.location
+        yield (
+            1,
+            f"map.json names {node_map.root} as the root, and the top folder is {root.id}.",
+            root.location,
+        )

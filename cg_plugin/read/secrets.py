@@ -28,7 +28,10 @@ _PATTERNS = (
     ("a registry token", r"(npm_[A-Za-z0-9]{36}|pypi-AgE[A-Za-z0-9_-]{50,}+|hf_[A-Za-z]{34}\b)"),
     ("an API key", r"(sk-(?:ant-|proj-)[A-Za-z0-9_-]{32,}+|sk-[A-Za-z0-9]{32,64}\b|dop_v1_[a-f0-9]{64})"),
     ("a bearer token", r"(?i:bearer) {1,4}((?=[A-Za-z._~+/-]{0,200}\d)[A-Za-z0-9._~+/-]{16,}+=*+)"),
-    ("a bearer token", r"(?i:authorization)[\"': =]{1,6}(?i:bearer|basic|token) ([A-Za-z0-9._~+/-]{20,}+=*+)"),
+    (
+        "a bearer token",
+        r"(?i:authorization)[\"': =]{1,6}(?i:bearer|basic|token) ([A-Za-z0-9._~+/-]{20,}+=*+)",
+    ),
     ("a URL with a password", r"://[^\s/:@\"'<>`]{0,100}+:([^\s/?#\"'`,]{1,200})@[\w\[]"),
 )
 _KEY = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
@@ -49,7 +52,9 @@ _LONG_WORD = b"a" * 16
 
 @cache
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    return [(name, re.compile(pattern)) for name, pattern in (("a private key", _KEY + _KEY_BODY), *_PATTERNS)]
+    return [
+        (name, re.compile(pattern)) for name, pattern in (("a private key", _KEY + _KEY_BODY), *_PATTERNS)
+    ]
 
 
 def _may_hold_one(text: str) -> bool:
@@ -57,7 +62,7 @@ def _may_hold_one(text: str) -> bool:
     if "@" in text and "://" in text:
         return True
     data = text.encode("ascii", "replace")
-    return _LONG_WORD in data.translate(_SHAPE) or b"earer " in data or b"gl" in data and b"t-" in data
+    return _LONG_WORD in data.translate(_SHAPE) or b"earer " in data or (b"gl" in data and b"t-" in data)
 
 
 def mask_secrets(text: str) -> tuple[str, list[tuple[int, str]]]:

@@ -21,9 +21,13 @@ _ATTEMPT_HEADING = re.compile(rf"[*_`\[]{{0,3}}{_NAME}(?:[*_`]{{1,3}}|\](?:\([^(
 _BARE_WORDS = re.compile(r"[:：]?\**|\s?[(（][^()（）]*[)）]\**[:：]?")
 _ENTRY = re.compile(rf"([ \t]*+)({BULLET}(?:\[[ xX]\] )?)?(\*\*|__|`)?(\[)?[*`]{{0,2}}{_NAME}")
 _MORE = re.compile(r" ?(?:[,，、&+]|and) ?[Aa](\d{1,6})(?![A-Za-z\d])")
-_QUALIFIER = re.compile(r" ?(?:[/／|] ?((?:[^:：\d]|\d\d?:\d\d(?::\d\d)?|\d){1,60}?)|[(（]([^()（）]{1,60})[)）])"
-                        r"(?:\*\*|__|`)? ?(?:[:：]|$| [-–—] )")
+_QUALIFIER = re.compile(
+    r" ?(?:[/／|] ?((?:[^:：\d]|\d\d?:\d\d(?::\d\d)?|\d){1,60}?)|[(（]([^()（）]{1,60})[)）])"
+    r"(?:\*\*|__|`)? ?(?:[:：]|$| [-–—] )"
+)
 _SEPARATOR = re.compile(r" ?(?:[:：]|[-–—]{1,2} |$)")
+# The two forms that nearly every entry has, in one step.
+_USUAL_ENTRY = re.compile(r"- (?:A(\d{1,6})(?: / (\w{1,40}))?|\[A(\d{1,6})\]\(([\w./-]{1,200})\))(?:[:：]|$)")
 _LIST_ITEM = re.compile(BULLET)
 
 
@@ -71,7 +75,9 @@ def _choose(
     known = known + [
         (heading, found)
         for heading in outline.bare(0, len(outline.lines))
-        if heading.at not in marked and heading.text[-1] not in ".。" and (found := item_section(heading.text))
+        if heading.at not in marked
+        and heading.text[-1] not in ".。"
+        and (found := item_section(heading.text))
     ]
     if not known:
         return folder_kind, 2, []
@@ -195,6 +201,11 @@ def attempt_entries(outline: Outline, span: Span, known: Container[int]) -> list
     for at in range(span.heading.end, span.end):
         line = marks[at]
         if not line:
+            continue
+        if usual := _USUAL_ENTRY.match(line):
+            first = line[usual.end() :].strip()
+            found.append(Block(int(usual[1] or usual[3]), at, at, 0, first, usual[2] or "", usual[4]))
+            bulleted, in_list = True, first[:2] in ("- ", "* ", "+ ")
             continue
         match = _ENTRY.match(line)
         entries = _entry(match, at, known, bulleted) if match else None

@@ -1,0 +1,53 @@
+"""An item as Markdown for a coding agent: the conclusion first, and what was disproved marked as such."""
+
+from __future__ import annotations
+
+from cg_plugin.model import Attempt, Item, Text, Tree
+
+
+def entry(label: str, text: Text | str | None, indent: str = "") -> list[str]:
+    """A list item. Users' further lines are quoted, so that none can pass for the digest's structure."""
+    words = text.text if isinstance(text, Text) else text
+    return [f"{indent}- {label}: " + words.replace("\n", f"\n{indent}  > ")] if words else []
+
+
+def verdict(attempt: Attempt) -> str:
+    if attempt.status == "Refuted":
+        return "REFUTED" + (f" by {', '.join(attempt.refuters)}" if attempt.refuters else "")
+    return attempt.status or "no verdict"
+
+
+def item_digest(tree: Tree, item: Item, level: int = 1) -> str:
+    home = tree.node(item.node)
+    facts = [
+        item.kind,
+        item.status or "no status",
+        item.priority,
+        f"in {home.title}" if home else "unassigned",
+    ]
+    lines = [f"{'#' * level} {item.id} {item.title}", "", ", ".join(filter(None, facts)), ""]
+    lines += entry("Current conclusion", item.conclusion)
+    lines += entry({"bug": "Symptoms", "todo": "Requirements", "idea": "Idea"}[item.kind], item.description)
+    lines += entry("Blocked by", ", ".join(item.blocked_by))
+    for event in item.events:
+        lines += entry(event.label or "Discussion", event.text)
+    for attempt in item.attempts:
+        lines += attempt_digest(item, attempt)
+    return "\n".join([*lines, *entry("Source", item.path), ""])
+
+
+def attempt_digest(item: Item, attempt: Attempt) -> list[str]:
+    claim = "cause" if item.kind == "bug" else "approach"
+    label = (
+        f"{attempt.id} ({verdict(attempt)}), {f'disproved {claim}' if attempt.status == 'Refuted' else claim}"
+    )
+    lines = entry(label, attempt.claim or "not recorded")
+    lines += entry("Why it fell" if attempt.status == "Refuted" else "Reason", attempt.refutation, "  ")
+    lines += entry("Acceptance criteria", attempt.reproduction, "  ") if item.kind == "todo" else []
+    for ref in attempt.code:
+        lines += entry(
+            "Code", f"`{ref.path}{f':{ref.lines}' if ref.lines else ''}` {ref.summary}".rstrip(), "  "
+        )
+    for test in attempt.tests:
+        lines += entry("Test", test.summary, "  ")
+    return lines

@@ -1,0 +1,1 @@
+"""The search index: Pagefind, in shards, built in the background."""

@@ -1,0 +1,50 @@
+"""The newest changes as an Atom feed: one entry for each item in each commit."""
+
+from __future__ import annotations
+
+from itertools import groupby, islice
+from typing import TYPE_CHECKING
+from uuid import NAMESPACE_URL, uuid5
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from cg_plugin.site.pages.changes import change_url, wording
+from cg_plugin.site.urls import MOUNT, quote
+from cg_plugin.text import printable
+
+if TYPE_CHECKING:
+    from cg_plugin.site import Site
+
+NAME = "changes.atom"
+_ENTRIES = 100
+
+
+def atom(site: Site) -> str:
+    site_url, changes = site.setting.site_url, site.history.changes
+    base = f"{site_url.rstrip('/')}/{quote(site.urls.prefix)}" if site_url else "./"
+    page = site.urls.page("changes")
+
+    def add(parent: Element, **texts: str) -> None:
+        for tag, text in texts.items():
+            SubElement(parent, tag).text = printable(text)
+
+    feed = Element("feed", {"xmlns": "http://www.w3.org/2005/Atom", "xml:lang": site.locale.language})
+    title = site.catalog.root.title
+    add(feed, title=f"{title}: {site.locale('Changes')}", id=uuid5(NAMESPACE_URL, base + title).urn)
+    add(feed, updated=changes[0].commit.time if changes[0].commit else "")
+    add(SubElement(feed, "author"), name=title)
+    SubElement(feed, "link", rel="self", href=base + NAME)
+    SubElement(feed, "link", href=page.replace(MOUNT, base))
+    for (commit, item_id, path), found in islice(
+        groupby(changes, lambda c: (c.commit, c.id, c.path)), _ENTRIES
+    ):
+        assert commit
+        group = list(found)
+        entry = SubElement(feed, "entry")
+        add(entry, title=f"{item_id}: " + "; ".join(wording(site, change) for change in group))
+        twin = path if item_id in site.catalog.shared else ""
+        add(entry, id=uuid5(NAMESPACE_URL, f"{commit.hash}/{item_id}/{twin}").urn)
+        add(entry, updated=commit.time, summary=group[0].title)
+        SubElement(entry, "link", href=(change_url(site, group[0]) or page).replace(MOUNT, base))
+        if commit.author:
+            add(SubElement(entry, "author"), name=commit.author)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(feed, encoding="unicode") + "\n"

@@ -1,0 +1,66 @@
+"""The interface's words. English is the key; `locales/zh.json` has the Chinese."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+
+from jinja2.ext import Extension
+from markupsafe import Markup, escape
+
+from cg_plugin.model import Language, Tree
+from cg_plugin.read.vocabulary import status_word
+from cg_plugin.text import has_han
+
+_STATUS_WORDS = {"InProgress": "In progress", "WontFix": "Won't fix"}
+_CONSTANT = re.compile(r"""(?<![\w.])t\((["'])([^"'|]+)\1\)""")
+KIND_TITLES = {"bug": "Bugs", "todo": "Todos", "idea": "Ideas"}
+
+
+class Locale:
+    def __init__(self, language: str) -> None:
+        self.language: Language = "zh" if language.lower().startswith("zh") else "en"
+        path = Path(__file__).with_name("locales") / "zh.json"
+        self.words: dict[str, str] = json.loads(path.read_bytes()) if self.language == "zh" else {}
+
+    def __call__(self, text: str, **values: object) -> str:
+        """`one|many` chooses by the value `n`."""
+        text = self.words.get(text, text)
+        if "|" in text:
+            text = text.split("|")[values.get("n") != 1]
+        return text.format(**values) if values else text
+
+    def status(self, status: str, kind: str = "") -> str:
+        return status_word(status, kind, "zh") if self.language == "zh" else _STATUS_WORDS.get(status, status)
+
+    def attribute(self, text: str) -> str:
+        """A `lang` attribute, where the text is not in the page's language."""
+        language = language_of(text)
+        return "" if language == self.language else f' lang="{language}"'
+
+    def tagged(self, text: str) -> Markup:
+        attribute = self.attribute(text)
+        return Markup(f"<span{attribute}>{escape(text)}</span>") if attribute else escape(text)
+
+
+class Translated(Extension):
+    """Puts the words in place of `t("…")` as a template is compiled, which spares a call on every page."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        locale: Locale = self.environment.locale  # type: ignore[attr-defined]
+        return _CONSTANT.sub(lambda match: f"{match[1]}{locale(match[2])}{match[1]}", source)
+
+
+def language_of(text: str) -> Language:
+    if text.isascii():
+        return "en"
+    sample = text[:400]
+    wide = len(sample) - len(sample.encode("ascii", "ignore"))
+    return "zh" if wide * 10 > len(sample) and has_han(sample) else "en"
+
+
+def tree_language(tree: Tree) -> Language:
+    """The language that most titles are in."""
+    titles = [item.title for item in tree.items] + [node.title for node in tree.nodes]
+    return "zh" if 2 * sum(bool(has_han(title)) for title in titles) > len(titles) else "en"

@@ -1,0 +1,63 @@
+"""The home page: what needs attention, with every number leading to its rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date, timedelta
+from heapq import nlargest
+from typing import TYPE_CHECKING, Any
+
+from cg_plugin.site.page import Page
+from cg_plugin.site.pages.next_up import waiting
+from cg_plugin.site.pages.ruled_out import refuted
+
+if TYPE_CHECKING:
+    from cg_plugin.site import Site
+
+_ROWS, _SHORT, _PERIODS = 12, 6, 12
+
+
+def pages(site: Site) -> Iterator[Page]:
+    root = site.catalog.root
+    yield Page(
+        "index",
+        root.title,
+        "overview.html",
+        lambda: _context(site),
+        tab="Overview",
+        source=root.node.location.path,
+    )
+
+
+def _context(site: Site) -> dict[str, Any]:
+    root, pending = site.catalog.root, waiting(site)
+    recurring = (file for file in site.catalog.files.values() if file.bugs > 1)
+    return {
+        "root": root,
+        "prose": site.prose(root.node.location.path),
+        "waiting": pending[:_ROWS],
+        "all_waiting": len(pending),
+        "modules": nlargest(_ROWS, root.children, key=lambda place: (place.active, place.totals.total())),
+        "files": nlargest(_SHORT, recurring, key=lambda file: (file.bugs, file.refuted)),
+        "ruled_out": refuted(site)[:_SHORT],
+        "trend": _trend(site),
+    }
+
+
+def _trend(site: Site) -> list[tuple[str, int, int]]:
+    """Items opened and closed in each of the last periods: months, or days for a young tree."""
+    dates = [record.dates for record in site.catalog.records.values()]
+    days = sorted(day for each in dates for day in (each.opened, each.closed) if day)
+    if not days:
+        return []
+    first, last = date.fromisoformat(days[0]), date.fromisoformat(days[-1])
+    if (last - first).days < _PERIODS:
+        periods = [(first + timedelta(offset)).isoformat() for offset in range((last - first).days + 1)]
+    else:
+        months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)[-_PERIODS:]
+        periods = [f"{month // 12:04}-{month % 12 + 1:02}" for month in months]
+    width = len(periods[0])
+    opened = Counter(each.opened[:width] for each in dates if each.opened)
+    closed = Counter(each.closed[:width] for each in dates if each.closed)
+    return [(period, opened[period], closed[period]) for period in periods]

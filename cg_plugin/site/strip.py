@@ -1,0 +1,69 @@
+"""The drawing above an item's cards: its attempts in a row, and an arc for each refutation."""
+
+from __future__ import annotations
+
+from html import escape
+
+from markupsafe import Markup
+
+from cg_plugin.model import Attempt, Item
+from cg_plugin.site.locale import Locale
+
+MARKS = {"Refuted": "✕", "Confirmed": "✓", None: "○"}
+# Up to this many attempts have room for a word each. More get a mark, and the strip scrolls.
+_ROOMY = 6
+
+
+def strip(item: Item, locale: Locale) -> Markup:
+    attempts = item.attempts
+    roomy = len(attempts) <= _ROOMY
+    step, radius = (120, 16) if roomy else (40, 15)
+    x = {attempt.id: step // 2 + step * index for index, attempt in enumerate(attempts)}
+    pairs = [
+        (attempt.id, name.removeprefix(f"{item.id}/"))
+        for attempt in attempts
+        for name in attempt.refuters[:20]
+    ]
+    rise = {pair: min(16 + abs(x[pair[1]] - x[pair[0]]) // 7, 90) if pair[1] in x else 22 for pair in pairs}
+    y = radius + 3 + (max(rise.values()) + 16 if pairs else 0)
+    width, height = step * len(attempts), y + radius + 24
+    parts = [f'<path class="ct-rail" d="M{step // 2} {y}H{width - step // 2}"/>']
+    top = y - radius - 2
+    for (refuted, refuter), lift in rise.items():
+        end = x[refuted]
+        if refuter in x:
+            start = x[refuter] - 5
+            end += 5
+            path, words, middle = (
+                f"M{start} {top}Q{(start + end) // 2} {top - 2 * lift} {end} {top}",
+                locale("refutes"),
+                (start + end) // 2,
+            )
+        else:
+            path, words, middle = f"M{end} {top - lift}V{top}", escape(refuter[:20]), end
+        parts.append(f'<path class="ct-arc" d="{path}" marker-end="url(#ct-arrow)"/>')
+        if roomy or refuter not in x:
+            parts.append(f'<text class="ct-arc-label" x="{middle}" y="{top - lift - 5}">{words}</text>')
+    parts += [_stop(item, attempt, x[attempt.id], y, radius, roomy, locale) for attempt in attempts]
+    arrow = (
+        '<marker id="ct-arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" '
+        'orient="auto"><path d="M0 0L8 4L0 8z"/></marker>'
+    )
+    # It may shrink to fit a phone, but only so far.
+    least = width * (65 if roomy else 85) // 100
+    return Markup(
+        f'<svg viewBox="0 0 {width} {height}" width="{width}" style="min-width:{least}px" '
+        f'role="group" aria-label="{locale("Attempts")}">{arrow * bool(pairs)}{"".join(parts)}</svg>'
+    )
+
+
+def _stop(item: Item, attempt: Attempt, x: int, y: int, radius: int, roomy: bool, locale: Locale) -> str:
+    verdict = locale.status(attempt.status) if attempt.status else ""
+    current = locale("current") if attempt.id == item.current_attempt else ""
+    words = f"{MARKS[attempt.status]} {verdict}" if verdict else current
+    under = words if roomy else MARKS[attempt.status] * bool(verdict)
+    return (
+        f'<a href="#{attempt.id.lower()}" class="ct-{attempt.status}" aria-label="{attempt.id} {verdict or current}">'
+        f'<circle cx="{x}" cy="{y}" r="{radius}"/><text class="ct-stop" x="{x}" y="{y + 4}">{attempt.id}</text>'
+        f'<text x="{x}" y="{y + radius + 18}">{under}</text></a>'
+    )

@@ -1,0 +1,63 @@
+"""What templates call to show one file's text. Each result is safe HTML."""
+
+from __future__ import annotations
+
+from markupsafe import Markup
+
+from cg_plugin.model import Evidence, Item, Location, Text
+from cg_plugin.read import names
+from cg_plugin.site.code_block import code_block
+from cg_plugin.site.linking import Links, Scope
+from cg_plugin.site.markdown import anchor_headings, render
+
+
+class Prose:
+    def __init__(self, links: Links, path: str, item: Item | None = None, here: bool = False) -> None:
+        self._links, self._item, self._here = links, item, here
+        self._scope = Scope(links, path, item, here)
+        self._lang = links.catalog.locale.attribute
+
+    def __call__(self, text: Text | str | None) -> Markup:
+        words = text.text if isinstance(text, Location) else text
+        return self._wrap(words, render(words, self._scope)) if words else Markup()
+
+    def inline(self, text: str) -> Markup:
+        """For a field's value or a summary: no paragraph of its own, unless it has several."""
+        html = render(text, self._scope) if text else ""
+        if not html.startswith("<p>") or html.count("<p>") > 1 or not html.endswith("</p>"):
+            return self._wrap(text, html) if html else Markup()
+        return Markup(f'<span class="ct-text"{self._lang(text)}>{html[3:-4]}</span>')
+
+    def summary(self, text: Text | str | None, width: int = 300) -> Markup:
+        """For a table's cell: the first paragraph. The record's own page has the rest."""
+        words = (text.text if isinstance(text, Location) else text) or ""
+        first = words[:width].partition("\n\n")[0].partition("\n```")[0]
+        return self.inline(first if first == words else f"{first} …")
+
+    def document(self, text: Text, top: int, prefix: str = "") -> tuple[Markup, list[tuple[str, str]]]:
+        html, headings = anchor_headings(
+            render(text.text, Scope(self._links, text.path, None), True), top, prefix
+        )
+        return self._wrap(text.text, html), headings
+
+    def evidence(self, evidence: Evidence) -> Markup:
+        """What folds into the card."""
+        path, content = evidence.file or "", evidence.content
+        if content and names.is_markdown(path):
+            return self._wrap(content, render(content, Scope(self._links, path, self._item, self._here)))
+        if content:
+            return Markup(code_block(content.replace("\ufdef", "\ufffd"), path.rpartition(".")[2]))
+        return Markup(self._links.image(path, "") or "") if path else Markup()
+
+    def evidence_url(self, evidence: Evidence) -> str | None:
+        """Where evidence is more than the text that folds in: a download, or a page elsewhere."""
+        path = evidence.file
+        folded = (
+            path in self._links.disk.texts
+            and names.is_markdown(path or "")
+            and path not in self._links.catalog.records
+        )
+        return self._links.url(path) if path and not folded else None
+
+    def _wrap(self, text: str, html: str) -> Markup:
+        return Markup(f'<div class="ct-text"{self._lang(text)}>{html}</div>')
