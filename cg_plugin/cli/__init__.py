@@ -1,0 +1,81 @@
+"""The `context-tree` command: one module for each subcommand, imported only when it is run."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from cg_plugin.errors import UsageError
+from cg_plugin.text import printable
+
+COMMANDS = (
+    "init",
+    "build",
+    "serve",
+    "check",
+    "explain",
+    "fix",
+    "new",
+    "renumber",
+    "diff",
+    "show",
+    "tried",
+    "export",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command: click.Command | None = (
+            import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+        except (UsageError, OSError) as error:
+            click.echo(printable(f"context-tree: {error}"), err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mkdocs-context-tree", prog_name="context-tree")
+def main() -> None:
+    """Publish a Context Guard tree of bugs, todos and ideas, and check that it is consistent.
+
+    With a mkdocs.yml in this folder or above, the commands take the tree and the rules from it.
+    Exit status: 0 fine, 1 the tree is inconsistent, 2 wrong use or nothing to read.
+
+    \b
+    Examples:
+      context-tree build content -o site
+      context-tree check content
+    """
+
+
+def run() -> None:
+    """The console script. A command is short, and its objects live until it ends."""
+    if sys.argv[1:2] != ["serve"]:
+        gc.disable()
+    try:
+        main(prog_name="context-tree")
+    finally:
+        gc.freeze()

@@ -1,0 +1,48 @@
+"""`context-tree explain`."""
+
+from __future__ import annotations
+
+from textwrap import indent
+
+import click
+
+from cg_plugin.checks import RULES, all_rules
+from cg_plugin.checks.registry import Rule
+from cg_plugin.cli.common import find_options, say
+from cg_plugin.errors import UsageError
+from cg_plugin.text import did_you_mean, printable
+
+
+@click.command("explain")
+@click.argument("rule", required=False)
+def command(rule: str | None) -> None:
+    """Give a rule's reason, examples and remedy, or list the rules.
+
+    \b
+    Example:
+      context-tree explain status-mismatch
+    """
+    rules = RULES if rule in RULES else all_rules(find_options(None, None))
+    if rule is None:
+        say("\n".join(f"{each.severity:8}{each.name}" for each in rules.values()))
+    elif rule in rules:
+        say(f"{rule} ({rules[rule].severity})\n\n{explanation(rules[rule])}")
+    else:
+        raise UsageError(
+            f"Unknown rule '{rule}'.{did_you_mean(rule, rules)} 'context-tree explain' lists them."
+        )
+
+
+def explanation(rule: Rule) -> str:
+    """Markdown that reads as plain text: the manual's reference is made of these."""
+    parts = [rule.reason]
+    if example := rule.example:
+        for label, text, absent in (
+            ("Bad", example.bad, "The file is gone."),
+            ("Good", example.good, "No such file."),
+        ):
+            parts += [
+                f"{label}, in {example.path}:",
+                indent(absent if text is None else printable(text), "    "),
+            ]
+    return "\n\n".join([*parts, f"Remedy: {rule.remedy}"] if rule.remedy else parts)

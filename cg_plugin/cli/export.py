@@ -1,0 +1,35 @@
+"""`context-tree export`."""
+
+from __future__ import annotations
+
+import click
+
+from cg_plugin import export
+from cg_plugin.cli.common import open_project, tree_argument
+from cg_plugin.text import to_json
+
+
+@click.command("export")
+@tree_argument
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["json", "csv"]),
+    default="json",
+    help="The whole model, or a row for each item.",
+)
+@click.option("--schema", is_flag=True, help="Print the JSON Schema of the export instead.")
+def command(tree: str | None, config_file: str | None, style: str, schema: bool) -> None:
+    """Print the model: all that could be read, findings or not.
+
+    \b
+    Examples:
+      context-tree export content > tree.json
+      context-tree export content --format csv > items.csv
+    """
+    if schema:
+        click.echo(to_json(export.json_schema()))
+    elif style == "csv":
+        click.echo(export.as_csv(open_project(tree, config_file).tree).encode(), nl=False)
+    else:
+        click.echo(export.as_json(open_project(tree, config_file).tree))

@@ -1,0 +1,70 @@
+"""Take our options from a mkdocs.yml without starting MkDocs, and without running its Python tags."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from cg_plugin.errors import UsageError
+
+_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
+
+
+def find_config(start: Path) -> tuple[Path, dict[str, Any], Any] | None:
+    """The nearest file that uses the plugin, its settings, and the plugin's options in it."""
+    for folder in (start, *start.parents):
+        for path in (folder / name for name in _NAMES):
+            if path.is_file() and (found := read_config(path)):
+                return path, *found
+        if (folder / ".git").exists():
+            break
+    return None
+
+
+def read_config(path: Path) -> tuple[dict[str, Any], Any] | None:
+    settings = _load(path, ())
+    plugins = settings.get("plugins") or []
+    for plugin in plugins if isinstance(plugins, list) else [plugins]:
+        if plugin == "context-tree" or (isinstance(plugin, dict) and "context-tree" in plugin):
+            return settings, (isinstance(plugin, dict) and plugin["context-tree"]) or {}
+    return None
+
+
+def _load(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
+    import yaml
+
+    def from_environment(loader: Any, node: Any) -> Any:
+        given = loader.construct_sequence(node) if isinstance(node, yaml.SequenceNode) else [node.value]
+        names, default = (given[:-1], given[-1]) if len(given) > 1 else (given, None)
+        value = next((os.environ[name] for name in names if name in os.environ), None)
+        if value is None:
+            return default
+        return loader.construct_object(
+            yaml.ScalarNode(loader.resolve(yaml.ScalarNode, value, (True, False)), value)
+        )
+
+    loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
+    loader.add_constructor("!ENV", from_environment)
+    loader.add_multi_constructor("", lambda *_: None)
+    if path.resolve() in children:
+        raise UsageError(f"{path} inherits from itself.")
+    try:
+        settings = yaml.load(path.read_bytes(), loader) or {}
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise UsageError(
+            f"{path}:{mark.line + 1 if mark else 1}: not YAML: {getattr(error, 'problem', error)}."
+        ) from None
+    if not isinstance(settings, dict):
+        raise UsageError(f"{path}:1: this should be 'name: value' pairs.")
+    if "INHERIT" in settings:
+        return _merged(
+            _load(path.parent / str(settings.pop("INHERIT")), (*children, path.resolve())), settings
+        )
+    return settings
+
+
+def _merged(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
+    nested = {key for key in child if isinstance(child[key], dict) and isinstance(parent.get(key), dict)}
+    return parent | child | {key: _merged(parent[key], child[key]) for key in nested}

@@ -1,0 +1,73 @@
+"""The model as JSON or CSV, and the JSON's schema."""
+
+from __future__ import annotations
+
+import csv
+import io
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from cg_plugin.model import Document, Item, Node, Tree
+from cg_plugin.text import escape_controls, printable
+
+_COLUMNS = (
+    "id",
+    "kind",
+    "title",
+    "status",
+    "node",
+    "priority",
+    "reporter",
+    "attempts",
+    "refuted",
+    "conclusion",
+    "path",
+)
+
+
+class Export(BaseModel):
+    """What `context-tree export` prints. Later versions add keys, and keep these."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    version: Literal[1] = Field(default=1, serialization_alias="schema")
+    generated: bool
+    nodes: list[Node]
+    items: list[Item]
+    unassigned: Node | None
+    documents: list[Document]
+
+
+def as_json(tree: Tree) -> str:
+    export = Export(
+        generated=tree.generated,
+        nodes=tree.nodes,
+        items=tree.items,
+        unassigned=tree.unassigned,
+        documents=tree.documents,
+    )
+    return escape_controls(export.model_dump_json(indent=1, by_alias=True))
+
+
+def json_schema() -> dict[str, Any]:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **Export.model_json_schema(mode="serialization"),
+    }
+
+
+def as_csv(tree: Tree) -> str:
+    """One row for each item, as Excel opens it: with a byte order mark, and no cell that it would run."""
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(_COLUMNS)
+    for item in tree.items:
+        refuted = sum(attempt.status == "Refuted" for attempt in item.attempts)
+        values = (item.id, item.kind, item.title, item.status, item.node, item.priority, item.reporter)
+        more = (str(len(item.attempts)), str(refuted), item.conclusion and item.conclusion.text, item.path)
+        cells = (printable(value or "") for value in (*values, *more))
+        writer.writerow(
+            "'" + cell if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell for cell in cells
+        )
+    return "\ufeff" + output.getvalue()

@@ -1,0 +1,1 @@
+"""Changes to a hand-written tree: `fix`, `new` and `renumber`."""
