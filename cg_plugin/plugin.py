@@ -26,6 +26,7 @@ from cg_plugin.history import ask_git, read_history
 from cg_plugin.host.docs import HostFiles
 from cg_plugin.host.output import refuse_overlap
 from cg_plugin.host.page import TreePage
+from cg_plugin.host.preview import Preview
 from cg_plugin.host.progress import Progress, log
 from cg_plugin.host.publication import Publication
 from cg_plugin.model import Item, Node, Tree
@@ -49,7 +50,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
     _publication: Publication | None = None
     # What `context-tree build` has already read.
     given: tuple[Project, Report] | None = None
-    _serving = False
+    _preview: Preview | None = None
     # Under `serve`, what would have failed the build.
     _failure = ""
 
@@ -64,7 +65,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         return [], []
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        self._serving = command == "serve"
+        self._preview = Preview() if command == "serve" else None
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         # MkDocs empties the site's folder right after this, so all that can fail does so here.
@@ -74,14 +75,17 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
             try:
                 self._begin(config)
             except UsageError as error:
-                if not self._serving:
+                if not self._preview:
                     raise
                 self._failure = str(error)
+        # The command line starts with collection off, and drawing pages does make cycles.
+        if self.given:
+            gc.enable()
         if self._failure:
             log.warning("context-tree: %s", printable(self._failure))
 
     def _begin(self, config: MkDocsConfig) -> None:
-        options = self.options
+        options, preview = self.options, self._preview
         self._folder = (options.base / options.tree).resolve()
         self._folder = find_tree(self._folder)
         refuse_overlap(config.site_dir, self._folder)
@@ -89,10 +93,14 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
             return
         with ThreadPoolExecutor(1) as pool:
             git = pool.submit(ask_git, str(self._folder), options.authors) if options.history else None
-            project = Project(options, self.given[0].tree) if self.given else Project.read(options)
+            project = (
+                Project(options, self.given[0].tree)
+                if self.given
+                else Project.read(options, preview.memo if preview else None)
+            )
             report = self.given[1] if self.given else project.check()
         tree, findings = project.tree, as_text(report, project.tree, project.from_here())
-        if report.failed and not self._serving:
+        if report.failed and not self._preview:
             raise PluginError(f"context-tree: the tree is inconsistent.\n\n{findings}")
         if report.failed:
             self._failure = f"the tree is inconsistent.\n\n{findings}"
@@ -102,7 +110,9 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         history = read_history(git.result() if git else None, tree, matcher(options.exclude))
         if history.notice:
             log.info("context-tree: %s", printable(history.notice))
-        ContextTreePlugin.current = self._publication = Publication(project, report, history, config)
+        ContextTreePlugin.current = self._publication = Publication(
+            project, report, history, config, preview.compiled if preview else None
+        )
         self._progress.phase(
             f"read and checked {count(len(tree.items), 'item')} in {count(len(tree.nodes), 'node')}"
         )
@@ -136,7 +146,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
     def on_page_context(self, context: Any, /, *, page: Page, config: MkDocsConfig, nav: Navigation) -> Any:
         if self._publication and isinstance(page, TreePage):
             with _as_plugin_error():
-                context["context_tree_page"] = self._publication.draw(page, context)
+                context["context_tree_page"] = self._draw(self._publication, page, context)
             total = len(self._publication.site.pages)
             if self._progress.step(total):
                 self._progress.phase(f"drew {count(total, 'page')}")
@@ -144,19 +154,37 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
             page.content = (page.content or "") + self._publication.search_box_for(page)
         return context
 
+    def _draw(self, publication: Publication, page: TreePage, context: Any) -> str:
+        if not self._preview or not self._preview.on_request:
+            return publication.draw(page, context)
+
+        def draw() -> str:
+            page.placeholder, config = None, publication.config
+            try:
+                return config.plugins.on_post_page(publication.draw(page, context), page=page, config=config)
+            except UsageError as error:
+                return f"<body>{failure_banner(str(error))}</body>"
+
+        page.placeholder = self._preview.defer(page.plan.name, draw)
+        return ""
+
+    @event_priority(-100)
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        if isinstance(page, TreePage) and page.placeholder:
+            return page.placeholder
         head, end, tail = output.rpartition("</body>") if self._failure else ("", "", output)
         return head + failure_banner(self._failure) + end + tail if end else output
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         if self._publication:
             with _as_plugin_error():
-                # Under `serve` the page is what a person waits for, and the index may follow.
-                self._publication.write_files(wait=not self._serving)
+                self._publication.write_files()
             self._progress.phase("wrote the digests, files and search index")
 
     def on_serve(self, server: Any, /, *, config: MkDocsConfig, builder: Any) -> Any:
         options = self.options
+        if self._preview:
+            server.set_app(self._preview.wrap(server.get_app()))
         for path in (
             self._folder,
             *(options.base / name for name in (*options.custom_rules, options.baseline) if name),

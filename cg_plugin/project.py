@@ -9,7 +9,8 @@ from pathlib import Path
 from cg_plugin.checks import Report, check_with
 from cg_plugin.config import Options
 from cg_plugin.model import Item, Tree
-from cg_plugin.read import load_tree, matcher
+from cg_plugin.read import matcher, read_tree
+from cg_plugin.read.item import Memo
 
 
 @dataclass
@@ -18,8 +19,8 @@ class Project:
     tree: Tree
 
     @classmethod
-    def read(cls, options: Options) -> Project:
-        return cls(options, load_tree(options.base / options.tree, exclude=options.exclude))
+    def read(cls, options: Options, memo: Memo | None = None) -> Project:
+        return cls(options, read_tree(options.base / options.tree, options.exclude, memo))
 
     @property
     def folder(self) -> Path:

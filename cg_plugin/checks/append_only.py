@@ -68,7 +68,8 @@ def history_rewritten(run: Run) -> Iterator[Problem]:
         for was in old.attempts:
             now = new.attempt(was.id)
             if now is None:
-                if was.claim or was.status or was.reproduction or was.tests:
+                # One that CurrentAttempt alone named had nothing to lose.
+                if was.location.line != old.where("current_attempt").line:
                     said = f" It said: '{shorten(was.claim.text, 200)}'." if was.claim else ""
                     later = next((a for a in new.attempts if a.number > was.number), new)
                     yield Problem(later.location, f"{was.id} of {new.id} was removed.{said}")

@@ -56,13 +56,13 @@ WORDING = {
 }
 
 
-def old_item(path: str, data: bytes | None, *, verdicts_only: bool = True) -> Item | None:
+def old_item(path: str, data: bytes | None) -> Item | None:
     """An item as git has it, with secrets masked like any other; None if it is no readable record."""
     kind = names.folder_kind(path)
     if data is None or kind is None or len(data) > FILE_BYTES:
         return None
     try:
-        item = read_item(path, mask_secrets(read_text(data))[0], kind, verdicts_only=verdicts_only).item
+        item = read_item(path, mask_secrets(read_text(data))[0], kind, brief=True).item
     except RefusedError:
         return None
     return item if is_record(item) else None

@@ -170,7 +170,7 @@ def _advance(lives: dict[str, Life], path: str, item: Item, blob: str, commit: C
     elif life.blob == blob and life.item.id == item.id:
         return []
     if old and item.status is None:
-        item.status = old.status
+        item = item.model_copy(update={"status": old.status})
     life.item, life.blob, life.changed = item, blob, day
     if old is None or old.status != item.status:
         life.since = day

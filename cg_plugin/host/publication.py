@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from jinja2 import ChoiceLoader, DictLoader, Environment, FileSystemLoader, TemplateError
+from jinja2 import BytecodeCache, ChoiceLoader, DictLoader, Environment, FileSystemLoader, TemplateError
 from markupsafe import Markup
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
@@ -31,7 +31,14 @@ from cg_plugin.site.urls import MOUNT, Urls, quote
 
 
 class Publication:
-    def __init__(self, project: Project, report: Report, history: History, config: MkDocsConfig) -> None:
+    def __init__(
+        self,
+        project: Project,
+        report: Report,
+        history: History,
+        config: MkDocsConfig,
+        compiled: BytecodeCache | None,
+    ) -> None:
         self.config, self.options = config, project.options
         self.host = HostFiles(config, self.options, project.folder, project.tree)
         self.urls = urls = Urls(self.options.mount, config.use_directory_urls)
@@ -43,12 +50,17 @@ class Publication:
             tree_in_repository=project.from_repository(),
             site_url=config.site_url,
             template_folders=[custom] if custom else [],
+            compiled=compiled,
             is_hosts=self.host.owns,
             host_url=lambda path: None if (url := self.host.url(path)) is None else urls.site_root + url,
         )
         self.site = Site(project.tree, report, history, setting)
         self.folder = Path(config.site_dir, self.options.mount)
-        self.search = None if self.options.search == "off" else SearchIndex(self.folder / ASSETS / "search")
+        self.search = (
+            None
+            if self.options.search == "off"
+            else SearchIndex(self.folder / ASSETS / "search", held=compiled is not None)
+        )
         self._search_box = ""
         self._refuse_clashes()
 
@@ -109,6 +121,7 @@ class Publication:
     def prepare(self, environment: Environment, files: Files) -> None:
         """Once the host's pages have their content, and before any page is written."""
         assert environment.loader
+        environment.bytecode_cache = environment.bytecode_cache or self.site.setting.compiled
         finished = DictLoader({TEMPLATE: "{{ context_tree_page }}"})
         environment.loader = ChoiceLoader([finished, environment.loader, FileSystemLoader(TEMPLATES)])
         stylesheet = self.urls.from_site_root(self.urls.file(f"{ASSETS}/site.css"))
@@ -148,7 +161,7 @@ class Publication:
             MOUNT, get_relative_url(quote(self.urls.prefix) or "./", page.url).rstrip("/") + "/"
         )
 
-    def write_files(self, wait: bool) -> None:
+    def write_files(self) -> None:
         made: set[Path] = set()
         for name, content in self.site.files():
             path = self.folder / name
@@ -164,7 +177,7 @@ class Publication:
         if self.options.mount and not self._is_hosts(llms.NAME) and not at_root.exists():
             at_root.write_bytes(llms.index(self.site, self.urls.prefix).encode())
         if self.search:
-            self.search.finish(wait)
+            self.search.finish()
 
     def _is_hosts(self, path: str) -> bool:
         folders = (
@@ -184,8 +197,8 @@ def _is_searched(page: Page) -> bool:
 
 
 def _branch(config: MkDocsConfig) -> str | None:
-    """MkDocs guesses `master` where edit_uri is not given, so only the user's own value counts."""
-    given = next((each["edit_uri"] for each in reversed(config.user_configs) if each.get("edit_uri")), "")
+    # This value is MkDocs' guess where the user gave none.
+    given = "" if config.edit_uri == "edit/master/docs/" else config.edit_uri
     match = re.search(r"(?:edit|blob|tree)/([^/]+)/", given or config.edit_uri_template or "")
     return match[1] if match else None
 

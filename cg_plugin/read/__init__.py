@@ -15,7 +15,7 @@ from cg_plugin.read.evidence import attach_evidence
 from cg_plugin.read.fields import Problems
 from cg_plugin.read.files import Files
 from cg_plugin.read.generated import NodeMap, watch_manifest
-from cg_plugin.read.item import is_record, read_item
+from cg_plugin.read.item import Memo, is_record, read_item
 from cg_plugin.read.layout import Layout
 from cg_plugin.read.limits import RefusedError
 from cg_plugin.read.others import read_others
@@ -28,6 +28,10 @@ def load_tree(path: str | os.PathLike[str], *, exclude: Sequence[str] = ()) -> T
 
     Raises `UsageError` if there is no tree, or more than one.
     """
+    return read_tree(path, exclude, None)
+
+
+def read_tree(path: str | os.PathLike[str], exclude: Sequence[str], memo: Memo | None) -> Tree:
     with no_collection():
         files = Files(str(find_tree(path)), matcher(exclude))
         watch_manifest(files)
@@ -35,7 +39,7 @@ def load_tree(path: str | os.PathLike[str], *, exclude: Sequence[str] = ()) -> T
         layout = Layout(files, node_map)
         join_nodes(layout)
         problems: Problems = []
-        items = _read_items(layout, problems)
+        items = _read_items(layout, problems, memo)
         join_items(layout, items, problems)
         for rule, problem in problems:
             files.report(rule, problem)
@@ -73,7 +77,7 @@ def no_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _read_items(layout: Layout, problems: Problems) -> list[Item]:
+def _read_items(layout: Layout, problems: Problems, memo: Memo | None) -> list[Item]:
     files, items = layout.files, []
     for node in filter(None, (*layout.nodes.values(), layout.unassigned)):
         for folder in files.folders[node.folder][1]:
@@ -86,7 +90,7 @@ def _read_items(layout: Layout, problems: Problems) -> list[Item]:
                 if kind is None or source is None:
                     continue
                 try:
-                    found = read_item(path, source, kind)
+                    found = (memo.read_item if memo else read_item)(path, source, kind)
                 except RefusedError as error:
                     files.refuse(path, error)
                     continue

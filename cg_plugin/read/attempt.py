@@ -50,9 +50,9 @@ class Draft:
 class AttemptReader:
     """Reads one item's sections into `drafts`, and keeps what belongs to no attempt in `sections`."""
 
-    def __init__(self, outline: Outline, kind: str, problems: Problems) -> None:
+    def __init__(self, outline: Outline, kind: str, problems: Problems, brief: bool) -> None:
         self.outline, self.kind, self.problems = outline, kind, problems
-        self.path = outline.path
+        self.path, self.brief = outline.path, brief
         self.drafts: dict[int, Draft] = {}
         self.conclusion: Text | None = None
         self.sections: list[Section] = []
@@ -81,9 +81,15 @@ class AttemptReader:
             draft.at, draft.defined, draft.title = block.at, True, block.words or draft.title
             code = self._part("code", block.start, block.end, self._headings(block.start, block.end))
             self._read_claim(draft, block, code.at if code else block.end)
-            if code:
+            if code and not self.brief:
                 draft.code, notes = read_code_index(self.outline, code.end, block.end)
                 draft.notes += notes
+
+    def note_attempts(self, span: Span) -> None:
+        """Only which attempts a section has."""
+        for block in self._find_blocks(span):
+            if block.number >= 0:
+                self.draft(block.number, block.at)
 
     def read_reproduction(self, span: Span) -> None:
         for block, text in self._blocks(span):
@@ -254,15 +260,14 @@ class AttemptReader:
         if text := self.outline.text(block.start, block.end):
             self.sections.append(Section(self.path, at.line, f"A{block.number}", text.text))
 
-    def _blocks(self, span: Span) -> list[tuple[Block, Text | None]]:
-        """A section's attempts with their text, whether it uses headings or a list."""
-        outline = self.outline
+    def _find_blocks(self, span: Span) -> list[Block]:
+        """A section's attempts, whether it uses headings or a list."""
         inside = self._headings(span.heading.end, span.end)
-        if span.number == 3:
-            blocks = attempt_headings(outline, span, inside) or attempt_entries(outline, span, self.drafts)
-        else:
-            blocks = attempt_headings(outline, span, inside) if inside else []
-            blocks = blocks or attempt_entries(outline, span, self.drafts)
+        blocks = attempt_headings(self.outline, span, inside) if inside or span.number == 3 else []
+        return blocks or attempt_entries(self.outline, span, self.drafts)
+
+    def _blocks(self, span: Span) -> list[tuple[Block, Text | None]]:
+        outline, blocks = self.outline, self._find_blocks(span)
         self._keep(span, outline.text(span.heading.end, blocks[0].at if blocks else span.end))
         found = []
         for block in blocks:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from cg_plugin.model import UNFINISHED, Event, Item, Kind, Link, Location, Section, Text
@@ -37,8 +38,8 @@ class ReadItem(NamedTuple):
     links: list[Link]
 
 
-def read_item(path: str, source: str, folder_kind: Kind, *, verdicts_only: bool = False) -> ReadItem:
-    """`verdicts_only` skips what history does not compare: events, evidence and links."""
+def read_item(path: str, source: str, folder_kind: Kind, *, brief: bool = False) -> ReadItem:
+    """`brief` reads only what history compares: fields, verdicts and claims."""
     outline = Outline(path, source)
     fields = read_front_matter(outline)
     kind, spans = find_sections(outline, folder_kind)
@@ -62,7 +63,7 @@ def read_item(path: str, source: str, folder_kind: Kind, *, verdicts_only: bool 
         if status is None:
             unknown.add("status")
 
-    reader = AttemptReader(outline, kind, problems)
+    reader = AttemptReader(outline, kind, problems, brief)
     current = (
         next(iter(read_references(known["current_attempt"].value)), None)
         if "current_attempt" in known
@@ -74,7 +75,7 @@ def read_item(path: str, source: str, folder_kind: Kind, *, verdicts_only: bool 
         and bare(known["current_attempt"].value[:9]).isdecimal()
     ):
         current = f"A{int(bare(known['current_attempt'].value[:9]))}"
-    description = _read_sections(reader, spans, verdicts_only)
+    description = _read_sections(reader, spans)
     if current and "/" not in current and (status in UNFINISHED or status is None):
         _open_next(reader, int(current[1:]), known["current_attempt"].line)
     if reader.duplicated:
@@ -105,7 +106,31 @@ def read_item(path: str, source: str, folder_kind: Kind, *, verdicts_only: bool 
         written_id=written_id,
         unknown=frozenset(unknown),
     )
-    return ReadItem(item, problems, [] if verdicts_only else prose_links(outline))
+    return ReadItem(item, problems, [] if brief else prose_links(outline))
+
+
+class Memo:
+    """Under `serve`, the items of the last reading, to spare parsing a file that has not changed."""
+
+    def __init__(self) -> None:
+        self._items: dict[str, tuple[str, ReadItem]] = {}
+
+    def read_item(self, path: str, source: str, kind: Kind) -> ReadItem:
+        if self._items.get(path, ("", None))[0] != source or not source:
+            self._items[path] = source, read_item(path, source, kind)
+        found = self._items[path][1]
+        # Later stages fill in the home, the evidence and the links, so each reading gets copies of those.
+        attempts = [
+            each.model_copy(
+                update={"tests": list(map(replace, each.tests)), "traces": list(map(replace, each.traces))}
+            )
+            for each in found.item.attempts
+        ]
+        return ReadItem(
+            found.item.model_copy(update={"attempts": attempts}),
+            found.problems,
+            list(map(replace, found.links)),
+        )
 
 
 def is_record(item: Item) -> bool:
@@ -113,18 +138,19 @@ def is_record(item: Item) -> bool:
     return bool(item.headings or item.field("status") or RECORD_NAME.match(item.id))
 
 
-def _read_sections(reader: AttemptReader, spans: list[Span], verdicts_only: bool) -> Text | None:
+def _read_sections(reader: AttemptReader, spans: list[Span]) -> Text | None:
     """Returns section 1. Events go last: they attach to attempts, and never make one."""
     outline, description = reader.outline, None
     for span in sorted(spans, key=lambda span: (4, 3, 5, 6, 2, 1, 0).index(span.number)):
         if span.number == 4:
             reader.read_causes(span)
+        elif reader.brief:
+            if span.number > 2:
+                reader.note_attempts(span)
         elif span.number == 3:
             reader.read_reproduction(span)
         elif span.number > 4:
             reader.read_evidence(span)
-        elif verdicts_only:
-            break
         elif span.number == 2 and reader.kind == "idea":
             _read_discussion(reader, span)
         elif span.number == 2:

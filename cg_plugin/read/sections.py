@@ -203,9 +203,9 @@ def attempt_entries(outline: Outline, span: Span, known: Container[int]) -> list
         if not line:
             continue
         if usual := _USUAL_ENTRY.match(line):
-            first = line[usual.end() :].strip()
-            found.append(Block(int(usual[1] or usual[3]), at, at, 0, first, usual[2] or "", usual[4]))
-            bulleted, in_list = True, first[:2] in ("- ", "* ", "+ ")
+            rest = line[usual.end() :].strip()
+            found.append(Block(int(usual[1] or usual[3]), at, at, 0, rest, usual[2] or "", usual[4]))
+            bulleted, in_list = True, rest[:2] in ("- ", "* ", "+ ")
             continue
         match = _ENTRY.match(line)
         entries = _entry(match, at, known, bulleted) if match else None

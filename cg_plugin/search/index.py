@@ -6,6 +6,7 @@ import json
 import shutil
 import subprocess
 import sys
+import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,13 @@ SHARD_SIZE = 2500
 
 
 class SearchIndex:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, held: bool) -> None:
+        """A `held` index starts at `finish`, and is not waited for: under `serve` the page comes first."""
+        self.folder, self._held = folder, held
         self._pool = ThreadPoolExecutor(1)
+        self._released = threading.Event()
+        if held:
+            self._pool.submit(self._released.wait)
         self._shards: list[Future[None]] = []
         self._titles: list[Card] = []
         self._process: subprocess.Popen[bytes] | None = None
@@ -40,18 +45,20 @@ class SearchIndex:
             self._shards.append(self._pool.submit(self._build, self.shards))
         self._titles += [{key: value for key, value in card.items() if key != "parts"} for card in cards]
 
-    def finish(self, wait: bool) -> None:
+    def finish(self) -> None:
         # A script, since a page opened from file:// may fetch nothing else.
         titles = json.dumps(self._titles, ensure_ascii=False, separators=(",", ":"))
         (self.folder / "titles.js").write_bytes(
             f"\ufeffwindow.contextTreeTitles={titles}\n".encode(errors="replace")
         )
-        self._pool.shutdown(wait)
-        for shard in self._shards if wait else ():
+        self._released.set()
+        self._pool.shutdown(wait=not self._held)
+        for shard in () if self._held else self._shards:
             shard.result()
 
     def cancel(self) -> None:
         self._cancelled = True
+        self._released.set()
         if self._process:
             self._process.kill()
         self._pool.shutdown(cancel_futures=True)

@@ -31,11 +31,12 @@ def terms(text: str) -> list[str]:
         # `submitFeedback` is found by either word.
         if lower[1:] != word[1:] and len(word) < _LONGEST:
             found.update(dict.fromkeys(hump.lower() for hump in _HUMP.findall(word) if len(hump) > 2))
-    for run in () if text.isascii() else _RUN.findall(text):
+    runs = [] if text.isascii() else _RUN.findall(text)
+    for run in runs:
         found.update(dict.fromkeys(map(add, run, run[1:])))
-        # One character finds the pairs that begin with it, and a run's last character begins none.
-        found[run[-1]] = None
-    return list(found)
+    # One character finds the pairs that begin with it, so it needs a term only if it begins none.
+    firsts = set("".join(run[:-1] for run in runs))
+    return [*found, *dict.fromkeys(run[-1] for run in runs if run[-1] not in firsts)]
 
 
 def id_term(item_id: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+from jinja2 import BytecodeCache, ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from cg_plugin.checks import Report
@@ -32,6 +33,7 @@ from cg_plugin.site.view import Prose
 
 TEMPLATES = Path(__file__).with_name("templates")
 ASSETS = "assets/context-tree"
+_DIAGRAM = re.compile(r"(?:```|~~~)[ {.]*(?i:mermaid)")
 
 
 @dataclass
@@ -47,6 +49,7 @@ class Setting:
     # Whether the host itself publishes this path from the tree, and at what address.
     is_hosts: Callable[[str], bool]
     host_url: Callable[[str], str | None]
+    compiled: BytecodeCache | None
 
 
 class Site:
@@ -69,7 +72,7 @@ class Site:
         self.columns |= {"priority"} if any(item.priority for item in tree.items) else set()
         self.pages = [page for pages in PAGES for page in pages(self)]
         self._environment = self._make_environment()
-        self._prepared = self._has_diagram = False
+        self._prepared = False
         self._sidebar, self._bar, self._row = (
             cache(self._draw_sidebar),
             cache(self._draw_bar),
@@ -93,8 +96,7 @@ class Site:
         template = self._environment.get_template(f"context-tree/{page.template}")
         context = {"page": page, "place": page.place, **page.context()}
         content, _, contents = template.render(context).partition("<!--contents-->")
-        if MERMAID in content and mermaid_script():
-            self._has_diagram = True
+        if f' {MERMAID}">' in content and mermaid_script():
             content += f'<script src="{self.urls.file(f"{ASSETS}/diagrams.js")}" defer></script>'
         content += f'<script src="{self.urls.file(f"{ASSETS}/page.js")}" defer></script>{search_box}'
         parts = self._bar(page.under or page.name), self._sidebar(page.place), content, contents.strip()
@@ -105,11 +107,19 @@ class Site:
         return self._environment.get_template(f"context-tree/parts/{name}.html").render(context)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        """Everything but pages, by its path under the mount. Call it once the pages are drawn."""
+        """Everything but pages, by its path under the mount."""
+        script = (
+            mermaid_script()
+            if any(
+                ("```" in text or "~~~" in text) and _DIAGRAM.search(text)
+                for text in self.tree._disk.texts.values()
+            )
+            else None
+        )
         for path in sorted(Path(__file__).with_name("assets").iterdir()):
-            if self._has_diagram or not path.name.startswith(("mermaid", "diagrams")):
+            if script or not path.name.startswith(("mermaid", "diagrams")):
                 yield f"{ASSETS}/{path.name}", path.read_bytes()
-        if self._has_diagram and (script := mermaid_script()):
+        if script:
             yield f"{ASSETS}/mermaid.min.js", script.read_bytes()
         yield from self.attachments.files()
         yield from ((name, text.encode()) for name, text in llms.files(self))
@@ -137,6 +147,7 @@ class Site:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=self.setting.compiled,
             undefined=StrictUndefined,
         )
         locale = self.locale

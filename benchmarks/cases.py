@@ -1,0 +1,199 @@
+"""What is measured. Each case prints its figures and its ratios."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from urllib.request import ProxyHandler, build_opener
+
+from benchmarks.measure import ENVIRONMENT, Job, compare, ratio
+from benchmarks.repository import commit_history
+from benchmarks.trees import Shape, write_tree
+
+_MATERIAL = "site_name: Benchmark\ntheme: {name: material, font: false}\n"
+_OURS = "context-tree build tree -o site"
+
+
+@dataclass
+class Bench:
+    work: Path
+    runs: int
+    # A tree from elsewhere, in place of the generated one.
+    given: Path | None
+
+    def tree(self, items: int, shape: Shape = "ordinary") -> Path:
+        path = self.given or self.work / f"tree-{items}-{shape}"
+        if not path.exists():
+            write_tree(path, items, shape)
+        return path
+
+    def project(self, name: str, files: dict[str, str], tree: Path | None = None, at: str = "tree") -> Path:
+        folder = self.work / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        for path, text in files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_text(text, encoding="utf-8")
+        if tree:
+            shutil.copytree(tree, folder / at, copy_function=shutil.copy if self.given else os.link)
+        return folder
+
+    def plugin_project(self, name: str, tree: Path, options: str = "") -> Path:
+        config = f"{_MATERIAL}plugins: [context-tree: {{tree: tree{options}}}]\n"
+        return self.project(name, {"mkdocs.yml": config, "docs/index.md": "# Home"}, tree)
+
+
+def _build(bench: Bench, items: int) -> None:
+    tree = bench.tree(items)
+    ours = bench.plugin_project("ours", tree)
+    # The peers' fastest set-up: with the whole nav in every page their time is quadratic.
+    peer = bench.project("peer", {"mkdocs.yml": f"{_MATERIAL}nav: [root_index.md]\n"}, tree, "docs")
+    jobs = {
+        "context-tree build": Job(_OURS, ours),
+        "mkdocs build, with the plugin": Job("mkdocs build -q", ours),
+        "context-tree check": Job(f"context-tree check {ours / 'tree'}", bench.project("check", {})),
+        "MkDocs + Material": Job("mkdocs build -q", peer),
+        "Zensical": Job("zensical build", peer),
+    }
+    if shutil.which("hugo"):
+        layout = "<h1>{{ .Title }}</h1>{{ .Content }}"
+        files = {
+            "config.toml": 'disableKinds = ["taxonomy", "term"]',
+            "layouts/_default/single.html": layout,
+            "layouts/_default/list.html": layout,
+        }
+        floor = bench.project("hugo", files, tree, "content")
+        # An index.md would make Hugo take all below it for one page's attachments.
+        for index in list(floor.rglob("index.md")):
+            index.rename(index.with_name("_index.md"))
+        jobs["Hugo, bare and with no search"] = Job("hugo --quiet -d site", floor)
+    times = compare(f"Full build, {items:,} items", jobs, bench.runs)
+    fastest = min(times["MkDocs + Material"], times["Zensical"])
+    for name in list(jobs)[:2]:
+        ratio(f"faster peer / {name}", fastest / times[name], "at least 3")
+    ratio("MkDocs / check", times["MkDocs + Material"] / times["context-tree check"], "at least 20 at 10,000")
+    pages = list((ours / "site/context/items").glob("B*/index.html"))
+    print(f"  a bug's page: {median(page.stat().st_size for page in pages):,.0f} bytes")
+
+
+def build(bench: Bench) -> None:
+    _build(bench, 1000)
+
+
+def build_large(bench: Bench) -> None:
+    _build(bench, 10_000)
+
+
+def start(bench: Bench) -> None:
+    sample = Path(__file__).parents[1]
+    folder = bench.project("start", {"floor.py": "import pydantic.main"}, None)
+    jobs = {
+        "check on the sample": Job(f"context-tree check {sample / 'content'}", folder),
+        "import pydantic.main": Job("python floor.py", folder),
+    }
+    times = compare("Start-up", jobs, bench.runs * 5)
+    ratio("check / import", times["check on the sample"] / times["import pydantic.main"], "at most 3")
+
+
+def serve(bench: Bench) -> None:
+    folder = bench.plugin_project("serve", bench.tree(1000))
+    cold = compare("Serve, 1,000 items", {"cold build": Job("mkdocs build -q", folder)}, bench.runs)[
+        "cold build"
+    ]
+    record = next(folder.glob("tree/**/B001.md"))
+    text = record.read_text(encoding="utf-8")
+    record.unlink()
+    record.write_text(text, encoding="utf-8")
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+
+    def wait_for(words: str) -> None:
+        for _ in range(3000):
+            with suppress(OSError):
+                if (
+                    words
+                    in build_opener(ProxyHandler({}))
+                    .open(f"http://{address}/context/items/B001/", timeout=60)
+                    .read()
+                    .decode()
+                ):
+                    return
+            time.sleep(0.02)
+        raise SystemExit("The page never became fresh.")
+
+    waits = []
+    with subprocess.Popen(
+        ["mkdocs", "serve", "-q", "--livereload", "-a", address], cwd=folder, env=ENVIRONMENT
+    ) as server:
+        try:
+            wait_for("B001")
+            for number in range(bench.runs * 2):
+                time.sleep(4 + number / 7)
+                record.write_text(f"{text}\nEdit number {number}.\n", encoding="utf-8")
+                saved = time.perf_counter()
+                wait_for(f"Edit number {number}.")
+                waits.append(time.perf_counter() - saved)
+        finally:
+            server.terminate()
+    print(
+        f"  {'from a save to the fresh page':34}{median(waits):8.2f} s  ({min(waits):.2f} to {max(waits):.2f})"
+    )
+    ratio("fresh page / cold build", median(waits) / cold, "at most 0.5")
+
+
+def host(bench: Bench) -> None:
+    pages = {
+        f"docs/part{n // 15}/page{n}.md": f"# Page {n}\n\n"
+        + "## Topic\n\nA line of the host's manual.\n\n" * 20
+        for n in range(150)
+    }
+    both = {**pages, "mkdocs.yml": f"{_MATERIAL}plugins: [search, context-tree: {{tree: tree}}]\n"}
+    jobs = {
+        "150 pages": Job("mkdocs build -q", bench.project("host", {**pages, "mkdocs.yml": _MATERIAL})),
+        "1,000 items": Job("mkdocs build -q", bench.plugin_project("guest", bench.tree(1000))),
+        "together": Job("mkdocs build -q", bench.project("both", both, bench.tree(1000))),
+    }
+    times = compare("Inside a host site", jobs, bench.runs)
+    ratio("together / apart", times["together"] / (times["150 pages"] + times["1,000 items"]), "at most 1.3")
+
+
+def history(bench: Bench) -> None:
+    dated = bench.plugin_project("dated", bench.tree(1000))
+    commit_history(dated, "tree", 5000)
+    jobs = {
+        "5,000 commits": Job(_OURS, dated),
+        "history off": Job(_OURS, bench.plugin_project("undated", bench.tree(1000), ", history: false")),
+    }
+    times = compare("History, 1,000 items", jobs, bench.runs)
+    ratio("with / without", times["5,000 commits"] / times["history off"], "at most 1.5")
+
+
+def shapes(bench: Bench) -> None:
+    kinds: tuple[Shape, ...] = ("ordinary", "one-node", "siblings", "one-file")
+    jobs = {str(shape): Job(_OURS, bench.project(shape, {}, bench.tree(5000, shape))) for shape in kinds}
+    times = compare("Odd shapes, 5,000 items", jobs, bench.runs)
+    for shape in kinds[1:]:
+        ratio(f"{shape} / ordinary", times[shape] / times["ordinary"], "at most 2")
+
+
+def huge(bench: Bench) -> None:
+    jobs = {
+        f"{items:,} items": Job(_OURS, bench.project(f"huge-{items}", {}, bench.tree(items)))
+        for items in (10_000, 50_000)
+    }
+    times = compare("Scaling", jobs, 1)
+    ratio("50,000 / 10,000", times["50,000 items"] / times["10,000 items"], "at most 6")
+
+
+CASES = {
+    case.__name__.replace("_", "-"): case
+    for case in (build, start, serve, host, history, shapes, build_large, huge)
+}
