@@ -69,7 +69,9 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         # MkDocs empties the site's folder right after this, so all that can fail does so here.
-        self.on_shutdown()
+        self._drop()
+        if self._preview:
+            self._preview.begin()
         self._failure, self._progress = "", Progress()
         with _as_plugin_error(), no_collection():
             try:
@@ -155,23 +157,24 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         return context
 
     def _draw(self, publication: Publication, page: TreePage, context: Any) -> str:
-        if not self._preview or not self._preview.on_request:
+        if not self._preview or not self._preview.watcher:
             return publication.draw(page, context)
 
         def draw() -> str:
-            page.placeholder, config = None, publication.config
+            page.deferred, config = False, publication.config
             try:
                 return config.plugins.on_post_page(publication.draw(page, context), page=page, config=config)
             except UsageError as error:
                 return f"<body>{failure_banner(str(error))}</body>"
 
-        page.placeholder = self._preview.defer(page.plan.name, draw)
+        page.deferred = True
+        self._preview.defer(page.file.dest_uri, draw)
         return ""
 
     @event_priority(-100)
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        if isinstance(page, TreePage) and page.placeholder:
-            return page.placeholder
+        if isinstance(page, TreePage) and page.deferred:
+            return ""
         head, end, tail = output.rpartition("</body>") if self._failure else ("", "", output)
         return head + failure_banner(self._failure) + end + tail if end else output
 
@@ -180,23 +183,31 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
             with _as_plugin_error():
                 self._publication.write_files()
             self._progress.phase("wrote the digests, files and search index")
+        if self._preview:
+            self._preview.end(config.site_dir)
 
     def on_serve(self, server: Any, /, *, config: MkDocsConfig, builder: Any) -> Any:
         options = self.options
         if self._preview:
-            server.set_app(self._preview.wrap(server.get_app()))
-        for path in (
-            self._folder,
-            *(options.base / name for name in (*options.custom_rules, options.baseline) if name),
-        ):
-            if path.exists() and not path.is_relative_to(Path(config.docs_dir).resolve()):
+            self._preview.attach(
+                server, self._folder, self._folder.is_relative_to(Path(config.docs_dir).resolve())
+            )
+        for path in (options.base / name for name in (*options.custom_rules, options.baseline) if name):
+            if path.exists():
                 server.watch(str(path))
         return server
 
     def on_build_error(self, *, error: Exception) -> None:
-        self.on_shutdown()
+        self._drop()
+        if self._preview and self._preview.watcher:
+            self._preview.watcher.building.clear()
 
     def on_shutdown(self) -> None:
+        self._drop()
+        if self._preview:
+            self._preview.close()
+
+    def _drop(self) -> None:
         if self._publication:
             self._publication.cancel()
             gc.unfreeze()

@@ -24,8 +24,8 @@ class TreePage(Page):
     def __init__(self, plan: ours.Page, file: File, config: MkDocsConfig) -> None:
         super().__init__(safe_title(plan.title), file, config)
         self.plan = plan
-        # Under `serve`, what is written in its place until a browser asks for it.
-        self.placeholder: str | None = None
+        # Under `serve`, true until a browser asks for it.
+        self.deferred = False
 
     def read_source(self, config: MkDocsConfig) -> None:
         self.markdown = ""

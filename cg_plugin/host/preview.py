@@ -5,17 +5,24 @@ No drawn page is kept, so none can be stale.
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from types import CodeType
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import BytecodeCache
 from jinja2.bccache import Bucket
+from mkdocs.commands.build import log as build_log
 
+from cg_plugin.host.watch import Watcher
 from cg_plugin.read.item import Memo
 
-_LATER = b"context-tree draws this page on request:"
+_BLANK = "context-tree-blank.html"
 Application = Callable[[dict[str, Any], Any], Iterable[bytes]]
 
 
@@ -40,41 +47,58 @@ class Compiled(BytecodeCache):
 class Preview:
     def __init__(self) -> None:
         self.memo, self.compiled = Memo(), Compiled()
-        # True once the server is there to draw pages. The first build draws them all.
-        self.on_request = False
+        # There once the server is. Until then pages are drawn as in any build.
+        self.watcher: Watcher | None = None
         self._drawers: dict[str, Callable[[], str]] = {}
         self._lock = threading.Lock()
 
-    def defer(self, name: str, draw: Callable[[], str]) -> str:
-        """What to write in the page's place."""
-        self._drawers[name] = draw
-        return f"{_LATER.decode()}{name}\n</body>"
+    def attach(self, server: Any, folder: Path, watched: bool) -> None:
+        self.watcher = Watcher(folder)
+        if not watched:
+            server.watch(str(self.watcher.signal))
+        server.set_app(partial(self._respond, server.get_app(), server.mount_path))
+        build_log.addFilter(self._is_news)
 
-    def wrap(self, application: Application) -> Application:
-        self.on_request = True
+    def begin(self) -> None:
+        self._drawers = {}
+        if self.watcher:
+            self.watcher.building.set()
 
-        def respond(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-            started: list[Any] = []
-            response = application(environ, lambda *given: started.extend(given))
-            status, headers = started[:2]
-            if dict(headers).get("Content-Type") == "text/html":
-                body = b"".join(response)
-                getattr(response, "close", bytes)()
-                response = [body := self._finish(body)]
-                headers = [
-                    (name, str(len(body)) if name == "Content-Length" else value) for name, value in headers
-                ]
-            start_response(status, headers)
+    def end(self, site_dir: str) -> None:
+        if self.watcher:
+            with suppress(OSError):
+                Path(site_dir, _BLANK).write_bytes(b"</body>")
+            self.watcher.building.clear()
+
+    def close(self) -> None:
+        build_log.removeFilter(self._is_news)
+        if self.watcher:
+            self.watcher.stop()
+
+    def defer(self, path: str, draw: Callable[[], str]) -> None:
+        self._drawers[path] = draw
+
+    def _is_news(self, record: logging.LogRecord) -> bool:
+        return not (self._drawers and str(record.msg).startswith("Page skipped"))
+
+    def _respond(
+        self, server: Application, mount: str, environ: dict[str, Any], start_response: Any
+    ) -> Iterable[bytes]:
+        started: list[Any] = []
+        # The server answers only once a rebuild is over, so after this the drawers are the newest.
+        response = server(environ, lambda *given: started.extend(given))
+        path = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore").removeprefix(mount)
+        draw = self._drawers.get(path + "index.html" * (not path or path.endswith("/")))
+        if not draw and f"{path}/index.html" in self._drawers:
+            start_response("302 Found", [("Location", quote(f"{mount}{path}/"))])
+            return []
+        if not draw:
+            start_response(*started)
             return response
-
-        return respond
-
-    def _finish(self, body: bytes) -> bytes:
-        if not body.startswith(_LATER):
-            return body
-        name, _, reload_script = body.removeprefix(_LATER).removesuffix(b"</body>").partition(b"\n")
+        # An empty page comes back holding the server's reload script.
+        blank = {**environ, "PATH_INFO": (mount + _BLANK).encode().decode("latin-1")}
+        script = b"".join(server(blank, lambda *_: None)).removesuffix(b"</body>")
         with self._lock:
-            head, end, tail = (
-                self._drawers[name.decode()]().encode(errors="xmlcharrefreplace").rpartition(b"</body>")
-            )
-        return head + reload_script + end + tail
+            head, end, tail = draw().encode(errors="xmlcharrefreplace").rpartition(b"</body>")
+        start_response("200 OK", [("Content-Type", "text/html")])
+        return [head + script + end + tail]
