@@ -293,11 +293,11 @@ class Tree(BaseModel):
 
     def find(self, item_id: str, near: Item | None = None) -> Item | None:
         """The item with this id; where several share it, the one beside `near`."""
-        found = self._ids.get(item_id)
+        found = self._ids.get(item_id) or self._ids.get(item_id[:1].upper() + item_id[1:])
         if not found:
             return None
         if near and len(found) > 1:
-            return self._ids_by_node.get((item_id, near.node), found[0])
+            return self._ids_by_node.get((found[0].id, near.node), found[0])
         return found[0]
 
     def resolve(self, reference: str, near: Item) -> tuple[Item, Attempt] | None:

@@ -96,9 +96,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         with ThreadPoolExecutor(1) as pool:
             git = pool.submit(ask_git, str(self._folder), options.authors) if options.history else None
             project = (
-                Project(options, self.given[0].tree)
-                if self.given
-                else Project.read(options, preview.memo if preview else None)
+                self.given[0] if self.given else Project.read(options, preview.memo if preview else None)
             )
             report = self.given[1] if self.given else project.check()
         tree, findings = project.tree, as_text(report, project.tree, project.from_here())

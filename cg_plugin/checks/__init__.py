@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -141,13 +141,14 @@ def _guarded(rule: Rule, run: Run) -> Iterator[Problem]:
 
 
 def _custom_failure(what: str, error: Exception) -> UsageError:
-    from traceback import FrameSummary, extract_tb
+    from traceback import extract_tb
 
-    package = str(Path(__file__).parents[1])
-    frames: Sequence[FrameSummary] = [
-        frame for frame in extract_tb(error.__traceback__) if not frame.filename.startswith((package, "<"))
-    ]
-    place = f" at {frames[-1].filename}:{frames[-1].lineno}" if frames else ""
+    # The first frame that is not ours is the user's own file.
+    ours = (str(Path(__file__).parents[1]), "<")
+    frames = (frame for frame in extract_tb(error.__traceback__) if not frame.filename.startswith(ours))
+    place = next(
+        (f" at {frame.filename}:{frame.lineno}" for frame in frames if "runpy" not in frame.filename), ""
+    )
     return UsageError(f"{what}{place}: {type(error).__name__}: {error}")
 
 

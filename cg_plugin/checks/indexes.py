@@ -139,8 +139,14 @@ def missing_node(run: Run) -> Iterator[Problem]:
     """Sub or Related names a node that does not exist. A renamed folder is reported once."""
     tree = run.tree
     by_place: dict[str, list[tuple[Node, Entry, Node | None]]] = {}
+    # A folder that was moved takes its own relative links out of place too.
+    moved = [
+        m.folder
+        for node, entry, m in _listed_nodes(tree, "sub")
+        if m and not entry.found and m.parent != node.id and node.parent
+    ]
     for node, entry, meant in _listed_nodes(tree, "sub", "related"):
-        if not entry.found:
+        if not entry.found and not (meant and any(names.is_within(node.folder, folder) for folder in moved)):
             by_place.setdefault(_in_lost_folder(tree, entry) or written_path(entry), []).append(
                 (node, entry, meant)
             )

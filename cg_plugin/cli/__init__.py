@@ -73,6 +73,9 @@ def main() -> None:
 
 def run() -> None:
     """The console script. A command is short, and its objects live until it ends."""
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # Under such a locale Python cannot name a Chinese file.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "cg_plugin", *sys.argv[1:]])
     if sys.argv[1:2] != ["serve"]:
         gc.disable()
     try:

@@ -134,13 +134,16 @@ def _add_workflow(forge: str, here: Path) -> None:
         path = root / ".gitlab" / "context-tree.yml"
         say("Kept .gitlab-ci.yml. Add this to it:\n\ninclude:\n  - local: .gitlab/context-tree.yml\n")
     _create(path, text)
-    say("In the workflow, check that CONTEXT_TREE says where CI can install the plugin from.")
+    say("In the workflow, set CONTEXT_TREE to where CI can install the plugin from.")
 
 
 def _requirement() -> str:
-    """The git URL that this copy came from, if CI could reach it too; or else its name and version."""
+    """The git URL that this copy came from, if CI could reach it too.
+
+    Otherwise an address that leads nowhere: pip would look a bare name up on PyPI, where anybody may take it.
+    """
     installed = distribution("mkdocs-context-tree")
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     if "vcs_info" in origin and not origin["url"].startswith("file:"):
         return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
-    return f"mkdocs-context-tree=={installed.version}"
+    return "mkdocs-context-tree @ git+https://git.example/mkdocs-context-tree"

@@ -35,10 +35,13 @@ class Frames:
         self.is_material = any(Path(folder, ".icons", "material").is_dir() for folder in config.theme.dirs)
         self._settings: Any = config
         # Instant navigation keeps the header, so there the host's search has to stay, hidden.
-        if own_search and "navigation.instant" not in (config.theme.get("features") or ()):
+        if (
+            own_search
+            and self.is_material
+            and "navigation.instant" not in (config.theme.get("features") or ())
+        ):
             plugins = {name: plugin for name, plugin in config.plugins.items() if name not in SEARCH_PLUGINS}
-            scripts = [script for script in config.extra_javascript if str(script) != "search/main.js"]
-            self._settings = dict(config.data, plugins=plugins, extra_javascript=scripts)
+            self._settings = dict(config.data, plugins=plugins)
         self._frames: dict[int, list[str]] = {}
 
     def fit(self, drawn: Drawn, page: Page, title: str, context: Any) -> str:

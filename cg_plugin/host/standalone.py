@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,10 +57,11 @@ def build(project: Project, report: Report, output: Path, language: str | None) 
         from mkdocs.commands.build import build as build_site
         from mkdocs.config import load_config
 
+        at_root = Project(replace(project.options, mount=""), project.tree)
         config = load_config(str(path), site_dir=str(folder))
         # With no site_url a sitemap lists nothing, and its archive would carry today's date.
         config.theme.static_templates.discard("sitemap.xml")
-        config.plugins["context-tree"].given = project, report  # type: ignore[attr-defined]
+        config.plugins["context-tree"].given = at_root, report  # type: ignore[attr-defined]
         try:
             build_site(config)
         finally:

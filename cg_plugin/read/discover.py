@@ -26,8 +26,12 @@ def find_tree(folder: str | os.PathLike[str]) -> Path:
         below: list[Path] = []
         for place in level:
             files, folders = _names(place)
+            # A site that was built here has folders named after the nodes.
+            if {"llms.txt", "404.html"} <= files and ROOT_INDEX not in files and place != start:
+                continue
             nodes = _names(place / folders["nodes"])[1] if "nodes" in folders else {}
-            if ROOT_INDEX in files or any(map(NODE_FOLDER.match, nodes)) or (nodes and "map.json" in files):
+            generated = "index.html" not in files and any(map(NODE_FOLDER.match, nodes))
+            if ROOT_INDEX in files or generated or (nodes and "map.json" in files):
                 found.append(place)
             elif _has_nodes(place, files, folders):
                 headless.append(place)

@@ -63,12 +63,30 @@ def join_nodes(layout: Layout) -> None:
         for entry in loose:
             below = names.is_within(entry.refers or written_path(entry), node.folder)
             node.entries["sub" if below else "related"].append(entry)
+        for section in ("sub", "related") if node.indexed else ():
+            _drop_excluded(files, node, section)
     _guess_nodes(layout, by_title)
     for node in nodes.values():
         related = (by_index.get(entry.refers or "") for entry in node.entries.get("related", ()))
         node.related = list(dict.fromkeys(other.id for other in related if other and other is not node))
         order = {by_index[e.refers].id: e.line for e in node.entries.get("sub", ()) if e.refers}
         node.children.sort(key=lambda child: order.get(child, 1 << 60))
+
+
+def _drop_excluded(files: Files, node: Node, section: str) -> None:
+    """An entry's title and summary would tell what the excluded file says."""
+    if files.hidden and section in node.entries:
+        hidden_ids = files.disk.unknown_ids - set(map(names.stem, files.disk.unreadable))
+        node.entries[section] = [
+            entry
+            for entry in node.entries[section]
+            if entry.refers
+            or not (
+                files.is_excluded(written_path(entry))
+                if entry.target
+                else section in ("sub", "related") or split_title(entry.title)[0] in hidden_ids
+            )
+        ]
 
 
 def _guess_nodes(layout: Layout, by_title: dict[str, list[Node]]) -> None:
@@ -113,6 +131,10 @@ def join_items(layout: Layout, items: list[Item], problems: Problems) -> None:
             item = max(by_id.get(written, ()), key=lambda item: _closeness(node, item), default=None)
             entry.refers, entry.found = item.path if item else None, bool(item) or written in refused
     _guess_items([entry for _, _, entry in pairs], items)
+
+    for node in filter(None, (*layout.nodes.values(), layout.unassigned)):
+        for section in (*KINDS, "any"):
+            _drop_excluded(files, node, section)
 
     homes: dict[str, Node] = {}
     for node, section, entry in pairs:

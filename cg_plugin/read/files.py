@@ -143,6 +143,9 @@ class Files:
                 return found
         return None
 
+    def is_excluded(self, path: str) -> bool:
+        return any(names.is_within(names.nfc(path), names.nfc(hidden)) for hidden in self.hidden)
+
     def is_unknown(self, path: str) -> bool:
         """Whether the path is, or lies in, something excluded or refused: neither here nor missing."""
         while path:

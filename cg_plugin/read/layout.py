@@ -126,6 +126,8 @@ class Layout:
 
     def _read_entries(self) -> None:
         titles = {node.title for node in self.nodes.values()}
+        hidden = (names.NODE_FOLDER.match(path.rpartition("/")[2]) for path in self.files.hidden)
+        titles |= {match[1] for match in hidden if match}
         for node in filter(None, (*self.nodes.values(), self.unassigned)):
             if node.indexed:
                 index = self._readers[node.location.path].read(titles, node is self.unassigned)

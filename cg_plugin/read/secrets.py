@@ -104,6 +104,9 @@ def _is_real(match: re.Match[str], name: str) -> bool:
         return len(set(value)) > 12
     if name == "a URL with a password":
         return not _PLACEHOLDER.search(value)
+    # "bearer authentication-middleware-v2" is words.
+    if name == "a bearer token" and value.islower() and not re.search(r"[a-z]\d+[a-z]|\d{4}", value):
+        return False
     before = match.string[max(match.start() - 2, 0) : match.start()]
     inside_word = before[-1:].isascii() and before[-1:].isalnum() and before not in ("\\n", "3D", "20")
     if inside_word and match.start() == match.start(1):

@@ -77,6 +77,6 @@ def _colour(token: tuple[str, ...]) -> str | None:
         *(("Function", "f"), ("Class", "f"), ("Tag", "f"), ("Builtin", "n"), ("Exception", "k")),
         *(("Inserted", "ins"), ("Deleted", "del"), ("Prompt", "c"), ("Subheading", "f")),
     ):
-        if part in token:
+        if part in tuple(token):
             return colour
     return None

@@ -51,9 +51,14 @@ def strip(item: Item, locale: Locale) -> Markup:
     )
     # It may shrink to fit a phone, but only so far.
     least = width * (65 if roomy else 85) // 100
+    # The links lie over the drawing: Material's instant navigation fails on a link inside an SVG.
+    links = "".join(
+        f'<a href="#{each.id.lower()}" aria-label="{each.id} {locale.status(each.status) if each.status else ""}"></a>'
+        for each in attempts
+    )
     return Markup(
-        f'<svg viewBox="0 0 {width} {height}" width="{width}" style="min-width:{least}px" '
-        f'role="group" aria-label="{locale("Attempts")}">{arrow * bool(pairs)}{"".join(parts)}</svg>'
+        f'<div style="max-width:{width}px;min-width:{least}px"><svg viewBox="0 0 {width} {height}" role="img" '
+        f'aria-label="{locale("Attempts")}">{arrow * bool(pairs)}{"".join(parts)}</svg><p>{links}</p></div>'
     )
 
 
@@ -63,7 +68,7 @@ def _stop(item: Item, attempt: Attempt, x: int, y: int, radius: int, roomy: bool
     words = f"{MARKS[attempt.status]} {verdict}" if verdict else current
     under = words if roomy else MARKS[attempt.status] * bool(verdict)
     return (
-        f'<a href="#{attempt.id.lower()}" class="ct-{attempt.status}" aria-label="{attempt.id} {verdict or current}">'
+        f'<g class="ct-{attempt.status}">'
         f'<circle cx="{x}" cy="{y}" r="{radius}"/><text class="ct-stop" x="{x}" y="{y + 4}">{attempt.id}</text>'
-        f'<text x="{x}" y="{y + radius + 18}">{under}</text></a>'
+        f'<text x="{x}" y="{y + radius + 18}">{under}</text></g>'
     )

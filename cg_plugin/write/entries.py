@@ -11,7 +11,7 @@ from cg_plugin.read import names
 from cg_plugin.read.header import split_title
 from cg_plugin.read.index import Index, IndexReader
 from cg_plugin.read.links import LINK
-from cg_plugin.read.outline import BARE
+from cg_plugin.read.outline import BARE, tidy
 from cg_plugin.read.vocabulary import INDEX_SECTIONS, spell, status_word
 from cg_plugin.text import has_han, shorten
 from cg_plugin.write.files import Edits, Source
@@ -57,12 +57,9 @@ def add_entries(edits: Edits, index_path: str, section: str, listings: list[List
     model = next(iter(index.entries[section] or kin), None)
     plain = heading is not None and heading.level == BARE
     opening = "" if plain else "#" * min(heading.level + 1 if heading else 3, 6) + " "
-    if (
-        model
-        and (match := re.match(r"#+ |[-*+] |\| |", source.lines[model.line - 1]))
-        and index.entries[section]
-    ):
-        opening = match[0]
+    if model and index.entries[section]:
+        match = re.match(r"(#+|[-*+|])\s", tidy(source.lines[model.line - 1]).lstrip())
+        opening = f"{match[1]} " if match else ""
     language = "zh" if model and model.fields and has_han(model.fields[0].value) else "en"
     label = (
         model.fields[0].name + ("：" if has_han(model.fields[0].name) else ": ")

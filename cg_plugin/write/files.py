@@ -21,7 +21,7 @@ from cg_plugin.lock import locked
 from cg_plugin.project import Project
 from cg_plugin.read.decode import decode
 from cg_plugin.read.discover import find_tree
-from cg_plugin.read.outline import is_rule
+from cg_plugin.read.outline import is_rule, tidy
 from cg_plugin.read.secrets import mask_secrets
 from cg_plugin.read.vocabulary import EMPTY
 
@@ -69,7 +69,7 @@ class Source:
     def append_to(self, start: int, end: int, lines: list[str], gap: bool = True) -> None:
         """Add lines after the last text in `start:end`, or in place of a lone NULL there."""
         used = [at for at in range(start, end) if self.lines[at].strip() and not is_rule(self.lines[at])]
-        if len(used) == 1 and self.lines[used[0]].strip() in EMPTY:
+        if len(used) == 1 and tidy(self.lines[used[0]]).strip() in EMPTY:
             at = used[0] + 1
             self.lines[used[0]], lines = lines[0], lines[1:]
         else:

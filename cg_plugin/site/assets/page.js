@@ -1,4 +1,4 @@
-// Marks where a link lands, unfolds evidence for print, and keeps ages current.
+// Marks where a link lands, unfolds evidence for print, keeps ages current, and mends links from file://.
 // Under Material's instant navigation this runs again on each page, in the same window.
 (() => {
   const mark = () => {
@@ -11,6 +11,14 @@
   for (const time of document.querySelectorAll("time[data-age]")) {
     const days = Math.max(0, Math.floor((Date.now() - new Date(`${time.dateTime}T00:00`)) / 864e5));
     time.textContent = time.dataset.age.split("|").at(days === 1 ? 0 : -1).replace("{n}", days);
+  }
+
+  // A browser shows a folder's listing, not its page, when there is no server.
+  const nameThePage = (link) => link?.protocol === "file:" && link.pathname.endsWith("/") && (link.pathname += "index.html");
+  if (location.protocol === "file:") {
+    document.querySelectorAll("a[href]").forEach(nameThePage);
+    // Table rows and search results come later.
+    for (const type of ["click", "pointerdown"]) addEventListener(type, ({ target }) => nameThePage(target.closest?.("a")), true);
   }
 
   if (window.contextTreePage) return;
