@@ -1,0 +1,95 @@
+import json
+
+import pytest
+
+from cg_plugin.checks.example import BUG, CART
+from tests.helpers import SYMPTOM, TOKEN, cli, commit, edit, found, host, mkdocs, rules, snapshot, write
+
+RANDOM = "q7Zk3Jd8wPq1Lm9Xc4Vb7Nt2Ry6Hs5Gf0AeUiOpS"
+KEY = (
+    "-----BEGIN RSA PRIV" + f"ATE KEY-----\nMIIE{RANDOM}\n{RANDOM[::-1]}\n-----END RSA PRIV" + "ATE KEY-----"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        (KEY, RANDOM[::-1]),
+        (json.dumps({"key": KEY}), RANDOM[::-1]),
+        ("AK" + "IA" + "Q7ZK3JD8WPQ1LM9X", "Q7ZK3JD8"),
+        (f"aws_secret_access_key = {RANDOM}", RANDOM),
+        (f"令牌是{TOKEN}。", TOKEN),
+        ("gl" + f"pat-{RANDOM[:20]}", RANDOM[:20]),
+        ("AI" + f"za{RANDOM[:35]}", RANDOM[:35]),
+        ("xo" + f"xb-1234-5678-{RANDOM[:24]}", RANDOM[:24]),
+        (f"Authorization: Bearer eyJ{RANDOM}.{RANDOM}", RANDOM),
+        ("redis://:" + "s3cr3tPw@cache:6379", "s3cr3tPw"),
+    ],
+)
+def test_a_secret_is_found_and_never_echoed(tree, text, value):
+    edit(tree, BUG, SYMPTOM, f"```\n{text}\n```")
+    assert found(tree) == [("secret", BUG, 10)]
+    outputs = [
+        cli("check", tree, "--format", style, status=1) for style in ("text", "json", "github", "gitlab")
+    ]
+    assert value not in "".join([*outputs, cli("export", tree), cli("show", "B1", "--tree", tree)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "commit 4be1c07a9d3f5e2b8c6a1d0f9e8b7a6c5d4e3f2a",
+        "id 550e8400-e29b-41d4-a716-446655440000",
+        "sha512-" + RANDOM * 2 + "==",
+        "Authorization: Bearer <token>",
+        "Authorization: Bearer $ACCESS_TOKEN_FOR_STAGING_1",
+        "Authorization: Bearer YOUR_ACCESS_TOKEN_GOES_HERE",
+        "gh" + "p_" + "x" * 36,
+        "AK" + "IAIOSFODNN7EXAMPLE",
+        "postgres://user:password@db, mysql://root:${PASSWORD}@db, https://a:****@b, ssh://git@host:22/x",
+        "http://localhost:8000/@vite/client and http://h:80?to=a@b.example",
+        "The bearer authentication-middleware-v2 rejects it.",
+        "The file starts with -----BEGIN PRIV" + "ATE KEY----- and is cut short.",
+        f"{TOKEN} <!-- context-tree: allow-secret -->",
+        f"<!-- context-tree: allow-secret -->\n```\n{TOKEN}\n```",
+    ],
+)
+def test_no_false_alarm(tree, text):
+    edit(tree, BUG, SYMPTOM, text)
+    assert found(tree) == []
+
+
+def test_another_finding_does_not_echo_it(tree):
+    edit(tree, BUG, "Status: Resolved", f"Status: {TOKEN}")
+    assert rules(tree) == ["invalid-status", "secret"]
+    assert TOKEN[4:] not in cli("check", tree, status=1)
+
+
+def test_only_files_that_would_be_published_count(tree):
+    write(tree, {"run.log": TOKEN, "sessions/s.md": TOKEN})
+    assert found(tree) == []
+    edit(tree, BUG, SYMPTOM, "See [the log](../../run.log).")
+    assert found(tree) == [("secret", "run.log", 1)]
+
+
+def test_neither_fail_on_nor_a_baseline_nor_a_bare_ignore_lets_it_through(tree, tmp_path):
+    edit(tree, BUG, SYMPTOM, TOKEN)
+    host(tmp_path, "fail_on: never, ignore: ['Cart-module/']")
+    cli("check", "--write-baseline", status=1)
+    assert "error[secret]" in mkdocs(tmp_path, status=1)
+
+
+def test_nothing_from_git_or_an_excluded_path_is_published(tree, tmp_path):
+    write(tree, {"Cart-module/bugs/B3.md": f"# B3 Leaked {TOKEN}\nStatus: Open\n"})
+    edit(tree, "Cart-module/bugs/B2.md", "Refund is a cent off", "Hushed matter")
+    edit(tree, CART, "Refund is a cent off](bugs/B2.md)", "Hushed matter](bugs/B2.md)\nHushed summary.")
+    edit(tree, "root_index.md", "(Tax-module/index.md)", "(Tax-module/index.md)\nHushed module.")
+    commit(tmp_path)
+    (tree / "Cart-module/bugs/B3.md").unlink()
+    commit(tmp_path)
+    mkdocs(host(tmp_path, "exclude: [B2.md, Tax-module/]"))
+    everything = b"".join(snapshot(tmp_path / "site").values()) + cli("export").encode()
+    assert b"Leaked [secret]" in everything
+    assert TOKEN.encode() not in everything
+    assert b"Hushed" not in everything
+    assert "0 errors, 0 warnings" in cli("check")

@@ -1,0 +1,38 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.helpers import BIN, SAMPLE, build, shop, snapshot, write
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+os.environ |= {"NO_MKDOCS_2_WARNING": "true", "DISABLE_MKDOCS_2_WARNING": "true"}
+os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+
+
+@pytest.fixture(autouse=True)
+def apart(tmp_path, tmp_path_factory, monkeypatch):
+    """Away from this project's own mkdocs.yml, and from the user's folders."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+
+
+@pytest.fixture
+def tree(tmp_path):
+    return shop(tmp_path / "tree")
+
+
+@pytest.fixture
+def sample(tmp_path):
+    return write(tmp_path / "content", snapshot(SAMPLE))
+
+
+@pytest.fixture(scope="session")
+def sample_site(tmp_path_factory):
+    root = tmp_path_factory.mktemp("sample")
+    write(root / "content", snapshot(SAMPLE))
+    return build(root / "content", root / "site", "--repo-url", "https://github.com/example/skerry")

@@ -1,0 +1,223 @@
+"""Real files, real commands and real git, for all the tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import ProxyHandler, build_opener
+
+import lxml.html
+import pytest
+from click.testing import CliRunner
+
+from cg_plugin import check, load_tree
+from cg_plugin.checks.example import TREE
+from cg_plugin.cli import main
+
+PROJECT = Path(__file__).parents[1]
+SAMPLE = PROJECT / "content"
+BIN = Path(sys.executable).parent
+SYMPTOM = "The total is 9.98, not 9.99."
+# In pieces, so that no scanner takes this repository for a leak.
+TOKEN = "gh" + "p_" + "Zk3Jd8wPq1Lm9Xc4Vb7Nt2Ry6Hs5Gf0AeUiO"
+
+
+def write(root, files):
+    for path, content in files.items():
+        target = Path(root, path)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(root)
+
+
+def shop(root):
+    return write(root, TREE)
+
+
+def edit(root, path, old, new):
+    text = (root / path).read_bytes().decode()
+    assert old in text
+    write(root, {path: text.replace(old, new, 1)})
+
+
+def snapshot(root):
+    return {p.relative_to(root).as_posix(): p.read_bytes() for p in sorted(root.rglob("*")) if p.is_file()}
+
+
+def found(root, **options):
+    return [(f.rule, f.path, f.line) for f in check(load_tree(root), **options)]
+
+
+def rules(root):
+    return [rule for rule, _, _ in found(root)]
+
+
+def meaning(root):
+    """The model without its places, and without fields as they were typed."""
+
+    def strip(value):
+        if isinstance(value, dict):
+            placed = {"location", "line", "fields", "target", "file", "language"} | (
+                {"path"} if "line" in value else set()
+            )
+            return {key: strip(each) for key, each in value.items() if key not in placed}
+        return [strip(each) for each in value] if isinstance(value, list) else value
+
+    tree = load_tree(root)
+    nodes = [(node.title, node.parent, node.children, node.related) for node in tree.nodes]
+    return {"items": strip(tree.model_dump()["items"]), "nodes": nodes}
+
+
+def cli(*arguments, status=0):
+    """A command, in this process. A `status` of None accepts any."""
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert status in (None, result.exit_code), result.output
+    return result.stdout if status != 2 else result.output
+
+
+def run(program, *arguments, status=0, cwd=None, **environment):
+    done = subprocess.run(
+        [BIN / program, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | environment,
+        capture_output=True,
+        timeout=200,
+    )
+    output = (done.stdout + done.stderr).decode()
+    assert done.returncode == status, output
+    assert 'Traceback (most recent call last):\n  File "/' not in output
+    return output
+
+
+def build(tree, site, *options):
+    run("context-tree", "build", tree, "-o", site, *options, cwd=site.parent)
+    return site
+
+
+def host(root, options="", more="", theme="material, font: false", plugins=""):
+    """A host site around the tree at `root/tree`."""
+    config = f"site_name: Host\ntheme: {{name: {theme}}}\nplugins: [{plugins}context-tree: {{tree: tree, {options}}}]\n{more}"
+    return write(root, {"mkdocs.yml": config, "docs/index.md": "# Home\n\nThe lighthouse keeper's manual."})
+
+
+def mkdocs(root, status=0):
+    return run("mkdocs", "build", "--strict", cwd=root, status=status)
+
+
+def page(site, name):
+    return lxml.html.fromstring((site / name / "index.html").read_bytes().decode())
+
+
+def words(element):
+    return " ".join(element.text_content().split())
+
+
+def texts(element, selector):
+    return [words(each) for each in element.cssselect(selector)]
+
+
+def hrefs(element, selector):
+    return [each.get("href") for each in element.cssselect(selector)]
+
+
+def dead_links(site):
+    pages = {
+        path: lxml.html.fromstring(path.read_bytes().decode())
+        for path in site.rglob("*.html")
+        if path.name != "404.html"
+    }
+    anchors = {path: set(document.xpath("//@id")) for path, document in pages.items()}
+    assert pages
+    dead = []
+    for path, document in pages.items():
+        for link in set(document.xpath("//@href | //@src")):
+            url = urlsplit(link)
+            if not url.scheme:
+                target = Path(os.path.normpath(path.parent / unquote(url.path))) if url.path else path
+                target = target / "index.html" if target.is_dir() else target
+                if not target.is_file() or (
+                    url.fragment and unquote(url.fragment) not in anchors.get(target, ())
+                ):
+                    dead.append((str(path.relative_to(site)), link))
+    return dead
+
+
+def git(root, *arguments, day="2026-01-01"):
+    when = f"{day}T12:00:00+08:00"
+    identity = [
+        "-c",
+        "user.name=Test Author",
+        "-c",
+        "user.email=author@test.invalid",
+        "-c",
+        "protocol.file.allow=always",
+    ]
+    environment = os.environ | {
+        "GIT_AUTHOR_DATE": when,
+        "GIT_COMMITTER_DATE": when,
+        "GIT_CONFIG_GLOBAL": os.devnull,
+    }
+    return subprocess.run(
+        ["git", *identity, *map(str, arguments)],
+        cwd=root,
+        env=environment,
+        check=True,
+        capture_output=True,
+        text=True,
+    ).stdout.strip()
+
+
+def commit(root, day="2026-01-01"):
+    if not (root / ".git").exists():
+        git(root, "init", "-b", "main")
+    git(root, "add", "-A")
+    git(root, "commit", "-m", "Work", day=day)
+
+
+def need(program, how):
+    path = os.environ.get(program.upper()) or shutil.which(program) or shutil.which(program, path=BIN)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            f"{program} is not on PATH or in ${program.upper()}: {how}"
+        )
+    return path
+
+
+@contextmanager
+def serving(root, *command):
+    """Yields a function that waits until a page passes a test, and the server's log."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+
+    def wait(path, test):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            with suppress(OSError):
+                text = (
+                    build_opener(ProxyHandler({}))
+                    .open(f"http://{address}/{path}", timeout=30)
+                    .read()
+                    .decode()
+                )
+                if test(text):
+                    return text
+            time.sleep(0.1)
+        pytest.fail(f"{path} never passed:\n{log.read_text()}")
+
+    log = root / "serve.log"
+    with (
+        open(log, "wb") as output,
+        subprocess.Popen(
+            [BIN / command[0], *command[1:], "-a", address], cwd=root, stdout=output, stderr=output
+        ) as server,
+    ):
+        try:
+            yield wait, log
+        finally:
+            server.terminate()

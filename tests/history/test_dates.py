@@ -1,0 +1,201 @@
+"""Dates and changes, from real repositories."""
+
+import os
+import shutil
+
+import feedparser
+import pytest
+
+from cg_plugin import load_tree
+from cg_plugin.checks.example import BUG, CART, OTHER_BUG
+from cg_plugin.history import ask_git, read_history
+from tests.helpers import (
+    cli,
+    commit,
+    dead_links,
+    edit,
+    git,
+    host,
+    hrefs,
+    mkdocs,
+    page,
+    run,
+    shop,
+    snapshot,
+    texts,
+    write,
+)
+
+DAYS = ("2026-01-01", "2026-04-01", "2026-04-01", "2026-04-01")
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """B2 is opened in January, refuted in February, waits from March, and is closed in April."""
+    root = tmp_path / "repository"
+    tree = shop(root / "记录/tree")
+    commit(root, "2026-01-01")
+    cli("new", "attempt", "B2", "--refutes", "A2", "--because", "Still off.", "--tree", tree)
+    commit(root, "2026-02-01")
+    edit(tree, OTHER_BUG, "### A3\n\nCause", "### A3\nStatus: Confirmed\nCause")
+    for old, new, day in (("Open", "Pending", "2026-03-01"), ("Pending", "Resolved", "2026-04-01")):
+        for path in (OTHER_BUG, CART):
+            edit(tree, path, f"Status: {old}", f"Status: {new}")
+        commit(root, day)
+    return root
+
+
+def history_of(folder):
+    tree = load_tree(folder)
+    history = read_history(ask_git(tree._disk.root, False), tree, None)
+    item = tree.find("B2")
+    return (
+        history,
+        tuple(history.dates(item)),
+        [history.attempt_dates(item, attempt) for attempt in item.attempts],
+    )
+
+
+def test_dates_and_changes(repository):
+    history, dates, attempts = history_of(repository)
+    assert dates == DAYS
+    assert attempts == [("2026-01-01", "2026-01-01"), ("2026-01-01", "2026-02-01"), ("2026-02-01", None)]
+    assert list(map(str, history.changes))[:5] == [
+        "B2: Pending → Resolved",
+        "B2: A3 confirmed",
+        "B2: Open → Pending",
+        "B2: A2 refuted by A3",
+        "B2: A3 started",
+    ]
+
+
+def test_a_written_date_wins(repository):
+    edit(repository / "记录/tree", OTHER_BUG, "Reporter: Human", "Opened: 2025年3月2日")
+    edit(
+        repository / "记录/tree",
+        OTHER_BUG,
+        "### A2\nStatus",
+        "### A2 (2025-03-04)\nRefutedOn: 2025/3/5\nStatus",
+    )
+    _, dates, attempts = history_of(repository)
+    assert (dates[0], attempts[1]) == ("2025-03-02", ("2025-03-04", "2025-03-05"))
+
+
+def test_moves_are_followed(repository):
+    git(repository, "mv", "记录/tree/Cart-module", "记录/tree/购物车-module")
+    commit(repository, "2026-05-01")
+    git(repository, "mv", "记录", "docs")
+    commit(repository, "2026-06-01")
+    history, dates, _ = history_of(repository)
+    assert dates == DAYS
+    assert history.changes[0].commit.day == "2026-04-01"
+
+
+@pytest.mark.parametrize("how", ["--no-ff", "--squash"])
+def test_a_branch_counts_from_its_merge(tree, tmp_path, how):
+    commit(tmp_path)
+    git(tmp_path, "switch", "-c", "topic")
+    cli("new", "attempt", "B2")
+    commit(tmp_path, "2026-02-01")
+    git(tmp_path, "switch", "main")
+    git(tmp_path, "merge", how, "--no-commit", "topic")
+    commit(tmp_path, "2026-03-01")
+    assert history_of(tree)[2][2] == ("2026-03-01", None)
+
+
+def test_a_shallow_clone_shows_only_what_it_proves(repository, tmp_path):
+    git(tmp_path, "clone", "--depth", "2", f"file://{repository}", "shallow")
+    _, dates, attempts = history_of(tmp_path / "shallow")
+    assert (dates, attempts) == ((None, *DAYS[1:]), [(None, None)] * 3)
+    assert run("context-tree", "build", "shallow").count("git fetch --unshallow") == 1
+
+
+def test_uncommitted_work_has_no_date(repository):
+    cli("new", "attempt", "B2", "--tree", repository)
+    _, dates, attempts = history_of(repository)
+    assert (dates, attempts[3]) == (("2026-01-01", None, None, None), (None, None))
+
+
+@pytest.mark.parametrize("case", ["no repository", "no commit", "no git", "another owner"])
+def test_the_build_goes_on_without_dates(repository, monkeypatch, case):
+    if case in ("no repository", "no commit"):
+        shutil.rmtree(repository / ".git")
+    if case == "no commit":
+        git(repository, "init")
+    environment = {
+        "no git": {"PATH": ""},
+        "another owner": {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1", "GIT_CONFIG_GLOBAL": os.devnull},
+    }
+    run("context-tree", "build", repository, **environment.get(case, {}))
+    assert "2026-" not in (repository.parent / "site/items/B2/index.html").read_text()
+
+
+def test_a_worktree_and_a_submodule(repository, tmp_path):
+    git(repository, "worktree", "add", tmp_path / "worktree")
+    commit(write(tmp_path / "outer", {"README": "Outer."}), "2026-09-09")
+    git(tmp_path / "outer", "submodule", "add", repository, "inner")
+    commit(tmp_path / "outer", "2026-09-09")
+    assert history_of(tmp_path / "worktree")[1] == history_of(tmp_path / "outer")[1] == DAYS
+
+
+def test_a_users_settings_change_nothing(repository):
+    settings = "color.ui=always log.showRoot=false log.date=relative log.decorate=full diff.relative=true diff.renames=copies"
+    for setting in (
+        settings
+        + " format.pretty=oneline core.abbrev=5 log.diffMerges=off i18n.logOutputEncoding=UTF-16 log.follow=true"
+    ).split():
+        git(repository, "config", *setting.split("="))
+    assert history_of(repository)[1] == DAYS
+
+
+def test_git_runs_a_fixed_number_of_times(repository, tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
+    history_of(repository)
+    assert (tmp_path / "trace").read_text().count("built-in: git") == 3
+
+
+@pytest.mark.parametrize("authors", ["true", "false"])
+def test_pages_and_feed(repository, authors):
+    edit(repository / "记录/tree", BUG, "Total is", "<b>Total</b> & \x01")
+    commit(repository, "2026-04-02")
+    edit(
+        host(
+            repository,
+            f"authors: {authors}, repo_url: 'https://git.example/r'",
+            "site_url: https://wiki.example/sub/",
+        ),
+        "mkdocs.yml",
+        "tree: tree",
+        "tree: 记录",
+    )
+    mkdocs(repository)
+    site = repository / "site"
+    changes = page(site, "context/changes")
+    assert hrefs(changes, ".ct-changes a")[:2] == [
+        "../items/B2/",
+        f"https://git.example/r/commit/{git(repository, 'rev-parse', 'HEAD~')}",
+    ]
+    assert "../items/B2/#a2" in hrefs(changes, ".ct-changes a")
+    assert texts(page(site, "context/items/B2"), "#a2 .ct-when") == ["2026-01-01 · refuted 2026-02-01"]
+    assert texts(page(site, "context"), ".ct-trend li") == [
+        "+2 ✓1 2026-01",
+        "+0 ✓0 2026-02",
+        "+0 ✓0 2026-03",
+        "+0 ✓1 2026-04",
+    ]
+    feed = feedparser.parse(site / "context/changes.atom")
+    assert (feed.bozo, feed.version) == (False, "atom10")
+    assert (feed.entries[0].title, feed.entries[0].link) == (
+        "B2: Pending → Resolved",
+        "https://wiki.example/sub/context/items/B2/",
+    )
+    assert len({entry.id for entry in feed.entries}) == len(feed.entries) == 5
+    everything = b"".join(snapshot(site).values())
+    assert (b"Test Author" in everything, b"test.invalid" in everything) == (authors == "true", False)
+    assert dead_links(site) == []
+
+
+def test_history_can_be_turned_off(tree, tmp_path):
+    commit(host(tmp_path, "history: false"))
+    mkdocs(tmp_path)
+    assert not (tmp_path / "site/context/changes").exists()
