@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
+export NO_MKDOCS_2_WARNING := true
+export DISABLE_MKDOCS_2_WARNING := true
+
+.PHONY: site serve test lint bench oldest lock
+
+site: .venv/.docs
+	$(BIN)/mkdocs build
+	@echo "Open file://$(CURDIR)/site/context/index.html, or run 'make serve' for full search."
+
+serve: .venv/.docs
+	$(BIN)/mkdocs serve
+
+test: .venv/.test
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# The tests, with each dependency at the lowest version that pyproject.toml allows.
+oldest:
+	$(PYTHON) -m venv --clear .venv-oldest
+	$(PYTHON) scripts/oldest.py > .venv-oldest/constraints.txt
+	.venv-oldest/bin/pip install --quiet -c .venv-oldest/constraints.txt -e ".[docs,test]"
+	.venv-oldest/bin/pytest -n auto $(ARGS)
+
+# Pins the newest versions that pyproject.toml allows.
+lock:
+	$(PYTHON) -m venv --clear .venv
+	$(PIP) install -e ".[docs,test,bench]"
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+.venv/.%: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or newer: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(PIP) install -c constraints.txt -e ".[docs,$*]"
+	touch $@

@@ -1,0 +1,59 @@
+site_name: mkdocs-context-tree
+site_description: The manual, and a fictional sample tree.
+strict: true
+
+theme:
+  name: material
+  custom_dir: overrides
+  font: false
+  icon:
+    logo: material/file-tree
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: black
+      toggle: {icon: material/weather-night, name: Switch to dark}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: black
+      toggle: {icon: material/weather-sunny, name: Switch to light}
+
+extra:
+  generator: false
+
+validation:
+  anchors: warn
+
+markdown_extensions:
+  - pymdownx.superfences
+  - pymdownx.highlight
+  - toc
+
+plugins:
+  - context-tree:
+      tree: content
+  - gen-files:
+      scripts:
+        - scripts/reference.py
+        - scripts/hardest_bugs.py
+
+nav:
+  - Start: index.md
+  - Sample tree: context/
+  - Sample report: hardest-bugs.md
+  - Manual:
+      - 快速上手: quick-start-zh.md
+      - The site: site.md
+      - The format: format.md
+      - Configuration: configuration.md
+      - Checking and mending: checking.md
+      - CI and hosting: ci.md
+      - History: history.md
+      - Coding agents: agents.md
+      - Extending: extending.md
+      - Performance: performance.md
+      - Contributing: contributing.md
+  - Reference:
+      - Commands: reference/commands.md
+      - Options: reference/options.md
+      - Rules: reference/rules.md

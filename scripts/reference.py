@@ -1,0 +1,58 @@
+"""Write the manual's reference from the code, so that it cannot drift."""
+
+from dataclasses import fields
+
+import click
+import mkdocs_gen_files
+
+from cg_plugin.checks import RULES
+from cg_plugin.cli import COMMANDS, main
+from cg_plugin.cli.explain import explanation
+from cg_plugin.config import Options
+from cg_plugin.export import json_schema
+from cg_plugin.text import to_json
+
+
+def write(path: str, *blocks: str) -> None:
+    with mkdocs_gen_files.open(path, "w") as file:
+        file.write("\n\n".join(blocks) + "\n")
+
+
+def help_of(name: str) -> str:
+    top = click.Context(main, info_name="context-tree", terminal_width=88)
+    command = main.get_command(top, name)
+    assert command
+    return f"## {name}\n\n```text\n{command.get_help(click.Context(command, top, name))}\n```"
+
+
+def default_of(name: str) -> str:
+    value = getattr(Options(), name)
+    return f"`{str(value).lower()}`" if value or value is False else "none"
+
+
+write(
+    "reference/commands.md",
+    "# Commands",
+    "Exit status: 0 fine, 1 the tree is inconsistent, 2 wrong use or nothing to read. `NO_COLOR` turns colour off.",
+    *map(help_of, COMMANDS),
+)
+write(
+    "reference/options.md",
+    "# Options",
+    "Paths are relative to `mkdocs.yml`. Patterns are relative to the tree, and work as in `.gitignore`.",
+    "\n".join(
+        ["| Option | Default | Meaning |", "|---|---|---|"]
+        + [
+            f"| `{o.name}` | {default_of(o.name)} | {o.metadata['doc']} |"
+            for o in fields(Options)
+            if o.metadata
+        ]
+    ),
+)
+write(
+    "reference/rules.md",
+    "# Rules",
+    "Each example is an edit of one small fictional tree, and is run as a test.",
+    *(f"## {rule.name}\n\n*{rule.severity.title()}.* {explanation(rule)}" for rule in RULES.values()),
+)
+write("reference/export.schema.json", to_json(json_schema()))
