@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, PrivateAttr
+from pydantic import BaseModel, PrivateAttr, field_serializer
 from pydantic import Field as _Option
 
 Kind = Literal["bug", "todo", "idea"]
@@ -54,6 +54,8 @@ class Field(Location):
     key: str | None
     name: str
     value: str
+    # True where an attribute of the record, such as `status`, holds all that the line says.
+    absorbed: Annotated[bool, _Option(exclude=True)] = False
 
 
 @dataclass(slots=True)
@@ -151,6 +153,10 @@ class CodeRef(BaseModel):
 class _WithFields(BaseModel):
     location: Location
     fields: list[Field]
+
+    @field_serializer("fields")
+    def _other_fields(self, fields: list[Field]) -> list[Field]:
+        return [field for field in fields if not field.absorbed]
 
     def field(self, key: str) -> Field | None:
         """The first field with this key or, for a field of the team's own, this name."""

@@ -62,7 +62,7 @@ def meaning(root):
 
     def strip(value):
         if isinstance(value, dict):
-            placed = {"location", "line", "fields", "target", "file", "language"} | (
+            placed = {"location", "line", "target", "file", "language"} | (
                 {"path"} if "line" in value else set()
             )
             return {key: strip(each) for key, each in value.items() if key not in placed}

@@ -43,7 +43,7 @@ def command(
     title, reason = (" ".join(text.split()) for text in (" ".join(words), because or ""))
     if bool(refutes) != bool(reason) or (refutes and what != "attempt"):
         raise UsageError("--refutes and --because go together, and with 'new attempt'.")
-    if not title:
+    if not title and what not in KINDS:
         raise UsageError(
             "Name the item: new attempt B014"
             if what == "attempt"
@@ -61,7 +61,7 @@ def command(
             language = lang or writing_language(edits.tree, home)
             kind = next((kind for kind in KINDS if kind == what), None)
             path = (
-                new_item(edits, kind, title, home, language)
+                new_item(edits, kind, title or ("未命名" if language == "zh" else "Untitled"), home, language)
                 if kind
                 else new_node(edits, what, title, home, language)
             )

@@ -12,6 +12,7 @@ from cg_plugin.read.code_index import dedent, read_code_index
 from cg_plugin.read.fields import (
     SHORT,
     Problems,
+    absorb,
     check_status,
     is_blank,
     read_references,
@@ -154,7 +155,8 @@ class AttemptReader:
                 unknown.add("status")
         refuters = list(read_references(known["refuted_by"].value)) if "refuted_by" in known else []
         if given := known.get("refutation"):
-            refutation = Text(self.path, given.line, given.value)
+            refutation, given.absorbed = Text(self.path, given.line, given.value), True
+        absorb(draft.fields, ("status", "refuted_by"), unknown)
         return Attempt(
             id=f"A{number}",
             title=draft.title,

@@ -23,7 +23,12 @@ _WIDE = re.compile("[^\x00-\x7f]")
 _RUNS = re.compile("[^\x00-\x7f]+")
 # Read as GBK, an accent or a curly quote fuses with the next letter into one character inside a word.
 _IN_WORD = re.compile(f"(?<=[A-Za-z])[{HAN}](?![^\x00-\x7f])|(?<![^\x00-\x7f])[{HAN}](?=[a-z])")
-_FORMAT_WORDS = re.compile("现象|现象|需求|想法|测试|关联模块|原因|方案|現象|測試")
+_FORMAT_WORDS = re.compile("现象|需求|想法|测试|关联模块|原因|方案|現象|測試")
+# Joiners mean something in emoji and in some scripts, so they go only beside Latin or Chinese text.
+_INVISIBLE = re.compile(
+    f"[\xad\u200b\u200e\u200f\u2060\ufeff]|(?<![^ -~{HAN}])[\u200c\u200d]|[\u200c\u200d](?![^ -~{HAN}])"
+)
+_SPACES = re.compile("[\xa0\u2007\u202f\u3000]")
 
 
 def decode(data: bytes) -> tuple[str, str]:
@@ -48,6 +53,11 @@ def read_text(data: bytes) -> str:
     """The text with no byte order mark, and `\\n` for every line end."""
     text = decode(data)[0].removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def tidy(line: str) -> str:
+    """The line with no invisible characters, and ordinary spaces."""
+    return _SPACES.sub(" ", _INVISIBLE.sub("", line))
 
 
 def _binary() -> RefusedError:

@@ -54,6 +54,13 @@ def read_document(path: str, source: str, node: str | None) -> tuple[Document, l
     # Only a report has a location or a type: elsewhere a "Priority:" line is prose.
     if {field.key for field in reported} & {"location", "type", "title"} and len(reported) > 1:
         fields += reported
+        # Plain lines of a report on one problem move into the fields. A table or a heading keeps its place.
+        lines = [outline.marks[field.line - 1] for field in reported]
+        plain = all(
+            line[0] not in "#|" and line.endswith(f.value) for line, f in zip(lines, reported, strict=True)
+        )
+        for field in reported if plain and len({field.key for field in reported}) == len(reported) else ():
+            outline.blank(field.line - 1, field.line)
     named = next((field.value for field in fields if field.key == "title"), None)
     # Documents keep their own spacing: a diagram may be drawn with ideographic spaces.
     raw = source.split("\n")

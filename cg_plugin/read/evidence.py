@@ -139,4 +139,9 @@ def follow_links(files: Files) -> None:
         if not any(names.is_within(written, folder) for folder in files.disk.lost_folders):
             remedy = "Correct it or, if this is code, put it in backticks."
             problem = Problem(Location(link.path, link.line), f"'{link.target[:200]}' leads nowhere.", remedy)
-            files.report("unresolved-link", problem)
+            named = names.EVIDENCE_NAME.match(names.stem(written))
+            if named and named[1] == names.stem(link.path) and names.is_markdown(written):
+                # An item's link to its own evidence, wherever on the line it stands.
+                files.report("broken-link", Problem(problem.at, f"The link to {problem.message}"))
+            else:
+                files.report("unresolved-link", problem)

@@ -169,6 +169,24 @@ def settle(fields: list[Field], problems: Problems) -> tuple[dict[str, Field], s
     return known, unknown
 
 
+def absorb(fields: list[Field], keys: tuple[str, ...], unknown: set[str]) -> None:
+    """Mark the fields with these keys that say no more than the value that was read from them."""
+    for field in fields:
+        key, value = field.key, field.value
+        if key in keys and key not in unknown:
+            field.absorbed = key == "reporter" or _says_no_more(key, value[:300])
+
+
+@lru_cache(maxsize=1024)
+def _says_no_more(key: str, value: str) -> bool:
+    if key == "status":
+        return not read_status(value)[1]
+    if key == "priority":
+        return bare(value).upper() == read_priority(value)
+    named = "".join(read_references(value))
+    return is_blank(value) or fold(LINK.sub(r"\2", value)) in fold(named)
+
+
 def check_status(value: str, kind: str, at: Location, problems: Problems) -> str | None:
     """The status in English; or None, and a problem that suggests the nearest."""
     allowed = STATUSES[kind]

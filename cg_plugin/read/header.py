@@ -41,10 +41,12 @@ def take_title(outline: Outline, end: int, plain: bool = True) -> tuple[int, str
     """The title's line and words, taken out of the outline. With `plain`, it needs no markup."""
     headings = {heading.at: heading for heading in outline.headings[:8] if heading.at < end}
     in_comment = False
+    comments: list[int] = []
     for at in range(end):
         line = outline.marks[at].strip()
         if in_comment or line.startswith("<!--"):
             in_comment = "-->" not in line
+            comments += [at] * (line.endswith("-->") or in_comment)
         elif line and not is_rule(line):
             is_field = at not in headings and any(f.key for f in split_fields(line, "", 0))
             later = next((h for h in headings.values() if h.at > at and h.level == 1), None)
@@ -53,6 +55,9 @@ def take_title(outline: Outline, end: int, plain: bool = True) -> tuple[int, str
                     return None
                 at = later.at
             heading = headings.get(at)
+            # A comment above the title is for an editor or a linter.
+            for above in comments:
+                outline.lines[above] = outline.marks[above] = ""
             outline.blank(at, heading.end if heading else at + 1)
             return at + 1, heading.text if heading else line.lstrip("#")
     return None

@@ -39,7 +39,7 @@ class IndexReader:
     """Knows its title at once, and reads entries later: with no markup they are known by others' titles."""
 
     def __init__(self, path: str, source: str) -> None:
-        self.outline = outline = Outline(path, source)
+        self.outline = outline = Outline(path, source, is_index=True)
         self.fields = read_front_matter(outline)
         given = next((field for field in self.fields if field.key == "title"), None)
         first = outline.headings[0] if outline.headings else None

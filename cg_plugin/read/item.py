@@ -12,6 +12,7 @@ from cg_plugin.read.code_index import dedent
 from cg_plugin.read.fields import (
     BULLET,
     Problems,
+    absorb,
     bare,
     check_status,
     read_ids,
@@ -80,6 +81,15 @@ def read_item(path: str, source: str, folder_kind: Kind, *, brief: bool = False)
         _open_next(reader, int(current[1:]), known["current_attempt"].line)
     if reader.duplicated:
         unknown.add("attempts")
+
+    absorb(fields, ("status", "reporter", "priority", "current_attempt"), unknown)
+    for field in fields:
+        if field.key in ("id", "title"):
+            field.absorbed = split_title(field.value, item_id) in (
+                (item_id, ""),
+                (item_id, title),
+                (None, title),
+            )
 
     headings = {span.number: span.heading.at + 1 for span in reversed(spans) if span.number}
     sample = next((span.heading.text for span in spans if span.number), title)

@@ -1,4 +1,4 @@
-"""One file as lines: which are fenced code, which are headings, and the text between them."""
+"""One file as lines: which are code, which are headings, and the text between them."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from cg_plugin.model import Text
 from cg_plugin.read import limits
+from cg_plugin.read.decode import tidy
+from cg_plugin.read.fences import fences
 from cg_plugin.read.limits import RefusedError
-from cg_plugin.read.vocabulary import EMPTY, item_section
-from cg_plugin.text import HAN
+from cg_plugin.read.vocabulary import EMPTY
 
 # What `Outline.marks` holds for a line of fenced code: not blank, and matching no structure.
 CODE = "\0"
@@ -19,14 +20,6 @@ CODE = "\0"
 BARE = 9
 
 _ODD = re.compile("[\xa0\xad\u2007\u200b-\u200f\u202f\u2060\u3000\ufeff]")
-# Joiners mean something in emoji and in some scripts, so they go only beside Latin or Chinese text.
-_INVISIBLE = re.compile(
-    f"[\xad\u200b\u200e\u200f\u2060\ufeff]|(?<![^ -~{HAN}])[\u200c\u200d]|[\u200c\u200d](?![^ -~{HAN}])"
-)
-_SPACES = re.compile("[\xa0\u2007\u202f\u3000]")
-_OPENER = re.compile(
-    r"[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?(?:[^`~\n]{1,80}[:：] ?)?(`{3,}+|~{3,}+)([^`]*+)$"
-)
 _RULE = re.compile(r" {0,3}(?:-[ -]{2,}+|\*[ *]{2,}+|_[ _]{2,}+)$")
 _UNDERLINE = re.compile(r"\n {0,3}(?:=++|--++)[ \t]*+(?:\n|$)")
 _CONFLICT = re.compile(r"<{7}(?: |$)|>{7} [^>\s]")
@@ -42,73 +35,19 @@ class Heading(NamedTuple):
     end: int
 
 
-def tidy(line: str) -> str:
-    """The line with no invisible characters, and ordinary spaces."""
-    return _SPACES.sub(" ", _INVISIBLE.sub("", line))
-
-
-def fences(lines: list[str]) -> Iterator[tuple[int, int]]:
-    """The first and last line of each closed code fence.
-
-    Pasted text may open a fence and never close it. That one is text, or it would hide the record's rest.
-    """
-    marked = [(at, found) for at, line in enumerate(lines) if (found := _fence_line(line))]
-    closers: dict[str, list[int]] = {"`": [], "~": []}
-    longest = {"`": [0] * (len(marked) + 1), "~": [0] * (len(marked) + 1)}
-    for index in reversed(range(len(marked))):
-        fence, _, closes = marked[index][1]
-        for char, lengths in longest.items():
-            lengths[index] = max(lengths[index + 1], len(fence) if closes and fence[0] == char else 0)
-        if closes:
-            closers[fence[0]].append(index)
-    odd = sum(found[0][0] == "`" for _, found in marked) % 2 == 1
-    index = 0
-    while index < len(marked):
-        start, (fence, _, _) = marked[index]
-        index += 1
-        if longest[fence[0]][index] < len(fence):
-            continue
-        close = next(n for n in range(index, len(marked)) if marked[n][1][2] and fence in marked[n][1][0])
-        if odd and fence[0] == "`" and _hides_sections(lines, start, marked[close][0]):
-            odd = False
-            continue
-        yield start, marked[close][0]
-        index = close + 1
-
-
-def _fence_line(line: str) -> tuple[str, str, bool] | None:
-    """A line's fence, its language, and whether it can close a block."""
-    if "```" not in line and "~~~" not in line:
-        return None
-    match = _OPENER.match(tidy(line))
-    if not match or (match[1][0] == "~" and "~" in match[2]):
-        return None
-    return match[1], match[2], match.string.strip(" \t>") == match[1]
-
-
-def _hides_sections(lines: list[str], start: int, end: int) -> bool:
-    """Whether these lines hold a section heading that the file has nowhere else."""
-    inside: set[int] = set()
-    outside: set[int] = set()
-    for at, line in enumerate(lines):
-        if line.startswith("#") and (found := item_section(line[:100].lstrip("# "))):
-            (inside if start < at < end else outside).add(found[1])
-    return bool(outside and inside - outside)
-
-
 class Outline:
     """`lines` gives text, `marks` the same lines to find structure in. Indexes count from 0."""
 
     __slots__ = ("claimed", "headings", "lines", "marks", "path", "source")
 
-    def __init__(self, path: str, source: str) -> None:
+    def __init__(self, path: str, source: str, is_index: bool = False) -> None:
         self.path, self.source = path, source
         raw = source.split("\n")
         odd = not source.isascii() and _ODD.search(source)
         self.lines = self.marks = [line.rstrip() for line in (map(tidy, raw) if odd else raw)]
         if "```" in source or "~~~" in source:
             self.marks = self.lines.copy()
-            for start, end in fences(raw):
+            for start, end in fences(raw, is_index):
                 self.lines[start + 1 : end] = raw[start + 1 : end]
                 self.marks[start + 1 : end + 1] = [CODE] * (end - start)
         # Lines whose first link is structure, and is checked as such.

@@ -28,6 +28,7 @@ _QUALIFIER = re.compile(
 _SEPARATOR = re.compile(r" ?(?:[:：]|[-–—]{1,2} |$)")
 # The two forms that nearly every entry has, in one step.
 _USUAL_ENTRY = re.compile(r"- (?:A(\d{1,6})(?: / (\w{1,40}))?|\[A(\d{1,6})\]\(([\w./-]{1,200})\))(?:[:：]|$)")
+_BROKEN_ENTRY = re.compile(rf"{BULLET}?A\d{{1,6}}(?: /)?")
 _LIST_ITEM = re.compile(BULLET)
 
 
@@ -202,6 +203,8 @@ def attempt_entries(outline: Outline, span: Span, known: Container[int]) -> list
         line = marks[at]
         if not line:
             continue
+        if len(line) < 16 or line[-1] == "/":
+            line = _unwrap(outline, at, span.end)
         if usual := _USUAL_ENTRY.match(line):
             rest = line[usual.end() :].strip()
             found.append(Block(int(usual[1] or usual[3]), at, at, 0, rest, usual[2] or "", usual[4]))
@@ -222,6 +225,18 @@ def attempt_entries(outline: Outline, span: Span, known: Container[int]) -> list
             end, following = following, at
         blocks.append(Block(number, at, start, end, first, words, target))
     return blocks[::-1]
+
+
+def _unwrap(outline: Outline, at: int, end: int) -> str:
+    """A formatter may break `- A1 / Refuted：…` at either space. Returns the line, joined again."""
+    marks = outline.marks
+    for below in range(at + 1, min(at + 3, end)):
+        rest = marks[below].strip()
+        if not _BROKEN_ENTRY.fullmatch(marks[at]) or not rest or (marks[at][-1] == "/") == (rest[0] == "/"):
+            break
+        marks[at] = outline.lines[at] = f"{marks[at]} {rest}"
+        marks[below] = outline.lines[below] = ""
+    return marks[at]
 
 
 def _entry(match: re.Match[str], at: int, known: Container[int], bulleted: bool) -> list[Block] | None:

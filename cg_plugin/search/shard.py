@@ -15,7 +15,8 @@ from cg_plugin.search.tokens import id_term, terms
 
 # A card is fetched for each result, so a pasted log is indexed whole and carried only in part.
 _CARD_CHARACTERS = 24_000
-_LINK = re.compile(r"\]\([^()\n]{0,300}+\)")
+# A link's target stays in the excerpt, since it may be what was searched for.
+_LINK = re.compile(r"!?\[([^\[\]\n]{0,200}+)\]\(([^()\n]{0,300}+)\)")
 _MARKUP = re.compile(r"^ *+(?:```+\w*|~~~+|#+ |[-*>] )|\*\*|`", re.MULTILINE)
 
 
@@ -31,7 +32,8 @@ def _page(card: dict[str, Any]) -> str:
     filters = "".join(
         f'<i data-pagefind-filter="{name}:{card[name]}"></i>' for name in ("kind", "status") if card[name]
     )
-    return f'<html lang="en"><body>{filters}<h2>{" ".join(title)}</h2><p>{" ".join(body)} 0</p></body></html>'
+    heading, words = " ".join(title), " ".join(body or title) or "0"
+    return f'<html lang="en"><body>{filters}<h2>{heading}</h2><p>{words}</p></body></html>'
 
 
 def _for_reading(card: dict[str, Any]) -> dict[str, Any]:
@@ -41,7 +43,9 @@ def _for_reading(card: dict[str, Any]) -> dict[str, Any]:
         if len(text) > share:
             text, part["cut"] = text[:share], True
         room -= len(text)
-        part["text"] = " ".join(_MARKUP.sub("", _LINK.sub("]", text) if "](h" in text else text).split())
+        part["text"] = " ".join(
+            _MARKUP.sub("", _LINK.sub(r"\1 (\2)", text) if "](" in text else text).split()
+        )
     return card
 
 

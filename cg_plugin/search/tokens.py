@@ -35,10 +35,11 @@ def terms(text: str) -> list[str]:
     for run in runs:
         found.update(dict.fromkeys(map(add, run, run[1:])))
     # One character finds the pairs that begin with it, so it needs a term only if it begins none.
+    # The "0" keeps Pagefind from offering that term for a pair that the index lacks.
     firsts = set("".join(run[:-1] for run in runs))
-    return [*found, *dict.fromkeys(run[-1] for run in runs if run[-1] not in firsts)]
+    return [*found, *dict.fromkeys(run[-1] + "0" for run in runs if run[-1] not in firsts)]
 
 
 def id_term(item_id: str) -> str:
-    """A term that this id alone has, and that no mention of it has."""
-    return "0id" + "".join(f"{byte:x}" for byte in item_id.lower().encode()) + "0"
+    """A term that this id alone has. It begins with a letter that no word does, so it is never near a word."""
+    return "\ua66e" + "".join(f"{byte:x}" for byte in item_id.lower().encode()) + "0"

@@ -9,7 +9,7 @@ from pathlib import Path
 from jinja2.ext import Extension
 from markupsafe import Markup, escape
 
-from cg_plugin.model import Language, Tree
+from cg_plugin.model import Item, Language, Node, Tree
 from cg_plugin.read.vocabulary import status_word
 from cg_plugin.text import has_han
 
@@ -61,6 +61,9 @@ def language_of(text: str) -> Language:
 
 
 def tree_language(tree: Tree) -> Language:
-    """The language that most titles are in."""
-    titles = [item.title for item in tree.items] + [node.title for node in tree.nodes]
-    return "zh" if 2 * sum(bool(has_han(title)) for title in titles) > len(titles) else "en"
+    """The language that people wrote in. Headings tell little: Context Guard writes them in Chinese for all."""
+    records: list[Item | Node] = [*tree.items, *tree.nodes]
+    # A bare name, such as "CI", is no sign of English.
+    texts = [f"{each.title} {each.description.text[:200]}" for each in records if each.description]
+    texts = texts or [each.title for each in records]
+    return "zh" if 2 * sum(language_of(text) == "zh" for text in texts) > len(texts) else "en"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cg_plugin.site.catalog import Place
 
-ROWS = 24
+ROWS = 20
 _LEVELS = 6
 
 

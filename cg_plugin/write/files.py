@@ -19,9 +19,9 @@ from cg_plugin.errors import UsageError
 from cg_plugin.history.git import GitError, run
 from cg_plugin.lock import locked
 from cg_plugin.project import Project
-from cg_plugin.read.decode import decode
+from cg_plugin.read.decode import decode, tidy
 from cg_plugin.read.discover import find_tree
-from cg_plugin.read.outline import is_rule, tidy
+from cg_plugin.read.outline import is_rule
 from cg_plugin.read.secrets import mask_secrets
 from cg_plugin.read.vocabulary import EMPTY
 

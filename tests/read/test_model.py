@@ -226,3 +226,31 @@ def test_a_closed_record_may_be_null_throughout(tree):
         [None],
     )
     assert rules(tree) == ["closed-without-record"]
+
+
+@pytest.mark.parametrize("second", ["```py", "```"])
+def test_an_unclosed_fence_does_not_hide_the_next_attempt(tree, second):
+    edit(tree, BUG, "The tax rate is stale.", "Stale.\n```\nlog")
+    edit(tree, BUG, "Each line is rounded.", f"Rounded.\n{second}\nround(x)\n```")
+    assert [a.status for a in load_tree(tree).find("B1").attempts] == ["Refuted", "Confirmed"]
+
+
+def test_two_summaries_cut_inside_a_fence_hide_no_entry(tree):
+    for status in ("Status: Resolved", "Status: Open"):
+        edit(tree, CART, status, f"```\nthe log begins\n\n{status}")
+    assert [entry.status for entry in load_tree(tree).nodes[1].entries["bug"]] == ["Resolved", "Open"]
+    assert found(tree) == []
+
+
+def test_a_remark_on_a_status_is_kept(tree):
+    edit(tree, BUG, "Status: Resolved", "Status: Resolved (checked on staging)")
+    item = load_tree(tree).find("B1").model_dump()
+    assert (item["status"], [field["value"] for field in item["fields"]]) == (
+        "Resolved",
+        ["Resolved (checked on staging)"],
+    )
+
+
+def test_a_link_to_its_own_evidence_is_checked_anywhere_on_the_line(tree):
+    edit(tree, BUG, "- A1: Still off.", "- A1: Still off, see [the run](tests/B1-A1.md).")
+    assert rules(tree) == ["broken-link"]

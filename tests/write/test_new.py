@@ -55,7 +55,7 @@ def test_a_new_attempt_in_any_form(tree, form):
         ["attempt", "B9"],
         ["bug", "x", "--node", "Nowhere"],
         ["module", "cart"],
-        ["bug"],
+        ["node"],
     ],
 )
 def test_wrong_use_changes_nothing(tree, arguments):

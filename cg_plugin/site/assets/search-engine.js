@@ -6,13 +6,13 @@ window.contextTreeEngine = async (base, shards, load) => {
   const isCjk = (piece) => new RegExp(`^[${CJK}]`, "u").test(piece);
   const fold = (text) => text.toLowerCase().replace(/[\uff01-\uff5e]/g, (char) => String.fromCharCode(char.charCodeAt(0) - 0xfee0));
   const piecesOf = (query) => [...new Set(fold(query.normalize("NFC")).match(PIECE) ?? [])].slice(0, 12);
-  const idTerm = (id) => `0id${[...new TextEncoder().encode(fold(id))].map((byte) => byte.toString(16)).join("")}0`;
+  const idTerm = (id) => `\ua66e${[...new TextEncoder().encode(fold(id))].map((byte) => byte.toString(16)).join("")}0`;
 
-  // Each term costs a request to each shard, so a long run is asked for by a few of its pairs.
+  // Each term costs a request to each shard, so a very long run is asked for by some of its pairs.
   function terms(piece) {
     const chars = [...piece];
     if (!isCjk(piece) || chars.length < 3) return [piece];
-    const count = Math.min(chars.length - 1, 4);
+    const count = Math.min(chars.length - 1, 8);
     const starts = Array.from({ length: count }, (_, index) => Math.round((index * (chars.length - 2)) / (count - 1)));
     return starts.map((at) => chars[at] + chars[at + 1]);
   }
@@ -61,14 +61,14 @@ window.contextTreeEngine = async (base, shards, load) => {
   }
 
   // Hits come a page at a time: each costs two small requests.
-  function cursor(candidates, limited) {
+  function cursor(candidates, limited, patience = 12) {
     const seen = new Set();
     return {
       limited,
       get done() { return !candidates.length; },
       async take(count) {
         const found = [];
-        for (let tried = 0; candidates.length && found.length < count && tried < (found.length ? 3 : 25) * count; ) {
+        for (let tried = 0; candidates.length && found.length < count && tried < (found.length ? 2 : patience) * count; ) {
           const batch = candidates.splice(0, count - found.length);
           tried += batch.length;
           for (const hit of await Promise.all(batch.map((each) => each()))) {
@@ -123,9 +123,11 @@ window.contextTreeEngine = async (base, shards, load) => {
     const looksLikeId = /^\S{1,60}$/.test(id) && /[\d０-９-]/.test(id);
     const exact = looksLikeId ? (await ask(idTerm(id), pieces, true)).slice(0, 50) : [];
     let found = pieces.length ? await ask(pieces.flatMap(terms).join(" "), pieces) : [];
-    const first = await cursor([...exact, ...found]).take(1);
+    // A page can have all the pairs of a long run and not the run, so those deserve a longer look.
+    const hasRun = pieces.some((piece) => isCjk(piece) && piece.length > 3);
+    const first = await cursor([...exact, ...found], null, hasRun ? 96 : 12).take(1);
     // Chinese is typed without spaces: where the whole run is nowhere, its words may still be together.
-    if (!first.length && Intl.Segmenter && pieces.some((piece) => isCjk(piece) && piece.length > 3)) {
+    if (!first.length && Intl.Segmenter && hasRun) {
       const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
       pieces = pieces.flatMap((piece) => (isCjk(piece) ? [...segmenter.segment(piece)].map((each) => each.segment) : [piece]));
       const long = pieces.filter((piece) => piece.length > 1);

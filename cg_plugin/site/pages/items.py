@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from cg_plugin.history import day_in
 from cg_plugin.model import Attempt, Field, Item
-from cg_plugin.read.fields import is_blank, read_status
+from cg_plugin.read.vocabulary import EMPTY
 from cg_plugin.site.catalog import CodeFile, Record, code_path
 from cg_plugin.site.page import Page
 from cg_plugin.site.strip import strip
@@ -43,26 +43,15 @@ def pages(site: Site) -> Iterator[Page]:
 
 def other_fields(record: Item | Attempt) -> list[Field]:
     """The fields that the page does not already show in full in a place of their own."""
-    return [field for field in record.fields if not is_blank(field.value) and not _is_shown(record, field)]
-
-
-def _is_shown(record: Item | Attempt, field: Field) -> bool:
-    key, value = field.key, field.value
-    if key in record.unknown:
-        return False
-    if key == "status":
-        return not read_status(value)[1]
-    if key in ("date", "changed", "closed", "refuted_on"):
-        in_place = key in (("date", "changed") if isinstance(record, Item) else ("date", "refuted_on"))
-        return in_place and day_in(value) == value and record.field(key) is field
-    if isinstance(record, Attempt):
-        if key == "refutation":
-            return record.refutation is not None and record.refutation.text == value
-        return key == "refuted_by" and len(value) <= len(", ".join(record.refuters)) + 9 * ("](" in value)
-    shown = {"id": record.id, "title": record.title, "reporter": record.reporter, "priority": record.priority}
-    if key == "current_attempt":
-        return len(value) < 10 and bool(record.attempts)
-    return key in shown and value.strip("*`").removeprefix(f"{record.id} ") == shown[key]
+    dated = ("date", "changed") if isinstance(record, Item) else ("date", "refuted_on")
+    return [
+        field
+        for field in record.fields
+        if not field.absorbed and field.value and field.value not in EMPTY
+        if not (
+            field.key in dated and day_in(field.value) == field.value and record.field(field.key) is field
+        )
+    ]
 
 
 def _context(site: Site, record: Record) -> dict[str, Any]:
