@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from inspect import signature
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import ProxyHandler, build_opener
@@ -75,9 +76,11 @@ def meaning(root):
 
 def cli(*arguments, status=0):
     """A command, in this process. A `status` of None accepts any."""
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    # Before 8.2, click mixes stderr into stdout unless it is told not to.
+    apart = {"mix_stderr": False} if "mix_stderr" in signature(CliRunner).parameters else {}
+    result = CliRunner(**apart).invoke(main, list(map(str, arguments)), catch_exceptions=False)
     assert status in (None, result.exit_code), result.output
-    return result.stdout if status != 2 else result.output
+    return result.stdout if status != 2 else result.stderr
 
 
 def run(program, *arguments, status=0, cwd=None, **environment):
