@@ -84,6 +84,8 @@ class Options:
     """Paths are relative to `base`, the folder of mkdocs.yml."""
 
     base: Path = field(default_factory=Path)
+    # The site's `theme.language`, for the commands.
+    language: str | None = None
     tree: str = field(default=".", metadata=_about(_text, "The tree's folder, or a folder above it."))
     mount: str = field(
         default="context", metadata=_about(_mount, 'Where the pages go in the site. `""` is its root.')
@@ -164,4 +166,4 @@ def read_options(given: object, base: Path) -> Options:
                 values[name] = readers[name](value)
             except ValueError as error:
                 raise UsageError(f"Option '{name}': {error}") from None
-    return Options(base, **values)
+    return Options(base, None, **values)

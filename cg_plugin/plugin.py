@@ -51,8 +51,6 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
     # What `context-tree build` has already read.
     given: tuple[Project, Report] | None = None
     _preview: Preview | None = None
-    # Under `serve`, what would have failed the build.
-    _failure = ""
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -72,27 +70,30 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         self._drop()
         if self._preview:
             self._preview.begin()
-        self._failure, self._progress = "", Progress()
+        failure, self._progress = None, Progress()
         with _as_plugin_error(), no_collection():
             try:
-                self._begin(config)
+                failure = self._begin(config)
             except UsageError as error:
                 if not self._preview:
                     raise
-                self._failure = str(error)
+                failure = str(error)
         # The command line starts with collection off, and drawing pages does make cycles.
         if self.given:
             gc.enable()
-        if self._failure:
-            log.warning("context-tree: %s", printable(self._failure))
+        if self._preview and failure:
+            self._preview.failure = failure_banner(failure)
+            # Not as a warning: with `strict` the server would stop showing anything.
+            log.info("context-tree: %s", printable(failure))
 
-    def _begin(self, config: MkDocsConfig) -> None:
+    def _begin(self, config: MkDocsConfig) -> str | None:
+        """Under `serve`, returns what would have failed the build."""
         options, preview = self.options, self._preview
         self._folder = (options.base / options.tree).resolve()
         self._folder = find_tree(self._folder)
         refuse_overlap(config.site_dir, self._folder)
         if not options.enabled:
-            return
+            return None
         with ThreadPoolExecutor(1) as pool:
             git = pool.submit(ask_git, str(self._folder), options.authors) if options.history else None
             project = (
@@ -100,11 +101,10 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
             )
             report = self.given[1] if self.given else project.check()
         tree, findings = project.tree, as_text(report, project.tree, project.from_here())
-        if report.failed and not self._preview:
-            raise PluginError(f"context-tree: the tree is inconsistent.\n\n{findings}")
-        if report.failed:
-            self._failure = f"the tree is inconsistent.\n\n{findings}"
-        elif report.findings or report.stale:
+        failure = f"the tree is inconsistent.\n\n{findings}" if report.failed else None
+        if failure and not preview:
+            raise UsageError(failure)
+        if not report.failed and (report.findings or report.stale):
             # Not as warnings: `--strict` would fail on what `fail_on` lets through.
             log.info("context-tree:\n%s", findings)
         history = read_history(git.result() if git else None, tree, matcher(options.exclude))
@@ -118,6 +118,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         )
         # The model lives as long as the build, and every later collection would walk all of it.
         gc.freeze()
+        return failure
 
     @event_priority(50)
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
@@ -126,7 +127,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
             return files
         HostFiles(config, self.options, self._folder, None).withdraw(files)
         home = f"{self.options.mount}/index.md".lstrip("/")
-        if self._failure and home not in files.src_uris:
+        if self._preview and self._preview.failure and home not in files.src_uris:
             files.append(File.generated(config, home, content="# Context tree"))
         return files
 
@@ -173,8 +174,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         if isinstance(page, TreePage) and page.deferred:
             return ""
-        head, end, tail = output.rpartition("</body>") if self._failure else ("", "", output)
-        return head + failure_banner(self._failure) + end + tail if end else output
+        return self._preview.with_failure(output) if self._preview else output
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         if self._publication:

@@ -79,7 +79,9 @@ def _options(tree: str | None, path: Path, settings: dict[str, Any], given: Any)
         site_repository = (
             settings.get("repo_url") if str(settings.get("repo_url")).startswith("http") else None
         )
-        return replace(options, repo_url=options.repo_url or site_repository)
+        theme = settings.get("theme")
+        language = theme.get("language") if isinstance(theme, dict) else None
+        return replace(options, repo_url=options.repo_url or site_repository, language=language)
     # Another tree: the rules hold for it too, and what describes the configured tree does not.
     return replace(options, tree=str(Path(tree).absolute()), baseline="", code_root=None, repo_url=None)
 

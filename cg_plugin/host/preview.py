@@ -49,6 +49,8 @@ class Preview:
         self.memo, self.compiled = Memo(), Compiled()
         # There once the server is. Until then pages are drawn as in any build.
         self.watcher: Watcher | None = None
+        # A banner with what would have failed the build.
+        self.failure = ""
         self._drawers: dict[str, Callable[[], str]] = {}
         self._lock = threading.Lock()
 
@@ -60,7 +62,7 @@ class Preview:
         build_log.addFilter(self._is_news)
 
     def begin(self) -> None:
-        self._drawers = {}
+        self._drawers, self.failure = {}, ""
         if self.watcher:
             self.watcher.building.set()
 
@@ -78,6 +80,10 @@ class Preview:
     def defer(self, path: str, draw: Callable[[], str]) -> None:
         self._drawers[path] = draw
 
+    def with_failure(self, html: str) -> str:
+        head, end, tail = html.rpartition("</body>")
+        return head + self.failure + end + tail if end else html
+
     def _is_news(self, record: logging.LogRecord) -> bool:
         return not (self._drawers and str(record.msg).startswith("Page skipped"))
 
@@ -92,6 +98,9 @@ class Preview:
         if not draw and f"{path}/index.html" in self._drawers:
             start_response("302 Found", [("Location", quote(f"{mount}{path}/"))])
             return []
+        if not draw and self.failure and started[0].startswith("404") and path.endswith(("/", ".html")):
+            # The edit may have cost the record its page, and that is the one that is open.
+            draw = partial(self.with_failure, '<meta charset="utf-8"><body></body>')
         if not draw:
             start_response(*started)
             return response

@@ -24,7 +24,9 @@ from cg_plugin.site.locale import tree_language
 
 def theme(language: str) -> dict[str, Any]:
     """Material with nothing from the internet, in light and dark as the reader's system is."""
-    words = ("切换到深色", "切换到浅色") if language == "zh" else ("Switch to dark", "Switch to light")
+    words = (
+        ("切换到深色", "切换到浅色") if language.startswith("zh") else ("Switch to dark", "Switch to light")
+    )
     palette = [
         {
             "media": f"(prefers-color-scheme: {light})",
@@ -82,7 +84,7 @@ def _configured(project: Project, language: str | None) -> Iterator[Path]:
 
     config = {
         "site_name": site_name(project.tree),
-        "theme": theme(language or tree_language(project.tree)),
+        "theme": theme(language or project.options.language or tree_language(project.tree)),
         "extra": {"generator": False},
         "plugins": [{"context-tree": _plugin_options(project.options)}],
     }

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
-from dataclasses import dataclass, field
 
-from cg_plugin.model import Attempt, CodeRef, Event, Evidence, Field, Location, Problem, Section, Text
+from cg_plugin.model import Attempt, Event, Evidence, Location, Problem, Section, Text
 from cg_plugin.read import limits
+from cg_plugin.read.claim import Draft, read_claim
 from cg_plugin.read.code_index import dedent, read_code_index
 from cg_plugin.read.fields import (
-    SHORT,
     Problems,
     absorb,
     check_status,
@@ -18,34 +16,15 @@ from cg_plugin.read.fields import (
     read_references,
     read_status,
     settle,
-    split_fields,
     split_label,
 )
 from cg_plugin.read.limits import RefusedError
 from cg_plugin.read.links import LINK, is_relative
 from cg_plugin.read.outline import Heading, Outline, is_rule
 from cg_plugin.read.sections import Block, Span, attempt_entries, attempt_headings
-from cg_plugin.read.vocabulary import CLAIM_KEYS, EMPTY, fold, part, split_number
+from cg_plugin.read.vocabulary import EMPTY, part, split_number
 
-_JOINED_CLAIM = re.compile(r"\s(?:Cause|Approach|Solution|原因|方案)[:：] ?")
 _NONE: frozenset[str] = frozenset()
-
-
-@dataclass(slots=True)
-class Draft:
-    """An attempt while its parts are still being found."""
-
-    at: int
-    defined: bool = False
-    title: str | None = None
-    claim: Text | None = None
-    reproduction: Text | None = None
-    fields: list[Field] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
-    code: list[CodeRef] = field(default_factory=list)
-    tests: list[Evidence] = field(default_factory=list)
-    traces: list[Evidence] = field(default_factory=list)
-    notes: list[Text] = field(default_factory=list)
 
 
 class AttemptReader:
@@ -81,7 +60,7 @@ class AttemptReader:
                 continue
             draft.at, draft.defined, draft.title = block.at, True, block.words or draft.title
             code = self._part("code", block.start, block.end, self._headings(block.start, block.end))
-            self._read_claim(draft, block, code.at if code else block.end)
+            read_claim(self.outline, self.kind, draft, block, code.at if code else block.end)
             if code and not self.brief:
                 draft.code, notes = read_code_index(self.outline, code.end, block.end)
                 draft.notes += notes
@@ -176,81 +155,6 @@ class AttemptReader:
             unknown=frozenset(unknown) if unknown else _NONE,
         )
 
-    def _read_claim(self, draft: Draft, block: Block, end: int) -> None:
-        """The fields, which end at the claim's label; with no label, at the first prose."""
-        outline, marks = self.outline, self.outline.marks
-        rows: list[tuple[int, list[Field]]] = []
-        label_at = first = None
-        for at in range(block.start, end):
-            line = marks[at]
-            if not line:
-                continue
-            found = split_fields(line, self.path, at + 1)
-            name = found[-1].name if found else line if line[0] in "#*" and len(line) < 30 else ""
-            if name and (kind := CLAIM_KEYS.get(fold(name))):
-                label_at, first = at, found.pop().value if found else ""
-                first = first if kind == self.kind else f"{name.strip('#* ')}: {first}"
-                rows += [(at, found)] if found else []
-                break
-            rows.append((at, found))
-        prose = self._read_fields(draft, rows, end if label_at is None else label_at, label_at is not None)
-        if label_at is not None:
-            draft.claim = outline.text(label_at, end, first)
-            if draft.claim and marks[label_at][0] in "-+":
-                draft.claim.text = dedent(draft.claim.text)
-            return
-        draft.claim = None if prose is None else outline.text(prose, end)
-        last = draft.fields[-1] if draft.fields and not draft.claim else None
-        if last and (joined := _JOINED_CLAIM.search(last.value)):
-            draft.claim = Text(self.path, last.line, last.value[joined.end() :])
-            last.value = last.value[: joined.start()]
-
-    def _read_fields(
-        self, draft: Draft, rows: list[tuple[int, list[Field]]], end: int, labelled: bool
-    ) -> int | None:
-        """Returns where an unlabelled claim begins."""
-        marks = self.outline.marks
-        last_known = max((at for at, found in rows if found and found[0].key), default=-1)
-        # Each run of lines, with the field whose value it is, or None for a note.
-        runs: list[tuple[int, Field | None]] = []
-        prose = None
-        for at, found in rows:
-            owner = runs[-1][1] if runs else None
-            adjacent = bool(marks[at - 1])
-            if found and self._is_field(found[0], draft, owner, adjacent):
-                if not labelled and at > last_known and not adjacent and not found[0].key:
-                    prose = at
-                    break
-                draft.fields += found
-                runs.append((at, found[-1]))
-            elif owner and _runs_on(owner, marks[at], adjacent, labelled or at < last_known):
-                continue
-            elif not labelled and at > last_known:
-                prose = at
-                break
-            elif owner or not runs:
-                runs.append((at, None))
-        stops = [*(at for at, _ in runs[1:]), end if prose is None else prose]
-        for (at, owner), stop in zip(runs, stops, strict=False):
-            if owner is None:
-                note = self.outline.text(at, stop)
-                draft.notes += [note] if note else []
-            elif stop > at + 1 and any(marks[at + 1 : stop]):
-                text = self.outline.text(at, stop, owner.value)
-                owner.value = dedent(text.text, bool(owner.value)) if text else ""
-        return prose
-
-    @staticmethod
-    def _is_field(found: Field, draft: Draft, owner: Field | None, adjacent: bool) -> bool:
-        """False for `Error: timeout` or `Status: 503` pasted into a refutation."""
-        if not owner or owner.key != "refutation":
-            return True
-        if found.key == "status":
-            return read_status(found.value)[0] is not None or all(f.key != "status" for f in draft.fields)
-        if found.key == "refutation":
-            return fold(found.name) == fold(owner.name)
-        return found.key is not None or not adjacent
-
     def _duplicate(self, block: Block, first: Draft) -> None:
         self.duplicated = True
         at = Location(self.path, block.at + 1)
@@ -273,11 +177,7 @@ class AttemptReader:
         self._keep(span, outline.text(span.heading.end, blocks[0].at if blocks else span.end))
         found = []
         for block in blocks:
-            text = (
-                outline.text(block.start, block.end, block.first)
-                if block.first != "" or block.end > block.start + 1
-                else None
-            )
+            text = outline.text(block.start, block.end, block.first)
             if block.number < 0:
                 self._keep(span, text)
                 continue
@@ -324,12 +224,3 @@ class AttemptReader:
         if first and second:
             return Text(first.path, first.line, f"{first.text}\n\n{second.text}")
         return first or second
-
-
-def _runs_on(field: Field, line: str, adjacent: bool, more_follows: bool) -> bool:
-    """Whether the line is more of the field's value. Past a blank line it may be an unlabelled claim."""
-    if not field.value:
-        return field.key not in SHORT or adjacent or len(line) < 12
-    if field.key not in SHORT:
-        return adjacent or more_follows
-    return adjacent and field.key == "refuted_by" and (field.value[-1] in ",，、" or len(line) < 12)

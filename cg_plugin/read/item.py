@@ -58,6 +58,8 @@ def read_item(path: str, source: str, folder_kind: Kind, *, brief: bool = False)
     written_id, title = split_title(title_line[1], item_id) if title_line else (None, "")
     if not title and "title" in known:
         title = split_title(known["title"].value, item_id)[1]
+    if written_id is None and "id" in known:
+        written_id = split_title(bare(known["id"].value), item_id)[0]
     status = None
     if given := known.get("status"):
         status = check_status(given.value, kind, given, problems)

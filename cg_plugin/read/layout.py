@@ -66,15 +66,9 @@ class Layout:
                 or names.nfc(below) in self.map.by_folder
                 or self._is_node(below)
             ):
-                # git keeps no empty folder, so one is what is left of a node that was moved.
-                if self._has_files(below):
-                    self._add(below, node)
+                self._add(below, node)
             else:
                 self._descend(below, node)
-
-    def _has_files(self, folder: str) -> bool:
-        files, folders = self.files.folders[folder]
-        return bool(files) or any(self._has_files(f"{folder}/{name}") for name in folders)
 
     def _is_node(self, folder: str) -> bool:
         """A folder with no suffix is a node if its index has an index's sections."""
@@ -96,7 +90,8 @@ class Layout:
     def _node(self, folder: str, node_id: str, parent: Node | None) -> Node:
         path = self._index_path(folder)
         reader = self._reader(path) if path else None
-        if path and reader and path.lower().endswith("readme.md") and not reader.has_sections():
+        # At the top, a README is as likely to be about the repository.
+        if path and reader and path.lower() == "readme.md" and not reader.has_sections():
             path = reader = None
         expected = names.join(folder, "index.md" if folder else names.ROOT_INDEX)
         if path is None and not self.files.is_unknown(expected):

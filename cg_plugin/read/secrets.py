@@ -12,11 +12,11 @@ from functools import cache
 MASK = "[secret]"
 ALLOW = "context-tree: allow-secret"
 
-# Each pattern's first group is the value. All begin with a literal, which keeps the search fast.
+# Each pattern's first group is the value.
 _PATTERNS = (
     ("an AWS access key", r"(A[KS]IA[A-Z0-9]{16})(?![A-Za-z0-9])"),
     ("an AWS secret key", r"(?i:secret_?access_?key)[\"' =:]{1,6}([A-Za-z0-9/+]{40})(?![A-Za-z0-9/+])"),
-    ("a GitHub token", r"(gh[pousr]_[A-Za-z0-9]{36,255}|github_pat_\w{40,255})"),
+    ("a GitHub token", r"(gh[pousr]\\?_[A-Za-z0-9]{36,255}|github_pat_\w{40,255})"),
     ("a GitLab token", r"(gl(?:pat|rt|dt|ptt|cbt|oas)-[A-Za-z0-9_.-]{19,255}[A-Za-z0-9_-])"),
     ("a Google key", r"(AIza[A-Za-z0-9_-]{35}|ya29\.[A-Za-z0-9_-]{40,}+|GOCSPX-[A-Za-z0-9_-]{28})"),
     ("an Azure key", r"(?:AccountKey|SharedAccessKey)=([A-Za-z0-9/+]{40,100}={0,2})"),
@@ -45,6 +45,7 @@ _PLACEHOLDER = re.compile(
     r"|^\$[{(A-Z_]|^(?:my|db|the)?[_-]?(?:pass(?:word|wd)?|pwd|secret|token|x+|密码)$",
     re.IGNORECASE,
 )
+_ESCAPE = re.compile(r"(?:\\[nrt]|%[0-9A-F]{2}|\[[0-9;]*m)\Z")
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_").encode()
 _SHAPE = bytes(ord("a") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
 _LONG_WORD = b"a" * 16
@@ -107,8 +108,8 @@ def _is_real(match: re.Match[str], name: str) -> bool:
     # "bearer authentication-middleware-v2" is words.
     if name == "a bearer token" and value.islower() and not re.search(r"[a-z]\d+[a-z]|\d{4}", value):
         return False
-    before = match.string[max(match.start() - 2, 0) : match.start()]
-    inside_word = before[-1:].isascii() and before[-1:].isalnum() and before not in ("\\n", "3D", "20")
-    if inside_word and match.start() == match.start(1):
+    before = match.string[max(match.start() - 12, 0) : match.start()]
+    # The end of a longer word, as in base64; but not after an escape or a terminal's colour code.
+    if match.start() == match.start(1) and re.search(r"[A-Za-z0-9]\Z", before) and not _ESCAPE.search(before):
         return False
     return len(set(value)) > 6 and not _PLACEHOLDER.search(value)

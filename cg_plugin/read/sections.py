@@ -174,6 +174,20 @@ def attempt_headings(outline: Outline, span: Span, headings: list[Heading]) -> l
             for heading, match in found
             if heading.level == level or (int(match[1]) not in usual and not match[2][1:2].isalpha())
         ]
+    if found and "\n**" in outline.source:
+        # One in bold among proper headings.
+        taken = {int(match[1]) for _, match in found}
+        bold = (
+            heading
+            for heading in outline.bare(span.heading.end, span.end)
+            if heading.text[:2] == heading.text[-2:] == "**"
+        )
+        found += [
+            (h, m)
+            for h in bold
+            if (m := _ATTEMPT_HEADING.match(h.text)) and not m[2] and int(m[1]) not in taken
+        ]
+        found.sort(key=lambda pair: pair[0])
     if not found:
         found = [
             (heading, match)

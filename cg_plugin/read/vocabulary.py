@@ -18,10 +18,7 @@ _K = TypeVar("_K")
 
 SECTIONS: dict[tuple[str, int], str] = {
     ("bug", 1): "Symptoms|Symptom|Phenomenon|现象|問題現象|问题现象|現象",
-    (
-        "bug",
-        2,
-    ): "Follow-up Corrections|Follow-up Correction|Later correction events|后续纠正事件|後續糾正事件",
+    ("bug", 2): "Follow-up Corrections|Later correction events|后续纠正事件|後續糾正事件",
     ("bug", 3): "Reproduction|Steps to reproduce|Reproduction steps|复现|复现步骤|復現",
     ("bug", 4): "Causes and Code Changes|Cause and code changes|原因与代码改动|原因和代码改动|原因與代碼改動",
     ("bug", 6): "Fix Session Index|Repair Session index|修复 Session 索引|修复会话索引|修復 Session 索引",

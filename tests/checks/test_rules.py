@@ -70,8 +70,6 @@ def plant(root, example, prefix=""):
     path = example.path if example.path == "map.json" else prefix + example.path
     if example.bad is None:
         (root / path).unlink()
-        # So that the folder stays, and the index is right.
-        write(root, {"Tax-module/memory.md": "Rates change in April."})
         if example.path == OTHER_BUG:
             plant(root, RULES["unlisted-item"].example)
     elif example.good is None:

@@ -18,6 +18,7 @@ KEY = (
         (json.dumps({"key": KEY}), RANDOM[::-1]),
         ("AK" + "IA" + "Q7ZK3JD8WPQ1LM9X", "Q7ZK3JD8"),
         (f"aws_secret_access_key = {RANDOM}", RANDOM),
+        (f"\x1b[1;32m{TOKEN}\x1b[0m", TOKEN),
         (f"令牌是{TOKEN}。", TOKEN),
         ("gl" + f"pat-{RANDOM[:20]}", RANDOM[:20]),
         ("AI" + f"za{RANDOM[:35]}", RANDOM[:35]),

@@ -11,7 +11,7 @@ import pytest
 from cg_plugin.checks import RULES
 from cg_plugin.checks.example import BUG, CART
 from cg_plugin.cli import COMMANDS
-from tests.helpers import BIN, SAMPLE, cli, commit, edit, run, write
+from tests.helpers import BIN, SAMPLE, cli, commit, edit, host, page, run, texts, write
 
 
 @pytest.fixture
@@ -164,3 +164,9 @@ def test_check_does_not_start_mkdocs_and_build_prints_no_banner(tree, monkeypatc
         line.startswith(("context-tree: ", "Open "))
         for line in run("context-tree", "build", tree).splitlines()
     )
+
+
+def test_build_takes_the_language_from_mkdocs_yml(tree, tmp_path):
+    host(tmp_path, theme="material, language: zh")
+    run("context-tree", "build")
+    assert "概览" in texts(page(tmp_path / "site", ""), ".ct-bar a")

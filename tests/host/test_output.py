@@ -1,6 +1,7 @@
 """`context-tree build` never loses a published site."""
 
 import os
+import pty
 import resource
 import signal
 import subprocess
@@ -107,3 +108,15 @@ def test_the_same_input_gives_the_same_bytes(tmp_path):
     run("context-tree", "build", "content", cwd=tmp_path / "b", PYTHONHASHSEED="2", TZ="Etc/GMT+12", **plain)
     assert snapshot(tmp_path / "a") == snapshot(tmp_path / "b")
     assert snapshot(tmp_path / "a/content") == files
+
+
+def test_a_long_build_counts_on_a_terminal_and_prints_phases_elsewhere(tmp_path):
+    write_tree(tmp_path / "tree", 220)
+    ours, theirs = pty.openpty()
+    subprocess.run([BIN / "context-tree", "build"], stderr=theirs, check=True)
+    assert b"\rDrawing pages: 200 of" in os.read(ours, 9999)
+    assert [line.split()[1] for line in run("context-tree", "build").splitlines()[1:]] == [
+        "read",
+        "drew",
+        "wrote",
+    ]

@@ -216,12 +216,15 @@ def test_a_teams_own_rule(tree, tmp_path):
     ("command", "mount"), [(("mkdocs", "serve"), "context/"), (("context-tree", "serve", "tree"), "")]
 )
 def test_serve_survives_a_bad_edit_and_recovers(tree, tmp_path, command, mount):
-    host(tmp_path)
+    host(tmp_path, more="strict: true")
     address = f"{mount}items/B1/"
     with serving(tmp_path, *command) as (wait, log):
         first = wait(address, lambda text: SYMPTOM in text)
         edit(tree, BUG, "RefutedBy: A2", "RefutedBy: A7")
         wait(address, lambda text: "error[refuter-not-found]" in text and "livereload" in text)
+        edit(tree, BUG, "Reporter:", "<<<<<<< HEAD\nReporter:")
+        wait(address, lambda text: "error[merge-conflict]" in text and "livereload" in text)
+        edit(tree, BUG, "<<<<<<< HEAD\n", "")
         tree.rename(tmp_path / "away")
         wait(mount, lambda text: "No context tree" in text)
         edit(tmp_path / "away", BUG, "RefutedBy: A7", "RefutedBy: A2")

@@ -254,3 +254,15 @@ def test_a_remark_on_a_status_is_kept(tree):
 def test_a_link_to_its_own_evidence_is_checked_anywhere_on_the_line(tree):
     edit(tree, BUG, "- A1: Still off.", "- A1: Still off, see [the run](tests/B1-A1.md).")
     assert rules(tree) == ["broken-link"]
+
+
+def test_a_bold_attempt_among_headings(tree):
+    edit(tree, BUG, "### A2\nStatus", "**A2**\nStatus")
+    assert [a.status for a in load_tree(tree).find("B1").attempts] == ["Refuted", "Confirmed"]
+
+
+def test_headers_pasted_into_a_refutation_are_its_text(tree):
+    pasted = "\nDate: Tue, 3 Mar\nStatus: 503\nDate: Wed, 4 Mar"
+    edit(tree, BUG, "same total.", "same total." + pasted)
+    assert load_tree(tree).find("B1").attempts[0].refutation.text.endswith(pasted)
+    assert found(tree) == []

@@ -1,0 +1,119 @@
+"""The top of an attempt in section 4: its fields, and the claim that ends them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from cg_plugin.model import CodeRef, Event, Evidence, Field, Text
+from cg_plugin.read.code_index import dedent
+from cg_plugin.read.fields import SHORT, read_status, split_fields
+from cg_plugin.read.outline import Outline
+from cg_plugin.read.sections import Block
+from cg_plugin.read.vocabulary import CLAIM_KEYS, fold
+
+_JOINED_CLAIM = re.compile(r"\s(?:Cause|Approach|Solution|原因|方案)[:：] ?")
+
+
+@dataclass(slots=True)
+class Draft:
+    """An attempt while its parts are still being found."""
+
+    at: int
+    defined: bool = False
+    title: str | None = None
+    claim: Text | None = None
+    reproduction: Text | None = None
+    fields: list[Field] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    code: list[CodeRef] = field(default_factory=list)
+    tests: list[Evidence] = field(default_factory=list)
+    traces: list[Evidence] = field(default_factory=list)
+    notes: list[Text] = field(default_factory=list)
+
+
+def read_claim(outline: Outline, kind: str, draft: Draft, block: Block, end: int) -> None:
+    """The fields, which end at the claim's label; with no label, at the first prose."""
+    marks = outline.marks
+    rows: list[tuple[int, list[Field]]] = []
+    label_at = first = None
+    for at in range(block.start, end):
+        line = marks[at]
+        if not line:
+            continue
+        found = split_fields(line, outline.path, at + 1)
+        name = found[-1].name if found else line if line[0] in "#*" and len(line) < 30 else ""
+        if name and (label_kind := CLAIM_KEYS.get(fold(name))):
+            label_at, first = at, found.pop().value if found else ""
+            first = first if label_kind == kind else f"{name.strip('#* ')}: {first}"
+            rows += [(at, found)] if found else []
+            break
+        rows.append((at, found))
+    prose = _read_fields(outline, draft, rows, end if label_at is None else label_at, label_at is not None)
+    if label_at is not None:
+        draft.claim = outline.text(label_at, end, first)
+        if draft.claim and marks[label_at][0] in "-+":
+            draft.claim.text = dedent(draft.claim.text)
+        return
+    draft.claim = None if prose is None else outline.text(prose, end)
+    last = draft.fields[-1] if draft.fields and not draft.claim else None
+    if last and (joined := _JOINED_CLAIM.search(last.value)):
+        draft.claim = Text(outline.path, last.line, last.value[joined.end() :])
+        last.value = last.value[: joined.start()]
+
+
+def _read_fields(
+    outline: Outline, draft: Draft, rows: list[tuple[int, list[Field]]], end: int, labelled: bool
+) -> int | None:
+    """Returns where an unlabelled claim begins."""
+    marks = outline.marks
+    last_known = max((at for at, found in rows if found and found[0].key), default=-1)
+    # Each run of lines, with the field whose value it is, or None for a note.
+    runs: list[tuple[int, Field | None]] = []
+    prose = None
+    for at, found in rows:
+        owner = runs[-1][1] if runs else None
+        adjacent = bool(marks[at - 1])
+        if found and _is_field(found[0], draft, owner, adjacent):
+            if not labelled and at > last_known and not adjacent and not found[0].key:
+                prose = at
+                break
+            draft.fields += found
+            runs.append((at, found[-1]))
+        elif owner and _runs_on(owner, marks[at], adjacent, labelled or at < last_known):
+            continue
+        elif not labelled and at > last_known:
+            prose = at
+            break
+        elif owner or not runs:
+            runs.append((at, None))
+    stops = [*(at for at, _ in runs[1:]), end if prose is None else prose]
+    for (at, owner), stop in zip(runs, stops, strict=False):
+        if owner is None:
+            note = outline.text(at, stop)
+            draft.notes += [note] if note else []
+        elif stop > at + 1 and any(marks[at + 1 : stop]):
+            text = outline.text(at, stop, owner.value)
+            owner.value = dedent(text.text, bool(owner.value)) if text else ""
+    return prose
+
+
+def _is_field(found: Field, draft: Draft, owner: Field | None, adjacent: bool) -> bool:
+    """False for `Error: timeout` or `Status: 503` pasted into a refutation."""
+    if not owner or owner.key != "refutation":
+        return True
+    if found.key == "status":
+        return read_status(found.value)[0] is not None or all(f.key != "status" for f in draft.fields)
+    if found.key == "refutation":
+        return fold(found.name) == fold(owner.name)
+    dated = found.key in ("date", "refuted_on") and found.value[:1].isdigit()
+    return found.key == "refuted_by" or dated or not adjacent
+
+
+def _runs_on(field: Field, line: str, adjacent: bool, more_follows: bool) -> bool:
+    """Whether the line is more of the field's value. Past a blank line it may be an unlabelled claim."""
+    if not field.value:
+        return field.key not in SHORT or adjacent or len(line) < 12
+    if field.key not in SHORT:
+        return adjacent or more_follows
+    return adjacent and field.key == "refuted_by" and (field.value[-1] in ",，、" or len(line) < 12)
