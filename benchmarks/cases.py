@@ -13,7 +13,8 @@ from pathlib import Path
 from statistics import median
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.measure import ENVIRONMENT, Job, compare, ratio
+from benchmarks.browser import in_a_browser
+from benchmarks.measure import ENVIRONMENT, Job, compare, ratio, run
 from benchmarks.repository import commit_history
 from benchmarks.trees import Shape, write_tree
 
@@ -184,6 +185,12 @@ def shapes(bench: Bench) -> None:
         ratio(f"{shape} / ordinary", times[shape] / times["ordinary"], "at most 2")
 
 
+def browser(bench: Bench) -> None:
+    folder = bench.project("browser", {}, bench.tree(10_000))
+    run(Job(_OURS, folder))
+    in_a_browser(folder / "site")
+
+
 def huge(bench: Bench) -> None:
     jobs = {
         f"{items:,} items": Job(_OURS, bench.project(f"huge-{items}", {}, bench.tree(items)))
@@ -195,5 +202,5 @@ def huge(bench: Bench) -> None:
 
 CASES = {
     case.__name__.replace("_", "-"): case
-    for case in (build, start, serve, host, history, shapes, build_large, huge)
+    for case in (build, start, serve, host, history, shapes, build_large, browser, huge)
 }
