@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
@@ -22,7 +22,8 @@ from cg_plugin.checks import Report
 from cg_plugin.checks.report import as_text
 from cg_plugin.config import read_options
 from cg_plugin.errors import UsageError
-from cg_plugin.history import ask_git, read_history
+from cg_plugin.history import ask_git_early, read_history
+from cg_plugin.history.log import Log
 from cg_plugin.host.docs import HostFiles
 from cg_plugin.host.output import refuse_overlap
 from cg_plugin.host.page import TreePage
@@ -49,7 +50,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
     current: ClassVar[Publication | None] = None
     _publication: Publication | None = None
     # What `context-tree build` has already read.
-    given: tuple[Project, Report] | None = None
+    given: tuple[Project, Report, Future[Log | str | None]] | None = None
     _preview: Preview | None = None
 
     def load_config(
@@ -94,12 +95,12 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         refuse_overlap(config.site_dir, self._folder)
         if not options.enabled:
             return None
-        with ThreadPoolExecutor(1) as pool:
-            git = pool.submit(ask_git, str(self._folder), options.authors) if options.history else None
-            project = (
-                self.given[0] if self.given else Project.read(options, preview.memo if preview else None)
-            )
-            report = self.given[1] if self.given else project.check()
+        if self.given:
+            project, report, git = self.given
+        else:
+            git = ask_git_early(str(self._folder), options)
+            project = Project.read(options, preview.memo if preview else None)
+            report = project.check()
         tree, findings = project.tree, as_text(report, project.tree, project.from_here())
         failure = f"the tree is inconsistent.\n\n{findings}" if report.failed else None
         if failure and not preview:
@@ -107,7 +108,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         if not report.failed and (report.findings or report.stale):
             # Not as warnings: `--strict` would fail on what `fail_on` lets through.
             log.info("context-tree:\n%s", findings)
-        history = read_history(git.result() if git else None, tree, matcher(options.exclude))
+        history = read_history(git.result(), tree, matcher(options.exclude))
         if history.notice:
             log.info("context-tree: %s", printable(history.notice))
         ContextTreePlugin.current = self._publication = Publication(

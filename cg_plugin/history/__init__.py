@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
+from cg_plugin.config import Options
 from cg_plugin.history.changes import Change
 from cg_plugin.history.git import GitError, open_repository
 from cg_plugin.history.log import Life, Log, fetch_log, replay
@@ -67,6 +69,14 @@ def ask_git(folder: str, authors: bool) -> Log | str | None:
         if "dubious ownership" in str(error):
             return f"No dates: git reports {error}. Add it to git's safe.directory."
         return None
+
+
+def ask_git_early(folder: str, options: Options) -> Future[Log | str | None]:
+    """git works on the other core while Python reads or imports."""
+    pool = ThreadPoolExecutor(1)
+    answer = pool.submit(lambda: ask_git(folder, options.authors) if options.history else None)
+    pool.shutdown(wait=False)
+    return answer
 
 
 def read_history(log: Log | str | None, tree: Tree, excluded: Callable[[str], bool] | None) -> History:

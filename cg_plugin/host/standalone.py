@@ -15,6 +15,7 @@ from typing import Any
 from cg_plugin.checks import Report
 from cg_plugin.config import BASELINE, Options
 from cg_plugin.errors import UsageError
+from cg_plugin.history import ask_git_early
 from cg_plugin.host.output import replacing
 from cg_plugin.model import Tree
 from cg_plugin.project import Project
@@ -55,6 +56,7 @@ def site_name(tree: Tree) -> str:
 
 
 def build(project: Project, report: Report, output: Path, language: str | None) -> None:
+    git = ask_git_early(str(project.folder), project.options)
     with replacing(output) as folder, _configured(project, language) as path:
         from mkdocs.commands.build import build as build_site
         from mkdocs.config import load_config
@@ -63,7 +65,7 @@ def build(project: Project, report: Report, output: Path, language: str | None) 
         config = load_config(str(path), site_dir=str(folder))
         # With no site_url a sitemap lists nothing, and its archive would carry today's date.
         config.theme.static_templates.discard("sitemap.xml")
-        config.plugins["context-tree"].given = at_root, report  # type: ignore[attr-defined]
+        config.plugins["context-tree"].given = at_root, report, git  # type: ignore[attr-defined]
         try:
             build_site(config)
         finally:

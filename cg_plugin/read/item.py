@@ -28,6 +28,7 @@ from cg_plugin.read.outline import Outline
 from cg_plugin.read.sections import Span, find_sections
 from cg_plugin.text import has_han
 
+_NAMED = re.compile(r"[AaＡ](\d{1,6})")
 _COMMENT = re.compile(
     rf"{BULLET}?\*{{0,2}}[CcＣ](\d{{1,6}})\*{{0,2}} ?(?:[/／] ?([^:：]{{1,60}}))?[:：]\*{{0,2}}"
 )
@@ -157,8 +158,10 @@ def _read_sections(reader: AttemptReader, spans: list[Span]) -> Text | None:
         if span.number == 4:
             reader.read_causes(span)
         elif reader.brief:
-            if span.number > 2:
-                reader.note_attempts(span)
+            # Usually section 4 has every attempt that the file names anywhere.
+            if span.number < 3 or reader.drafts.keys() >= set(map(int, _NAMED.findall(outline.source))):
+                break
+            reader.note_attempts(span)
         elif span.number == 3:
             reader.read_reproduction(span)
         elif span.number > 4:
