@@ -79,10 +79,15 @@ def fetch_log(repository: Repository, authors: bool) -> Log:
             commits.append((Commit(name, time, shown or None), []))
         elif word[:1] == b":":
             _, mode, _, blob, _ = word.decode().split()
-            path = names.nfc(os.fsdecode(next(words)).encode(errors="replace").decode())
+            path = git_path(next(words))
             if is_record_path(path.removeprefix(repository.prefix)):
                 commits[-1][1].append(Edit(path, blob if mode.startswith("100") else None))
     return Log(repository, commits, repository.blobs(e.blob for _, edits in commits for e in edits if e.blob))
+
+
+def git_path(word: bytes) -> str:
+    """A path as git prints it, composed, and with no undecodable byte left in it."""
+    return names.nfc(os.fsdecode(word).encode(errors="replace").decode())
 
 
 def is_record_path(path: str) -> bool:

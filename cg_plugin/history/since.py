@@ -8,7 +8,7 @@ from collections.abc import Callable
 from cg_plugin.errors import UsageError
 from cg_plugin.history.changes import old_item, pair_moved
 from cg_plugin.history.git import GitError, Repository, open_repository
-from cg_plugin.history.log import RECORDS, is_record_path
+from cg_plugin.history.log import RECORDS, git_path, is_record_path
 from cg_plugin.model import Item, Location, Tree
 from cg_plugin.read import names
 
@@ -26,7 +26,7 @@ def versions_since(
         base = _merge_base(repository, ref)
         raw = repository.run("diff-index", "--raw", "-z", "--no-renames", "--no-abbrev", base, "--", *RECORDS)
         listed = repository.run("ls-tree", "-r", "-z", "--name-only", "--full-name", base)
-        words = [names.nfc(os.fsdecode(word).encode(errors="replace").decode()) for word in raw.split(b"\0")]
+        words = [git_path(word) for word in raw.split(b"\0")]
         blobs = {
             path: line.split()[2]
             for line, path in zip(words[::2], words[1::2], strict=False)

@@ -196,7 +196,3 @@ def anchor_headings(html: str, top: int, prefix: str = "") -> tuple[str, list[tu
         return f'<h{level} id="{prefix}{escape(name)}">{match[2]}</h{level}>'
 
     return _HEADING_TAG.sub(mark, html), list(found.items())
-
-
-def plain_text(html: str) -> str:
-    return unescape(_TAG.sub("", html))
