@@ -22,6 +22,7 @@ MANIFEST = "index.js"
 _TERMS, _POSTINGS, _PLACES, _SHEETS = 1200, 1200, 2000, 7000
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 _SCATTER = 0x9E3779B97F4A7C15
+_SHIFTS = np.arange(0, 61, 5)[:, None]
 # The browser takes these from here, so that each is written once.
 _RULES = {
     name: getattr(module, name)
@@ -84,7 +85,11 @@ def _sheets(
     yield f"s{cuts[-1]}.js", b"[%b]" % b",".join(texts)
     continued = np.flatnonzero(np.diff(index.owner_array) == 0) + 1
     count = len(index.sheets)
-    manifest.update(sheets=count, sheetFiles=_packed(np.array([*cuts, count])), continued=_packed(continued))
+    manifest.update(
+        sheets=count,
+        sheetFiles=_packed(np.array([*cuts, count])).decode(),
+        continued=_packed(continued).decode(),
+    )
 
 
 def _terms(index: Index, manifest: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
@@ -93,7 +98,10 @@ def _terms(index: Index, manifest: dict[str, Any]) -> Iterator[tuple[str, bytes]
     lists = np.array(_cuts(sizes.tolist(), _POSTINGS))
     for first, last in pairwise(lists.tolist()):
         within = np.repeat(np.arange(last - first), sizes[first:last]) * (len(index.sheets) * WEIGHTS)
-        yield f"l{first}.js", _json(_packed(within + index.lists[index.starts[first] : index.starts[last]]))
+        yield (
+            f"l{first}.js",
+            b'"%b"' % _packed(within + index.lists[index.starts[first] : index.starts[last]]),
+        )
     cuts = _cuts([len(term) + 3 for term in terms], max(_TERMS, len(terms) // 200))
     manifest["firsts"] = [_start_after(terms[at], terms[at - 1]) for at in cuts[1:-1]]
     for number, (first, last) in enumerate(pairwise(cuts)):
@@ -119,7 +127,7 @@ def _pairs(index: Index, manifest: dict[str, Any]) -> Iterator[tuple[str, bytes]
     found.sort()
     cuts = np.searchsorted(found, np.arange(files + 1) * (keys * stride)).tolist()
     for number, (first, last) in enumerate(pairwise(cuts)):
-        yield f"p{number}.js", _json(_packed(found[first:last] - number * keys * stride))
+        yield f"p{number}.js", b'"%b"' % _packed(found[first:last] - number * keys * stride)
 
 
 def _start_after(term: str, before: str) -> str:
@@ -138,17 +146,16 @@ def _cuts(sizes: Sequence[int], most: int) -> list[int]:
     return [*cuts, len(sizes)]
 
 
-def _packed(ascending: Numbers) -> str:
+def _packed(ascending: Numbers) -> bytes:
     """The gaps, five bits to a character: from `]` on while more follow, and from `(` on for the last."""
-    # The methods, since a site has thousands of small files, and numpy's functions cost more to call.
     gaps = ascending.astype(np.int64)
     gaps[1:] -= ascending[:-1]
-    lengths = np.maximum(np.frexp(gaps)[1] + 4, 5) // 5
-    ends = lengths.cumsum()
-    steps = np.arange(ends[-1] if len(ends) else 0) - (ends - lengths).repeat(lengths)
-    characters = (gaps.repeat(lengths) >> steps * 5 & 31).astype(np.uint8) + ord("]")
-    characters[ends - 1] -= ord("]") - ord("(")
-    return bytes(characters).decode()
+    # A row for each character of the longest. Where a gap has ended there is a NUL.
+    rests = gaps >> _SHIFTS[: (int(gaps.max(initial=1)).bit_length() + 4) // 5 + 1]
+    more = rests[1:] > 0
+    characters = (rests[:-1].astype(np.uint8) & 31) + ord("(") + more.view(np.uint8) * (ord("]") - ord("("))
+    characters[1:] *= more[:-1]
+    return characters.T.copy().tobytes().translate(None, b"\0")
 
 
 def _json(value: object) -> bytes:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count, pairwise
@@ -20,13 +19,14 @@ from numpy.typing import NDArray
 from cg_plugin.memory import no_collection
 from cg_plugin.search import words
 from cg_plugin.search.cards import HOSTS, Card, Level, Passage
+from cg_plugin.search.numbering import Numbering
 
 Numbers = NDArray[Any]
 # A posting is its sheet times this, plus the square root of its weight.
 WEIGHTS = 128
 _TITLE_SHARE = 0.7
-# A dump of ids has millions of words, and each costs some 400 bytes.
-_NEW_CHUNKS = 100_000
+# A dump of ids has millions of words, and each costs some 400 bytes. A few sheets cannot hold so many.
+_NEW_CHUNKS, _FEW_SHEETS = 100_000, 10
 # So many chunks are worked on at once.
 _BATCH = 100_000
 _APART = ""
@@ -39,6 +39,13 @@ class Entry(NamedTuple):
     cards: int
 
 
+def ranges(starts: Numbers, lengths: Numbers) -> Numbers:
+    """The numbers of each range, one range after another."""
+    shifts = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    found: Numbers = np.arange(len(shifts)) + shifts
+    return found
+
+
 class _Lists:
     """A list of numbers for each chunk."""
 
@@ -48,10 +55,7 @@ class _Lists:
         self._flat = np.array([numbers[term] for each in lists for term in each], np.int32)
 
     def of(self, chunks: Numbers) -> Numbers:
-        lengths = self.lengths[chunks]
-        shifts = np.repeat(self._starts[chunks] - np.cumsum(lengths) + lengths, lengths)
-        found: Numbers = self._flat[np.arange(len(shifts)) + shifts]
-        return found
+        return self._flat.take(ranges(self._starts.take(chunks), self.lengths.take(chunks)))
 
 
 class Index:
@@ -63,11 +67,10 @@ class Index:
         self.sheets: list[list[Passage]] = []
         # The card of each sheet.
         self.owners: list[int] = []
-        self._chunks = array("i")
         # For each passage: where it ends among the chunks, its sheet, and its level.
         self._passages = array("q")
         with no_collection():
-            self._distinct, batches = self._read()
+            self._chunks, self._distinct, batches = self._read()
             lists = [[each] if _is_mark(each) else words.terms(each) for each in self._distinct]
             self.terms = sorted({term for each in lists for term in each})
             self._numbers = dict(zip(self.terms, count()))
@@ -130,26 +133,24 @@ class Index:
     def _rows(self) -> list[tuple[Numbers, Numbers]]:
         return list(self.rows())
 
-    def _read(self) -> tuple[list[str], list[int]]:
-        """Returns the distinct chunks, and the passages at which batches begin and end."""
-        numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        number, batches, batch_start = numbers.__getitem__, [0], 0
-        apart = number(_APART)
+    def _read(self) -> tuple[array[int], list[str], list[int]]:
+        """Returns every chunk's number, the distinct chunks, and the passages at which batches begin and end."""
+        numbering, batches, batch_start = Numbering(), [0], 0
+        row, apart = numbering.row, numbering.distinct[_APART]
         for owner, card in enumerate(self.cards):
-            self._chunks.extend(map(number, card.marks))
-            most = len(numbers) + _NEW_CHUNKS
-            for sheet in card.sheets():
+            numbering.add_chunks(card.marks)
+            for sheet in _within_the_limit(list(card.sheets()), numbering):
                 for passage in sheet or [Passage(Level.TITLE, "")]:
-                    self._chunks.fromlist([*map(number, words.chunks(passage.text)), apart])
-                    self._passages.extend((len(self._chunks), len(self.sheets), passage.level))
+                    numbering.add_text(passage.text)
+                    row.append(apart)
+                    self._passages.extend((len(row), len(self.sheets), passage.level))
                 self.sheets.append(sheet)
                 self.owners.append(owner)
-                if len(numbers) > most:
-                    break
-            if len(self._chunks) - batch_start > _BATCH or owner == len(self.cards) - 1:
+            if len(row) - batch_start > _BATCH or owner == len(self.cards) - 1:
+                numbering.settle()
                 batches.append(len(self._passages) // 3)
-                batch_start = len(self._chunks)
-        return list(numbers), batches
+                batch_start = len(row)
+        return row, list(numbering.distinct), batches
 
     def _batch(self, first: int, last: int) -> tuple[Numbers, Numbers, Numbers]:
         """Its chunks, the passage of each, and the table of those passages."""
@@ -199,6 +200,18 @@ class Index:
         # The postings of term n are lists[starts[n] : starts[n + 1]], by sheet.
         self.starts = np.searchsorted(keys, np.arange(len(self.terms) + 1) << 32)
         self.lists = keys.astype(np.uint32)
+
+
+def _within_the_limit(sheets: list[list[Passage]], numbering: Numbering) -> Iterator[list[Passage]]:
+    """A card's sheets, until those that were read have brought too many new chunks."""
+    if len(sheets) <= _FEW_SHEETS:
+        yield from sheets
+        return
+    most = numbering.settle() + _NEW_CHUNKS
+    for sheet in sheets:
+        yield sheet
+        if numbering.settle() > most:
+            break
 
 
 def _is_mark(chunk: str) -> bool:

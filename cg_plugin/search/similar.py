@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from heapq import nsmallest
 
 import numpy as np
 
 from cg_plugin.model import Item
 from cg_plugin.search.cards import item_card
-from cg_plugin.search.index import WEIGHTS, Index
+from cg_plugin.search.index import WEIGHTS, Index, ranges
 from cg_plugin.search.query import read_query
 from cg_plugin.search.rank import rank, units, weigh
 
@@ -34,25 +33,28 @@ class Similar:
         shared = (index.counts[terms] > 1) & (weights > 0)
         terms, cards, weights = terms[shared], cards[shared], weights[shared]
         by_term, by_card = (np.lexsort((-weights, key)) for key in (terms, cards))
-        self._holders = cards[by_term], weights[by_term]
+        self._holders, self._holders_weights = cards[by_term].astype(np.intp), weights[by_term]
         self._term_starts = np.searchsorted(terms[by_term], np.arange(len(index.terms) + 1))
-        self._terms = terms[by_card], weights[by_card]
-        self._card_starts = np.searchsorted(cards[by_card], np.arange(len(items) + 1))
+        self._terms, self._weights = terms[by_card], weights[by_card]
+        self._card_starts = np.searchsorted(cards[by_card], np.arange(len(items) + 1)).tolist()
 
     def to(self, item: Item, limit: int) -> list[Item]:
         """The most alike first."""
         number = self._numbers[item.path]
         first, last = self._card_starts[number : number + 2]
-        terms, weights = (column[first:last][:_TERMS] for column in self._terms)
-        at = self._term_starts[terms, None] + np.arange(_HOLDERS)
-        held = at < self._term_starts[terms + 1, None]
-        others, theirs = (column[at[held]] for column in self._holders)
-        np.add.at(self._sums, others, theirs * np.repeat(weights, held.sum(axis=1)))
+        own = slice(first, min(last, first + _TERMS))
+        starts = self._term_starts[self._terms[own]]
+        sizes = np.minimum(self._term_starts[self._terms[own] + 1] - starts, _HOLDERS)
+        held = ranges(starts, sizes)
+        others = self._holders[held]
+        np.add.at(self._sums, others, self._holders_weights[held] * self._weights[own].repeat(sizes))
+        self._sums[number] = 0
         alike = self._sums[others] / np.sqrt(self._own[others] * self._own[number])
         self._sums[others] = 0
-        is_alike = (alike >= _ALIKE) & (others != number)
-        found = dict(zip(others[is_alike].tolist(), alike[is_alike].tolist(), strict=True))
-        return [self._items[other] for other in nsmallest(limit, found, lambda other: (-found[other], other))]
+        kept = (alike >= _ALIKE).nonzero()[0]
+        ranked = others[kept][np.lexsort((others[kept], -alike[kept]))]
+        # Each stands there once for every term that it shares.
+        return [self._items[other] for other in dict.fromkeys(ranked[: limit * _TERMS].tolist())][:limit]
 
 
 def close_to(title: str, items: Sequence[Item], limit: int) -> list[Item]:
