@@ -8,8 +8,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import Annotated, Any, Literal, NamedTuple
+from functools import cache, cached_property, partial
+from operator import attrgetter
+from typing import Annotated, Any, Literal, NamedTuple, ParamSpec, TypeVar
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema, field_serializer
 from pydantic import Field as _Option
@@ -18,6 +19,8 @@ from cg_plugin.text import code_file
 
 Kind = Literal["bug", "todo", "idea"]
 Language = Literal["en", "zh"]
+_Values = ParamSpec("_Values")
+_Record = TypeVar("_Record")
 
 KINDS: tuple[Kind, ...] = ("bug", "todo", "idea")
 STATUSES: dict[str, tuple[str, ...]] = {
@@ -65,6 +68,19 @@ class Location:
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Workers send millions. Python's own way with slots and named tuples takes twice as long."""
+        kind: type = type(self)
+        return kind, _arguments(kind)(self), self.span and self.span[:]
+
+    def __setstate__(self, span: tuple[int, int, int, int]) -> None:
+        self.span = span_of(span)
+
+
+@cache
+def _arguments(kind: Any) -> Callable[[Location], object]:
+    return attrgetter(*kind.__match_args__)
 
 
 @dataclass(slots=True)
@@ -451,13 +467,26 @@ class Tree(BaseModel):
         return {node.path: node for node in (*self.nodes, self.unassigned) if node}
 
 
-_FIELD_NAMES = {model: set(model.model_fields) for model in (Item, Attempt, CodeRef, Event)}
+def _maker(model: Callable[_Values, _Record]) -> Callable[_Values, _Record]:
+    """For the parser, whose values need no validating.
+
+    pydantic would also give each record its own set of the fields that were given, for a quarter of our memory.
+    """
+    kind: Any = model
+    # In the order of an export.
+    blank = {name: option.default for name, option in kind.model_fields.items()}
+    given, put = set(blank), object.__setattr__
+
+    def make(*_: _Values.args, **values: _Values.kwargs) -> _Record:
+        record: _Record = object.__new__(kind)
+        put(record, "__dict__", blank | values)
+        put(record, "__pydantic_fields_set__", given)
+        put(record, "__pydantic_extra__", None)
+        put(record, "__pydantic_private__", None)
+        return record
+
+    return make
 
 
-def compact(item: Item) -> None:
-    """pydantic gives each record its own set of the fields that were given: all, and a quarter of our memory."""
-    records: list[Item | Attempt | CodeRef | Event] = [item, *item.events]
-    for attempt in item.attempts:
-        records += (attempt, *attempt.code, *attempt.events)
-    for record in records:
-        object.__setattr__(record, "__pydantic_fields_set__", _FIELD_NAMES[type(record)])
+make_item, make_attempt = _maker(Item), _maker(Attempt)
+make_event, make_code_ref = _maker(Event), _maker(CodeRef)

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
-from cg_plugin.model import Attempt, Event, Evidence, Field, Location, Problem, Section, Span, Text
+from cg_plugin.model import (
+    Attempt,
+    Event,
+    Evidence,
+    Field,
+    Location,
+    Problem,
+    Section,
+    Span,
+    Text,
+    make_attempt,
+    make_event,
+)
 from cg_plugin.record import near_misses
 from cg_plugin.record.attempt_entries import attempt_entries, run_together
 from cg_plugin.record.attempt_headings import attempt_headings
@@ -111,7 +123,7 @@ class AttemptReader:
     def read_events(self, region: Region) -> None:
         for block, text in self._blocks(region):
             verdict, actor = read_verdict(block.words)
-            event = Event(
+            event = make_event(
                 label=f"A{block.number}",
                 verdict=verdict,
                 actor=actor,
@@ -144,7 +156,7 @@ class AttemptReader:
         if given := known.get("refutation"):
             refutation, given.absorbed = Text(self.path, given.line, given.value, span=given.span), True
         absorb(draft.fields, ("status", "refuted_by"), unknown)
-        return Attempt(
+        return make_attempt(
             id=f"A{number}",
             title=draft.title,
             status=status,

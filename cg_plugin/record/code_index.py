@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
-from cg_plugin.model import CodeRef, Location, Text
+from cg_plugin.model import CodeRef, Location, Text, make_code_ref
 from cg_plugin.record.fields import BULLET
 from cg_plugin.record.links import LINK
 from cg_plugin.record.outline import CODE, Outline, is_rule
@@ -45,7 +45,9 @@ def code_ref(written: str, summary: str, target: str | None, location: Location)
     path = written[: lines.start()] if lines else written
     lines = lines or (_LINES.search(target) if target else None)
     numbers = lines[1].translate(str.maketrans("–，", "-,", "L ")) if lines else None
-    return CodeRef(path=path or written, lines=numbers, summary=summary, target=target, location=location)
+    return make_code_ref(
+        path=path or written, lines=numbers, summary=summary, target=target, location=location
+    )
 
 
 def places_in(text: str, at: Location) -> list[CodeRef]:

@@ -12,7 +12,7 @@ from cg_plugin.record.header import take_title
 from cg_plugin.record.links import LINK
 from cg_plugin.record.outline import CODE, Outline
 from cg_plugin.record.passages import field_passages
-from cg_plugin.record.prose import Passage, prose_links
+from cg_plugin.record.prose import prose_links
 from cg_plugin.record.vocabulary import fold
 from cg_plugin.sources.names import stem
 from cg_plugin.text import unescape
@@ -79,7 +79,7 @@ def read_document(path: str, source: str, node: str | None) -> tuple[Document, l
         headings=[LINK.sub(r"\2", heading.text) for heading in outline.headings],
         location=Location(path, title[0] if title else 1),
     )
-    body = [Passage(document.body.line, document.body.text)] if document.body else []
+    body = [(document.body.line, document.body.text)] if document.body else []
     return document, prose_links(outline, [*field_passages(fields), *body], document=True)
 
 

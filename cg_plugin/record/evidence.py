@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cg_plugin.model import Link
 from cg_plugin.record.outline import Outline
-from cg_plugin.record.prose import Passage, prose_links
+from cg_plugin.record.prose import prose_links
 from cg_plugin.record.vocabulary import EMPTY, fold
 
 
@@ -30,7 +30,7 @@ def read_evidence(path: str, source: str, owner: str) -> ReadEvidence:
         heading = next((h for h in outline.headings[:1] if h.at == start), None)
         outline.blank(start, heading.end if heading else start + 1)
     if text := outline.text(0, len(outline.lines)):
-        return ReadEvidence(owner, text.text, prose_links(outline, [Passage(text.line, text.text)]))
+        return ReadEvidence(owner, text.text, prose_links(outline, [(text.line, text.text)]))
     return ReadEvidence(owner, None)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from cg_plugin.model import UNFINISHED, Event, Item, Kind, Link, Location, Section, Text, compact
+from cg_plugin.model import UNFINISHED, Item, Kind, Link, Location, Section, Text, make_event, make_item
 from cg_plugin.record import near_misses
 from cg_plugin.record.attempt import NONE_UNKNOWN, AttemptReader
 from cg_plugin.record.blocks import Region
@@ -93,7 +93,7 @@ def read_item(path: str, source: str, folder_kind: Kind, *, brief: bool = False)
         if number
     }
     sample = next((region.heading.text for region in regions if region.number), title)
-    item = Item(
+    item = make_item(
         id=item_id,
         kind=kind,
         title=title,
@@ -116,7 +116,6 @@ def read_item(path: str, source: str, folder_kind: Kind, *, brief: bool = False)
         written_id=written_id,
         unknown=frozenset(unknown) if unknown else NONE_UNKNOWN,
     )
-    compact(item)
     if brief:
         return ReadItem(item, problems, [])
     problems += near_misses.in_item(outline, item)
@@ -185,11 +184,11 @@ def _read_discussion(reader: AttemptReader, region: Region) -> None:
     if text := outline.text(region.heading.end, found[0][0] if found else region.end):
         location = Location(outline.path, text.line)
         reader.loose_events.append(
-            Event(label="", verdict=None, actor=None, text=text.text, location=location)
+            make_event(label="", verdict=None, actor=None, text=text.text, location=location)
         )
     for (at, match), end in zip(found, [*(at for at, _ in found[1:]), region.end], strict=False):
         text = outline.text(at, end, match.string[match.end() :].strip())
-        event = Event(
+        event = make_event(
             label=f"C{int(match[1])}",
             verdict=None,
             actor=match[2] and match[2].strip(" *"),

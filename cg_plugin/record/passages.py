@@ -12,7 +12,7 @@ def item_passages(item: Item) -> Iterator[Passage]:
     """Also those of its attempts."""
     yield from _texts((item.note, item.description, item.conclusion, *item.sections))
     yield from field_passages(item.fields)
-    yield from (Passage(event.location.line, event.text) for event in item.events)
+    yield from ((event.location.line, event.text) for event in item.events)
     for attempt in item.attempts:
         yield from attempt_passages(attempt)
         yield from field_passages(attempt.fields)
@@ -21,9 +21,9 @@ def item_passages(item: Item) -> Iterator[Passage]:
 def attempt_passages(attempt: Attempt) -> Iterator[Passage]:
     """But for its fields."""
     yield from _texts((attempt.claim, attempt.reproduction, *attempt.notes))
-    yield from (Passage(event.location.line, event.text) for event in attempt.events)
-    yield from (Passage(ref.location.line, ref.summary) for ref in attempt.code)
-    yield from (Passage(each.line, each.summary) for each in (*attempt.tests, *attempt.traces))
+    yield from ((event.location.line, event.text) for event in attempt.events)
+    yield from ((ref.location.line, ref.summary) for ref in attempt.code)
+    yield from ((each.line, each.summary) for each in (*attempt.tests, *attempt.traces))
 
 
 def index_passages(
@@ -33,8 +33,8 @@ def index_passages(
 
 
 def field_passages(fields: list[Field]) -> Iterator[Passage]:
-    return (Passage(field.line, field.value) for field in fields)
+    return ((field.line, field.value) for field in fields)
 
 
 def _texts(texts: Iterable[Text | Section | None]) -> Iterator[Passage]:
-    return (Passage(text.line, text.text) for text in texts if text)
+    return ((text.line, text.text) for text in texts if text)

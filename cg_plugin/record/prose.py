@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cg_plugin.model import Link, Span
 from cg_plugin.record.links import is_image, is_relative
@@ -18,13 +18,8 @@ if TYPE_CHECKING:
 _MARKUP = re.compile(r"[\n\t\\`*_\[<>&|~#]")
 # How far below the first line of its text a link is looked for, beyond the text's own lines.
 _SLACK = 4
-
-
-class Passage(NamedTuple):
-    """A text that a page draws as Markdown, and the line that it begins at, or just below."""
-
-    line: int
-    text: str
+# A text that a page draws as Markdown, after the line that it begins at, or just below.
+Passage = tuple[int, str]
 
 
 def is_plain(text: str) -> bool:
@@ -46,7 +41,7 @@ def definitions_of(source: str) -> Definitions:
 def prose_links(outline: Outline, passages: Iterable[Passage], document: bool = False) -> list[Link]:
     """Every link and picture that leads to a file."""
     sign = "]" if may_define(outline.source) else "]("
-    passages = [each for each in passages if sign in each.text] if sign in outline.source else []
+    passages = [each for each in passages if sign in each[1]] if sign in outline.source else []
     if not passages:
         return []
     from cg_plugin.record.markdown import parse

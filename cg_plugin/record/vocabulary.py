@@ -122,6 +122,7 @@ _INDEX_KEYS = _by_spelling(INDEX_SECTIONS)
 _PART_KEYS = _by_spelling({"conclusion": "|".join(CONCLUSIONS.values()), "code": CODE_INDEX})
 
 
+@lru_cache(maxsize=256)
 def spell(words: str, language: Language) -> str:
     """The spelling to write, from one row of a table above."""
     choices = words.split("|")

@@ -63,9 +63,10 @@ def is_template(path: str) -> bool:
 def folder_kind(path: str) -> Kind | None:
     """The kind of item that a file at this path would be."""
     folder, _, name = path.rpartition("/")
-    if not is_markdown(name) or name.lower() in (*INDEX_NAMES, "memory.md") or is_template(name):
+    kind = KIND_FOLDERS.get(folder.rpartition("/")[2].lower())
+    if not kind or not is_markdown(name) or name.lower() in (*INDEX_NAMES, "memory.md") or is_template(name):
         return None
-    return KIND_FOLDERS.get(folder.rpartition("/")[2].lower())
+    return kind
 
 
 def is_within(path: str, folder: str) -> bool:

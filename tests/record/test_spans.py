@@ -44,6 +44,15 @@ def test_a_span_holds_its_value(sample, form):
         assert letters("\n".join(held)[column:]) == letters(value), at
 
 
+def test_spans_come_whole_from_a_worker(sample, monkeypatch):
+    def spans():
+        return [(at, at.span.line, at.span) for at, _ in values(load_tree(sample))]
+
+    alone = spans()
+    monkeypatch.setenv("CONTEXT_TREE_WORKERS", "3")
+    assert spans() == alone
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -24,6 +24,14 @@ def test_an_attempt_is_whole_and_knows_its_lines():
     assert tree.node(item.node).title == "Seat holds"
 
 
+def test_parsed_records_are_as_pydantic_would_make_them():
+    items = load_tree(SAMPLE).items
+    attempts = [attempt for item in items for attempt in item.attempts]
+    for record in (*items, *attempts, *(part for each in attempts for part in (*each.events, *each.code))):
+        validated = type(record)(**vars(record))
+        assert list(vars(validated).items()) == list(vars(record).items())
+
+
 def test_home_is_the_deepest_index_that_lists_it(tree):
     write(
         tree,
