@@ -6,13 +6,13 @@ Only a file with nothing to report is read here. Any other is left to `Files`, w
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from cg_plugin.record.evidence import ReadEvidence, read_evidence
 from cg_plugin.record.item import ReadItem, read_item
 from cg_plugin.sources import names
-from cg_plugin.sources.decode import decode
+from cg_plugin.sources.decode import as_text, decode
 from cg_plugin.sources.files import Files, read_bytes
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.sources.secrets import mask_secrets
@@ -58,17 +58,27 @@ def reading_ahead(files: Files, memo: Memo | None) -> Iterator[Parsed]:
 
 
 def _read(encoding: str | None, paths: list[tuple[str, str]]) -> list[Read | None]:
-    return [_read_one(path, real, encoding) for path, real in paths]
+    """One step for all files and then the next, so that each step's code stays in the processor's cache."""
+    texts = [_clean_text(real, encoding) for _, real in paths]
+    return [
+        None if text is None else _parse(path, text) for (path, _), text in zip(paths, texts, strict=True)
+    ]
 
 
-def _read_one(path: str, real: str, encoding: str | None) -> Read | None:
-    with suppress(RefusedError, OSError):
+def _clean_text(real: str, encoding: str | None) -> str | None:
+    try:
         found = decode(read_bytes(real), encoding)
-        text = found.text
-        if found.codec != "utf-8" or found.guessed or mask_secrets(text)[1]:
-            return None
+    except (RefusedError, OSError):
+        return None
+    return None if found.codec != "utf-8" or found.guessed or mask_secrets(found.text)[1] else found.written
+
+
+def _parse(path: str, written: str) -> Read | None:
+    text = as_text(written)
+    try:
         if kind := names.folder_kind(path):
-            return found.written, read_item(path, text, kind)
+            return written, read_item(path, text, kind)
         named = names.EVIDENCE_NAME.match(names.stem(path))
-        return found.written, read_evidence(path, text, f"{named[1]}A{named[2]}") if named else None
-    return None
+        return written, read_evidence(path, text, f"{named[1]}A{named[2]}") if named else None
+    except RefusedError:
+        return None
