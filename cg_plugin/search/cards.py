@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from cg_plugin.model import Document, Item, Node, Tree
@@ -40,6 +40,11 @@ class Passage(NamedTuple):
     is_reason: bool = False
 
 
+_Said = tuple[Level, str, str, bool]
+# With no call into Python: a large tree has a hundred thousand.
+_passage: Callable[[_Said], Passage] = partial(tuple.__new__, Passage)
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Card:
     """`passages` are by level. `marks` are terms that stand in no text, and weigh as the title's do."""
@@ -49,6 +54,10 @@ class Card:
     passages: tuple[Passage, ...]
     marks: tuple[str, ...]
     source: Item | Node | Document | None = None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process gets the texts alone, which are a tenth of the tree. Plain tuples pickle fastest."""
+        return _received, (self.kind, self.title, [each[:] for each in self.passages], self.marks)
 
     @property
     def item(self) -> Item | None:
@@ -66,6 +75,10 @@ class Card:
                 sheet.append(piece)
                 room -= size
         yield sheet
+
+
+def _received(kind: str, title: str, passages: list[_Said], marks: tuple[str, ...]) -> Card:
+    return Card(kind, title, tuple(map(_passage, passages)), marks)
 
 
 def _pieces(passage: Passage) -> Iterator[tuple[Passage, int]]:
@@ -89,26 +102,25 @@ def _at_a_space(text: str, at: int) -> int:
 
 
 def text_card(kind: str, title: str, texts: Iterable[str], source: Node | Document | None = None) -> Card:
-    passages = Passage(Level.TITLE, title), Passage(Level.RECORD, "\n".join(texts))
-    return Card(kind, title, _filled(passages), _marks(kind, source), source)
+    said = (Level.TITLE, title, "", False), (Level.RECORD, "\n".join(texts), "", False)
+    return Card(kind, title, _passages(said), _marks(kind, source), source)
 
 
 def item_card(item: Item, brief: bool = False, marked: bool = True) -> Card:
     """A `brief` one has no text but the title and the description."""
     description = item.description.text if item.description else ""
-    passages = [Passage(Level.TITLE, f"{item.id} {item.title}"), Passage(Level.DESCRIPTION, description)]
+    said = [(Level.TITLE, f"{item.id} {item.title}", "", False), (Level.DESCRIPTION, description, "", False)]
     if not brief:
-        passages.append(
-            Passage(Level.RECORD, "\n".join(text for text in item_texts(item) if text != description))
-        )
+        rest = "\n".join([text for text in item_texts(item) if text != description])
+        said.append((Level.RECORD, rest, "", False))
         # Of two attempts that match alike, a hit leads to the first.
         attempts = sorted(item.attempts, key=lambda each: each.status == "Refuted")
         for each in attempts:
             reason = each.refutation.text if each.refutation and each.status == "Refuted" else ""
-            claimed = "\n".join(text for text in attempt_texts(each) if text != reason)
-            passages += Passage(Level.RECORD, claimed, each.id), Passage(Level.RECORD, reason, each.id, True)
-        passages += [Passage(Level.EVIDENCE, "\n".join(evidence_texts(each)), each.id) for each in attempts]
-    return Card(item.kind, item.title, _filled(passages), _marks(item.kind, item) if marked else (), item)
+            claimed = "\n".join([text for text in attempt_texts(each) if text != reason])
+            said += (Level.RECORD, claimed, each.id, False), (Level.RECORD, reason, each.id, True)
+        said += [(Level.EVIDENCE, "\n".join(evidence_texts(each)), each.id, False) for each in attempts]
+    return Card(item.kind, item.title, _passages(said), _marks(item.kind, item) if marked else (), item)
 
 
 def tree_cards(tree: Tree) -> Iterator[Card]:
@@ -137,7 +149,5 @@ def _file_marks(path: str) -> list[str]:
     return [words.MARK + end for file in words.chunks(path)[-1:] for end in path_ends(file)]
 
 
-def _filled(passages: Iterable[Passage]) -> tuple[Passage, ...]:
-    return tuple(
-        each if each.text.isascii() else each._replace(text=nfc(each.text)) for each in passages if each.text
-    )
+def _passages(said: Iterable[_Said]) -> tuple[Passage, ...]:
+    return tuple([_passage((level, nfc(text), of, is_reason)) for level, text, of, is_reason in said if text])

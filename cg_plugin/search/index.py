@@ -27,8 +27,8 @@ WEIGHTS = 128
 _TITLE_SHARE = 0.7
 # A dump of ids has millions of words, and each costs some 400 bytes. A few sheets cannot hold so many.
 _NEW_CHUNKS, _FEW_SHEETS = 100_000, 10
-# So many chunks are worked on at once.
-_BATCH = 100_000
+# So many chunks are worked on at once: their arrays fit the processor's cache.
+_BATCH = 15_000
 _APART = ""
 
 
@@ -147,9 +147,9 @@ class Index:
                 self.sheets.append(sheet)
                 self.owners.append(owner)
             if len(row) - batch_start > _BATCH or owner == len(self.cards) - 1:
-                numbering.settle()
                 batches.append(len(self._passages) // 3)
                 batch_start = len(row)
+        numbering.settle()
         return row, list(numbering.distinct), batches
 
     def _batch(self, first: int, last: int) -> tuple[Numbers, Numbers, Numbers]:
@@ -166,32 +166,39 @@ class Index:
     def _count(self, expansions: _Lists, first: int, last: int) -> tuple[Numbers, Numbers, Numbers]:
         """For each term of each card: the term, its first sheet, and how often it occurs down to each level."""
         chunks, passages, table = self._batch(first, last)
-        keys = expansions.of(chunks).astype(np.int64) << 32 | np.repeat(passages, expansions.lengths[chunks])
+        keys = np.left_shift(expansions.of(chunks), 32, dtype=np.int64)
+        keys |= passages.repeat(expansions.lengths.take(chunks))
         keys.sort()
-        terms, passages = keys >> 32, keys & 0xFFFFFFFF
-        is_first = np.diff(terms << 32 | self.owner_array[table[:, 1]][passages], prepend=-1) != 0
-        cells = (np.cumsum(is_first) - 1) + table[:, 2][passages] * (rows := int(is_first.sum()))
-        often = np.bincount(cells, minlength=len(Level) * rows).reshape(len(Level), rows).cumsum(axis=0)
-        sheets = table[:, 1][passages[is_first]]
+        passages, owners = keys & 0xFFFFFFFF, self.owner_array[table[:, 1]]
+        # With its card's first passage in place of its own, a key is the same for all of a term on a card.
+        keys -= (np.arange(len(owners)) - owners.searchsorted(owners)).take(passages)
+        is_first = np.concatenate((keys[:1] >= 0, keys[1:] != keys[:-1]))
+        rows = len(firsts := is_first.nonzero()[0])
+        cells = is_first.cumsum() + (table[:, 2] * rows - 1).take(passages)
+        often = np.bincount(cells, minlength=len(Level) * rows).reshape(len(Level), rows)
+        for level in range(1, len(Level)):
+            often[level] += often[level - 1]
         return (
-            terms[is_first].astype(np.int32),
-            sheets.astype(np.int32),
+            (keys.take(firsts) >> 32).astype(np.int32),
+            table[:, 1].astype(np.int32).take(passages.take(firsts)),
             np.minimum(often, 255).astype(np.uint8),
         )
 
     def _weigh(self, batches: list[tuple[Numbers, Numbers, Numbers]]) -> None:
         self.counts = np.zeros(len(self.terms), np.int64)
         for terms, sheets, _ in batches:
-            self.counts += np.bincount(terms[self.owner_array[sheets] < self.size], minlength=len(self.terms))
+            np.add.at(self.counts, terms[self.owner_array.take(sheets) < self.size], 1)
         rarity = np.log((self.size + 1) / (np.minimum(self.counts, self.size) + 0.5))
         self.in_vector = np.fromiter(map(_is_in_vector, self.terms), bool, len(self.terms))
         damped = np.concatenate(([0], 1 + np.log(np.arange(1, 256))))
         keys, done = np.empty(sum(len(terms) for terms, _, _ in batches), np.int64), 0
         while batches:
             terms, sheets, often = batches.pop()
-            owners, weights = self.owner_array[sheets], damped[often] * rarity[terms]
+            owners, counted = self.owner_array.take(sheets).astype(np.intp), self.in_vector.take(terms)
+            owners -= owners.min(initial=len(self.cards))
+            weights = damped.take(often) * rarity.take(terms)
             for level in weights:
-                level /= np.sqrt(np.bincount(owners, level * level * self.in_vector[terms]) + 1e-9)[owners]
+                level /= np.sqrt(np.bincount(owners, level * level * counted) + 1e-9).take(owners)
             weight = np.minimum(weights, 1, out=weights)[1:].max(axis=0) + _TITLE_SHARE * weights[0]
             roots = np.ceil(np.sqrt(weight / (1 + _TITLE_SHARE)) * (WEIGHTS - 1)).astype(np.int64)
             keys[done : done + len(terms)] = terms.astype(np.int64) << 32 | sheets * WEIGHTS + roots

@@ -15,7 +15,7 @@ from cg_plugin.search import words
 # No chunk reaches over the end of one of these.
 _pieces = re.compile(rf"[{words.CJK}]+|[^\s{words.CJK}]+").findall
 _LATER = array("i", [-1]).tobytes()
-_MOST_PIECES = 100_000
+_MOST_PIECES, _MOST_RUNS = 100_000, 5000
 
 
 class _Pieces(dict[str, bytes]):
@@ -50,6 +50,8 @@ class Numbering:
     def add_text(self, text: str) -> None:
         pieces = text.split() if text.isascii() else _pieces(text)
         self.row.frombytes(b"".join(map(self._pieces.__getitem__, pieces)))
+        if len(self._pieces.runs) > _MOST_RUNS:
+            self.settle()
 
     def settle(self) -> int:
         """Returns how many distinct chunks there are."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import starmap
 
 from cg_plugin.memory import no_collection
@@ -23,9 +23,8 @@ class SearchIndex:
         self._files().write()
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Another process gets the texts alone, which are a tenth of the trees."""
-        cards, *rest = self._files()
-        return IndexFiles, ([replace(card, source=None) for card in cards], *rest)
+        """Another process needs the cards, and none of the trees."""
+        return IndexFiles, tuple(self._files())
 
     def _files(self) -> IndexFiles:
         several = len(self.catalogs) > 1
