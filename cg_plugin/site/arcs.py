@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from html import escape
-
-from cg_plugin.model import Item
+from typing import NamedTuple
 
 # A lane has room for a line and, unless it is thin, its label.
 _LANE, _THIN_LANE, _CORNER = 21, 8, 8
@@ -13,23 +13,31 @@ _LETTER = 8
 _NAMES = 3
 
 
+class Stop(NamedTuple):
+    """All that the drawing has of an attempt. A refuter in the same item has its bare id."""
+
+    id: str
+    status: str | None
+    refuters: tuple[str, ...]
+
+
 class Arcs:
     """Lines rise only at attempts, and labels lie only between them, each in a lane above all that it spans.
 
     `parts` is SVG that stands on y = 0. `word` is the label of an arc, if there is room for one.
     """
 
-    def __init__(self, item: Item, step: int, word: str) -> None:
+    def __init__(self, attempts: Sequence[Stop], step: int, word: str) -> None:
         self.parts: list[str] = []
         self.width, self._step = 0, step
         # The height that is taken between each attempt and the next.
         self._taken: dict[int, int] = {}
-        places = {attempt.id: index for index, attempt in enumerate(item.attempts)}
+        places = {attempt.id: index for index, attempt in enumerate(attempts)}
         # What one attempt refutes on one side of it shares a lane and a label.
         fans: dict[tuple[int, bool], list[int]] = {}
         elsewhere: dict[int, list[str]] = {}
-        for at, attempt in enumerate(item.attempts):
-            for name in dict.fromkeys(each.removeprefix(f"{item.id}/") for each in attempt.refuters):
+        for at, attempt in enumerate(attempts):
+            for name in dict.fromkeys(attempt.refuters):
                 if places.get(name, at) == at:
                     elsewhere.setdefault(at, []).append(name)
                 else:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from markupsafe import Markup
 
-from cg_plugin.model import Attempt, Item
-from cg_plugin.site.arcs import Arcs
+from cg_plugin.model import Item
+from cg_plugin.site.arcs import Arcs, Stop
 from cg_plugin.site.locale import Locale
 
 MARKS = {"Refuted": "✕", "Confirmed": "✓", None: "○"}
@@ -14,18 +16,27 @@ _ROOMY = 6
 
 
 def strip(item: Item, locale: Locale) -> Markup:
-    attempts = item.attempts
+    stops = [
+        Stop(each.id, each.status, tuple([name.removeprefix(f"{item.id}/") for name in each.refuters]))
+        for each in item.attempts
+    ]
+    return _draw(tuple(stops), item.current_attempt, locale)
+
+
+# Most items share their shape with many others.
+@lru_cache(maxsize=512)
+def _draw(attempts: tuple[Stop, ...], current: str | None, locale: Locale) -> Markup:
     roomy = len(attempts) <= _ROOMY
     step, radius = (120, 16) if roomy else (40, 15)
     x = {attempt.id: step // 2 + step * index for index, attempt in enumerate(attempts)}
-    arcs = Arcs(item, step, locale("refutes") if roomy else "")
+    arcs = Arcs(attempts, step, locale("refutes") if roomy else "")
     y = radius + 3 + arcs.height
     row, height = step * len(attempts), y + radius + 24
     width = max(row, arcs.width)
     parts = [f'<path class="ct-rail" d="M{step // 2} {y}H{row - step // 2}"/>']
     if arcs.parts:
         parts.append(f'<g transform="translate(0 {y - radius - 2})">{"".join(arcs.parts)}</g>')
-    parts += [_stop(item, attempt, x[attempt.id], y, radius, roomy, locale) for attempt in attempts]
+    parts += [_stop(each, each.id == current, x[each.id], y, radius, roomy, locale) for each in attempts]
     arrow = (
         '<marker id="ct-arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" '
         'orient="auto"><path d="M0 0L8 4L0 8z"/></marker>'
@@ -44,9 +55,9 @@ def strip(item: Item, locale: Locale) -> Markup:
     )
 
 
-def _stop(item: Item, attempt: Attempt, x: int, y: int, radius: int, roomy: bool, locale: Locale) -> str:
+def _stop(attempt: Stop, is_current: bool, x: int, y: int, radius: int, roomy: bool, locale: Locale) -> str:
     verdict = locale.status(attempt.status) if attempt.status else ""
-    current = locale("current") if attempt.id == item.current_attempt else ""
+    current = locale("current") if is_current else ""
     words = f"{MARKS[attempt.status]} {verdict}" if verdict else current
     under = words if roomy else MARKS[attempt.status] * bool(verdict)
     return (
