@@ -39,7 +39,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
         "all_waiting": len(pending),
         "modules": nlargest(_ROWS, root.children, key=lambda view: (view.active, view.totals.total())),
         "files": nlargest(_SHORT, recurring, key=lambda file: (file.bugs, file.refuted)),
-        "ruled_out": refuted(site.catalog)[:_SHORT],
+        "ruled_out": refuted(site.catalog, _SHORT),
         "sure": Counter(filter(None, map(how_sure, site.catalog.tree.items)))
         if site.catalog.has_proof
         else {},

@@ -38,28 +38,20 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     return {"ruled_out": rows, "modules": modules_of(site.catalog, [row.view for row in rows])}
 
 
-def refuted(catalog: Catalog) -> list[Refuted]:
+def refuted(catalog: Catalog, limit: int | None = None) -> list[Refuted]:
     """Newest first. Without dates, a higher id counts as newer."""
     found = [
-        Refuted(
-            catalog.items[item.path],
-            attempt,
-            catalog.snapshot.history.attempt_dates(item, attempt)[1],
-            _changes(catalog, item, attempt),
-        )
+        (catalog.snapshot.history.attempt_dates(item, attempt)[1], item, attempt)
         for item, attempt in catalog.tree.attempts()
         if attempt.status == "Refuted"
     ]
-    return sorted(
-        found,
-        key=lambda row: (
-            row.day or "",
-            row.view.item.kind == "bug",
-            natural(row.view.id),
-            row.attempt.number,
-        ),
-        reverse=True,
+    found.sort(
+        key=lambda row: (row[0] or "", row[1].kind == "bug", natural(row[1].id), row[2].number), reverse=True
     )
+    return [
+        Refuted(catalog.items[item.path], attempt, day, _changes(catalog, item, attempt))
+        for day, item, attempt in found[:limit]
+    ]
 
 
 def _changes(catalog: Catalog, item: Item, attempt: Attempt) -> list[tuple[str, CodeFile | None, str]]:
@@ -68,4 +60,4 @@ def _changes(catalog: Catalog, item: Item, attempt: Attempt) -> list[tuple[str, 
     if commits:
         paths = dict.fromkeys(file.path for each in commits.revisions for file in each.files)
         return [(path, catalog.files.get(path), "") for path in [*paths][:_FILES]]
-    return [(catalog.file(ref).path, catalog.file(ref), ref.summary) for ref in attempt.code]
+    return [((file := catalog.file(ref)).path, file, ref.summary) for ref in attempt.code]
