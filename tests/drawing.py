@@ -24,4 +24,4 @@ def site_of(snapshot):
 
 
 def draw(site, pages):
-    return {page.name: "".join(site.draw(page, "")) for page in pages}
+    return {page.name: "".join(*site.draw([page], "")) for page in pages}

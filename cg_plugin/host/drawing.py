@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 
 from cg_plugin.site import Site
 from cg_plugin.site.page import Drawn, Page
@@ -60,7 +59,7 @@ class Drawing:
             for each, drawn in zip(self._tasks[number][1], self._pages.result(number), strict=True):
                 self._drawn[mount, each.name] = drawn
                 del self._numbers[mount, each.name]
-        return self._drawn.pop((mount, page.name), None) or _draw(self._sites, mount, page)
+        return self._drawn.pop((mount, page.name), None) or _draw(self._sites, (mount, [page]))[0]
 
     def finish_index(self) -> None:
         if self._has_index:
@@ -80,19 +79,18 @@ def _groups(pages: Sequence[Page]) -> Iterator[list[Page]]:
             group = []
 
 
-def _draw(sites: Sites, mount: str, page: Page) -> Drawn:
-    site, search_box = sites[mount]
-    return site.draw(page, search_box)
-
-
-def _draw_ahead(sites: Sites, task: _Task) -> list[Drawn | None]:
-    """A page that fails is drawn again when it is asked for, so that MkDocs names the right one."""
+def _draw(sites: Sites, task: _Task) -> list[Drawn]:
     mount, pages = task
-    drawn: list[Drawn | None] = [None] * len(pages)
-    for number, page in enumerate(pages):
-        with suppress(Exception):
-            drawn[number] = _draw(sites, mount, page)
-    return drawn
+    site, search_box = sites[mount]
+    return site.draw(pages, search_box)
+
+
+def _draw_ahead(sites: Sites, task: _Task) -> Sequence[Drawn | None]:
+    """If one fails, each is drawn again when it is asked for, so that MkDocs names the right one."""
+    try:
+        return _draw(sites, task)
+    except Exception:
+        return [None] * len(task[1])
 
 
 def _write(index: SearchIndex | None, _: None) -> None:

@@ -27,10 +27,13 @@ _SAME_FILES, _ALSO, _MENTIONS, _SIMILAR = 6, 2, 60, 5
 
 
 def pages(catalog: Catalog) -> Iterator[Page]:
-    for path, view in catalog.items.items():
+    """By node: its items share a sidebar, and lie together in memory, so one worker draws them best."""
+    for view in sorted(catalog.items.values(), key=lambda view: view.home.first):
         item, home = view.item, view.home.node.path
         title = f"{item.id} {item.title}".strip()
-        yield Page(view.name, title, "item", path, home, under=f"{item.kind}s", source=item.location.path)
+        yield Page(
+            view.name, title, "item", item.path, home, under=f"{item.kind}s", source=item.location.path
+        )
 
 
 def context(site: Site, page: Page) -> dict[str, Any]:
