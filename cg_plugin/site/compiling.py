@@ -12,7 +12,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from jinja2 import BytecodeCache, Environment, Undefined, nodes
+from jinja2 import BytecodeCache, Environment, nodes
 from jinja2.bccache import Bucket
 from jinja2.compiler import CodeGenerator, Frame
 from markupsafe import Markup, escape
@@ -27,11 +27,11 @@ def as_html(value: object) -> str:
     """`escape`, without a new object for text that needs none."""
     if type(value) is Markup or (type(value) is str and not _has_special(value)):
         return value
-    return "" if type(value) is Undefined else escape(value)
+    return escape(value)
 
 
 class _Generator(CodeGenerator):
-    """In our templates `a.b` is an attribute, and nothing that is called wants the context."""
+    """In our templates `a.b` is an attribute, `a if b` is else empty, and nothing that is called wants the context."""
 
     def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
         self._is_ours = Path(self.filename or "").is_relative_to(TEMPLATES)
@@ -44,6 +44,11 @@ class _Generator(CodeGenerator):
             return super().visit_Getattr(node, frame)
         self.visit(node.node, frame)
         return self.write(f".{node.attr}")
+
+    def visit_CondExpr(self, node: nodes.CondExpr, frame: Frame) -> None:
+        if self._is_ours and node.expr2 is None:
+            node.expr2 = nodes.Const("")
+        super().visit_CondExpr(node, frame)
 
     def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
         if not self._is_ours or forward_caller or node.dyn_args or node.dyn_kwargs:

@@ -56,7 +56,8 @@ def render_plain(text: str, linker: Linker) -> str | None:
     if not is_plain(text) or MOUNT in text:
         return None
     links = linker.mentions(text)
-    return _linked(text, links) if links else _text(text)
+    # It has nothing to escape.
+    return _linked(text, links) if links else _spaced(with_breaks(text))
 
 
 class _Blocks:
@@ -212,8 +213,11 @@ def _linked(text: str, links: list[tuple[int, int, str]], after_break: bool = Fa
 
 
 def _text(text: str) -> str:
+    return _spaced(with_breaks(escape(text, False)))
+
+
+def _spaced(html: str) -> str:
     """Runs of spaces stay: they line up what was pasted."""
-    html = with_breaks(escape(text, False))
     return _SPACES.sub(r'<span class="ct-space">\g<0></span>', html) if "  " in html or "\t" in html else html
 
 

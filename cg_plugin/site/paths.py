@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from html import escape
 
 from markupsafe import Markup
@@ -16,6 +17,7 @@ _AFTER_FOLDER = re.compile(r"(?:(?<=[/\\])|(?<=::))(?=[^/\\:])")
 _IN_NAME = re.compile(r"(?<=\w_)(?=[^\W_])|(?<=\w)(?=\.[A-Za-z])")
 
 
+@lru_cache(maxsize=16384)
 def path_code(text: str) -> Markup:
     """For a table's cell, which may be too narrow even for a short one."""
     return safe(f"<code>{_broken(escape(text, False))}</code>")
