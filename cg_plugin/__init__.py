@@ -55,4 +55,5 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'cg_plugin' has no attribute '{name}'")
+        import_module("cg_plugin.model").make_schemas()
         return getattr(import_module(f"cg_plugin.{_HOMES[name]}"), name)

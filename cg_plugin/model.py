@@ -184,7 +184,12 @@ class Problem:
     mend: Mend | None = None
 
 
-class Event(BaseModel):
+class _Model(BaseModel):
+    # A check or a build needs no schema, and making them takes a twentieth of a small check.
+    model_config = ConfigDict(defer_build=True)
+
+
+class Event(_Model):
     """A line of section 2, or of an idea's discussion."""
 
     label: str
@@ -194,7 +199,7 @@ class Event(BaseModel):
     location: Location
 
 
-class CodeRef(BaseModel):
+class CodeRef(_Model):
     """An entry of a code index, or a place that a document names."""
 
     path: str
@@ -213,7 +218,7 @@ class CodeRef(BaseModel):
         return f"{self.path}:{self.lines}" if self.lines else self.path
 
 
-class _WithFields(BaseModel):
+class _WithFields(_Model):
     location: Location
     fields: list[Field]
 
@@ -319,7 +324,7 @@ class Item(_WithFields):
         return next((attempt for attempt in self.attempts if attempt.id == attempt_id), None)
 
 
-class Node(BaseModel):
+class Node(_Model):
     """A module or a node: a folder and its index."""
 
     id: str
@@ -401,11 +406,8 @@ class Sources:
         return self.texts.get(path, "").split("\n")
 
 
-class Tree(BaseModel):
+class Tree(_Model):
     """A whole tree. `nodes` is in reading order, root first."""
-
-    # Its schema holds all the others, and only an export needs it.
-    model_config = ConfigDict(defer_build=True)
 
     generated: bool
     nodes: list[Node]
@@ -467,6 +469,13 @@ class Tree(BaseModel):
         return {node.path: node for node in (*self.nodes, self.unassigned) if node}
 
 
+@cache
+def make_schemas() -> None:
+    """For other programs. Older pydantic cannot dump a record as `Any` before its schema is made."""
+    for model in (Event, CodeRef, Attempt, Item, Node, Document, Tree):
+        model.model_rebuild()
+
+
 def _maker(model: Callable[_Values, _Record]) -> Callable[_Values, _Record]:
     """For the parser, whose values need no validating.
 
@@ -488,5 +497,6 @@ def _maker(model: Callable[_Values, _Record]) -> Callable[_Values, _Record]:
     return make
 
 
+make_node, make_document = _maker(Node), _maker(Document)
 make_item, make_attempt = _maker(Item), _maker(Attempt)
 make_event, make_code_ref = _maker(Event), _maker(CodeRef)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from cg_plugin.model import CodeRef, Document, Field, Lesson, Link, Location
+from cg_plugin.model import CodeRef, Document, Field, Lesson, Link, Location, make_document
 from cg_plugin.record.code_index import code_ref, dedent, places_in
 from cg_plugin.record.fields import BULLET, bare, split_label
 from cg_plugin.record.front_matter import read_front_matter
@@ -69,7 +69,7 @@ def read_document(path: str, source: str, node: str | None) -> tuple[Document, l
     outline.lines = [raw[at].rstrip() if line else line for at, line in enumerate(outline.lines)]
     code = [ref for field in fields if field.key == "location" for ref in _places(field)]
     code += places_in("\n".join(outline.lines), Location(path, 1))
-    document = Document(
+    document = make_document(
         title=unescape(title[1]) if title and title[1] else named or stem(path),
         node=node,
         body=outline.text(0, len(outline.lines)),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from cg_plugin.model import Location, Node, Problem
+from cg_plugin.model import Location, Node, Problem, make_node
 from cg_plugin.record.index import IndexReader
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files
@@ -100,7 +100,7 @@ class Layout:
         name = folder.rpartition("/")[2]
         suffix = names.NODE_FOLDER.match(name)
         kind: Literal["module", "node"] = "node" if suffix and suffix[2].lower() == "node" else "module"
-        return Node(
+        return make_node(
             id=node_id,
             type=kind,
             title=(reader and reader.title) or nfc(suffix[1] if suffix else name) or "Project",

@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -175,3 +177,16 @@ def test_the_python_api(project):
     assert (finding.message, finding.other) == (f"Wrong. See {item.path}:1. Mend it.", item.location)
     with pytest.raises(UsageError):
         load_tree(project / "absent")
+
+
+def test_a_program_can_dump_a_record_inside_its_own_data(project):
+    """In a new process, where nothing has made a record's schema yet."""
+    program = """
+import inspect, sys, pydantic_core
+from cg_plugin import Event, load_tree
+print(*inspect.signature(Event).parameters)
+print(pydantic_core.to_json({"mine": load_tree(sys.argv[1]).items[0]}).decode())
+"""
+    fields, dumped = subprocess.check_output([sys.executable, "-c", program, project]).splitlines()
+    assert b"label" in fields.split()
+    assert json.loads(dumped)["mine"]["id"] == "B001"
