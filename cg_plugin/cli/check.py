@@ -16,6 +16,7 @@ from cg_plugin.checks.report import Report
 from cg_plugin.cli.common import exit_with, print_reports, say, tree_argument
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.errors import UsageError
+from cg_plugin.memory import keep_to_the_end
 from cg_plugin.options import BASELINE
 from cg_plugin.setup import Setup, with_options
 from cg_plugin.snapshot import Depth, take_snapshot
@@ -67,7 +68,7 @@ def command(
     setups = with_options(find_trees(tree, config_file).setups, fail_on=fail_on, baseline=path, junit=runs)
     if write_baseline:
         exit_with(_write_baselines(setups, since))
-    reports = [take_snapshot(setup, Depth.CHECKED, since=since).report for setup in setups]
+    reports = [keep_to_the_end(take_snapshot(each, Depth.CHECKED, since=since)).report for each in setups]
     if style == "text":
         print_reports(reports)
     elif style == "github":
