@@ -68,7 +68,8 @@ _Texts = Annotated[list[str], BeforeValidator(_listed)]
 class Options(BaseModel):
     """Paths are relative to the folder of mkdocs.yml."""
 
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+    # With no mkdocs.yml there is nothing to validate, and so no need of a schema.
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True)
 
     tree: str = Field(default=".", description="The tree's folder, or a folder above it.")
     mount: Annotated[str, AfterValidator(_mount)] = Field(
@@ -131,8 +132,9 @@ def read_options(given: object) -> Options:
     for name in given:
         if name not in Options.model_fields:
             raise UsageError(f"Unknown option '{name}'.{did_you_mean(str(name), Options.model_fields)}")
+    values = {name: value for name, value in given.items() if value is not None}
     try:
-        return Options.model_validate({name: value for name, value in given.items() if value is not None})
+        return Options.model_validate(values) if values else Options.model_construct()
     except ValidationError as invalid:
         error = invalid.errors()[0]
     detail, value = error.get("ctx", {}), error["input"]

@@ -57,7 +57,7 @@ def find_trees(tree: str | None, config_file: str | None) -> Trees:
             base = config.path.parent
             setups = find_all(config.named, base, config.host)
             return Trees(setups or [Setup.find(config.named[0], base)], config.language)
-        return Trees([Setup.find(Options(), Path())])
+        return Trees([Setup.find(Options.model_construct(), Path())])
     folder = find_tree(tree)
     # The tree's own mkdocs.yml comes before the one where the command happens to run.
     own = given or find_config(Path(tree).resolve())
@@ -65,7 +65,7 @@ def find_trees(tree: str | None, config_file: str | None) -> Trees:
         return trees
     config = given or find_config(Path.cwd())
     if not config:
-        return Trees([Setup(Options(tree=tree), Path(), folder)])
+        return Trees([Setup(Options.model_construct(tree=tree), Path(), folder)])
     # For a tree that it does not name, its rules hold too, and what describes its own tree does not.
     borrowed: dict[str, object] = {
         "tree": str(folder),
