@@ -471,7 +471,7 @@ class Tree(_Model):
 
 @cache
 def make_schemas() -> None:
-    """For other programs. Older pydantic cannot dump a record as `Any` before its schema is made."""
+    """Before a record is put inside other data, which pydantic cannot dump or describe without them."""
     for model in (Event, CodeRef, Attempt, Item, Node, Document, Tree):
         model.model_rebuild()
 
