@@ -68,7 +68,8 @@ def command(
     setups = with_options(find_trees(tree, config_file).setups, fail_on=fail_on, baseline=path, junit=runs)
     if write_baseline:
         exit_with(_write_baselines(setups, since))
-    reports = [keep_to_the_end(take_snapshot(each, Depth.CHECKED, since=since)).report for each in setups]
+    reports = [take_snapshot(setup, Depth.CHECKED, since=since).report for setup in setups[:-1]]
+    reports.append(keep_to_the_end(take_snapshot(setups[-1], Depth.CHECKED, since=since)).report)
     if style == "text":
         print_reports(reports)
     elif style == "github":
