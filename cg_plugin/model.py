@@ -5,6 +5,7 @@ Records are pydantic models. Their leaves are slotted dataclasses, because a lar
 
 from __future__ import annotations
 
+import copyreg
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -68,19 +69,6 @@ class Location:
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}"
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """Workers send millions. Python's own way with slots and named tuples takes twice as long."""
-        kind: type = type(self)
-        return kind, _arguments(kind)(self), self.span and self.span[:]
-
-    def __setstate__(self, span: tuple[int, int, int, int]) -> None:
-        self.span = span_of(span)
-
-
-@cache
-def _arguments(kind: Any) -> Callable[[Location], object]:
-    return attrgetter(*kind.__match_args__)
 
 
 @dataclass(slots=True)
@@ -162,6 +150,20 @@ class Lesson(Location):
     fix: str | None = None
     trigger: str | None = None
     is_pattern: bool = False
+
+
+def _taken_apart(values: attrgetter[tuple[Any, ...]], leaf: Location) -> tuple[Any, ...]:
+    return _put_together, (type(leaf), values(leaf), leaf.span and leaf.span[:])
+
+
+def _put_together(kind: type[Location], values: Any, span: tuple[int, int, int, int] | None) -> Location:
+    return kind(*values, span=span and span_of(span))
+
+
+# Workers send millions, and Python's own way to pickle slots and named tuples takes twice as long.
+# These have no keyword-only field but `span`. A program's own subclass is left to Python.
+for _kind in (Location, Text, Field, Section, Part, Link, Evidence, Entry, Lesson):
+    copyreg.pickle(_kind, partial(_taken_apart, attrgetter(*_kind.__match_args__)))
 
 
 @dataclass(slots=True)

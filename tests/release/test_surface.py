@@ -1,5 +1,6 @@
 """What a release offered to programs. Later ones may add to these lists, and never take from them."""
 
+import copy
 import json
 import re
 import subprocess
@@ -190,3 +191,13 @@ print(pydantic_core.to_json({"mine": load_tree(sys.argv[1]).items[0]}).decode())
     fields, dumped = subprocess.check_output([sys.executable, "-c", program, project]).splitlines()
     assert b"label" in fields.split()
     assert json.loads(dumped)["mine"]["id"] == "B001"
+
+
+def test_a_subclass_of_location_is_copied_whole():
+    class Top(Location):
+        def __init__(self, path):
+            super().__init__(path, 1)
+            self.note = "mine"
+
+    twin = copy.deepcopy(Top("a.md"))
+    assert (type(twin), twin.path, twin.line, twin.note) == (Top, "a.md", 1, "mine")
