@@ -479,7 +479,7 @@ def make_schemas() -> None:
 
 
 def _maker(model: Callable[_Values, _Record]) -> Callable[_Values, _Record]:
-    """For the parser, whose values need no validating.
+    """For the parser, whose values need no validating. Records share each default, so none may be mutable.
 
     pydantic would also give each record its own set of the fields that were given, for a quarter of our memory.
     """

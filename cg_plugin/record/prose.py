@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _MARKUP = re.compile(r"[\n\t\\`*_\[<>&|~#]")
 # How far below the first line of its text a link is looked for, beyond the text's own lines.
 _SLACK = 4
-# A text that a page draws as Markdown, after the line that it begins at, or just below.
+# A line number, and a text that a page draws as Markdown. The text begins on that line or just below it.
 Passage = tuple[int, str]
 
 

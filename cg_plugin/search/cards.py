@@ -18,7 +18,7 @@ from cg_plugin.tree.texts import attempt_texts, evidence_texts, item_texts
 # The kind of a page that is no part of a tree.
 HOSTS = "page"
 # A hit fetches one sheet of its card. Those of a long passage overlap, for the phrases at the cut.
-_SHEET_BYTES, _OVERLAP = 7000, 0.1
+SHEET_BYTES, _OVERLAP = 7000, 0.1
 # A document's page leaves them out.
 _COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->")
 
@@ -65,13 +65,13 @@ class Card:
 
     def sheets(self) -> Iterator[list[Passage]]:
         sheet: list[Passage] = []
-        room = _SHEET_BYTES
+        room = SHEET_BYTES
         for passage in self.passages:
             for piece, size in _pieces(passage):
                 # A title stays with what follows it.
                 if size > room and sheet and sheet[-1].level is not Level.TITLE:
                     yield sheet
-                    sheet, room = [], _SHEET_BYTES
+                    sheet, room = [], SHEET_BYTES
                 sheet.append(piece)
                 room -= size
         yield sheet
@@ -85,11 +85,11 @@ def _pieces(passage: Passage) -> Iterator[tuple[Passage, int]]:
     """Each with its size in bytes."""
     text = passage.text
     size = len(text) if text.isascii() else len(text.encode(errors="replace"))
-    width = _SHEET_BYTES * len(text) // max(size, 1)
+    width = SHEET_BYTES * len(text) // max(size, 1)
     start, overlap = 0, int(width * _OVERLAP)
     while len(text) - start > width:
         end = _at_a_space(text, start + width)
-        yield passage._replace(text=text[start:end]), _SHEET_BYTES
+        yield passage._replace(text=text[start:end]), SHEET_BYTES
         start = _at_a_space(text, end - overlap)
     yield (
         (passage._replace(text=text[start:]), size - size * start // len(text)) if start else (passage, size)

@@ -18,15 +18,15 @@ from numpy.typing import NDArray
 
 from cg_plugin.memory import no_collection
 from cg_plugin.search import words
-from cg_plugin.search.cards import HOSTS, Card, Level, Passage
+from cg_plugin.search.cards import HOSTS, SHEET_BYTES, Card, Level, Passage
 from cg_plugin.search.numbering import Numbering
 
 Numbers = NDArray[Any]
 # A posting is its sheet times this, plus the square root of its weight.
 WEIGHTS = 128
 _TITLE_SHARE = 0.7
-# A dump of ids has millions of words, and each costs some 400 bytes. A few sheets cannot hold so many.
-_NEW_CHUNKS, _FEW_SHEETS = 100_000, 10
+# A dump of ids has millions of words, and each costs some 400 bytes.
+_NEW_CHUNKS = 100_000
 # So many chunks are worked on at once: their arrays fit the processor's cache.
 _BATCH = 15_000
 _APART = ""
@@ -172,7 +172,8 @@ class Index:
         passages, owners = keys & 0xFFFFFFFF, self.owner_array[table[:, 1]]
         # With its card's first passage in place of its own, a key is the same for all of a term on a card.
         keys -= (np.arange(len(owners)) - owners.searchsorted(owners)).take(passages)
-        is_first = np.concatenate((keys[:1] >= 0, keys[1:] != keys[:-1]))
+        is_first = np.ones(len(keys), bool)
+        is_first[1:] = keys[1:] != keys[:-1]
         rows = len(firsts := is_first.nonzero()[0])
         cells = is_first.cumsum() + (table[:, 2] * rows - 1).take(passages)
         often = np.bincount(cells, minlength=len(Level) * rows).reshape(len(Level), rows)
@@ -195,6 +196,7 @@ class Index:
         while batches:
             terms, sheets, often = batches.pop()
             owners, counted = self.owner_array.take(sheets).astype(np.intp), self.in_vector.take(terms)
+            # From the batch's first card, so that the sums below are as short as the batch.
             owners -= owners.min(initial=len(self.cards))
             weights = damped.take(often) * rarity.take(terms)
             for level in weights:
@@ -211,13 +213,14 @@ class Index:
 
 def _within_the_limit(sheets: list[list[Passage]], numbering: Numbering) -> Iterator[list[Passage]]:
     """A card's sheets, until those that were read have brought too many new chunks."""
-    if len(sheets) <= _FEW_SHEETS:
+    # So few bytes cannot bring so many, and counting is slow.
+    if len(sheets) * SHEET_BYTES < _NEW_CHUNKS:
         yield from sheets
         return
-    most = numbering.settle() + _NEW_CHUNKS
+    most = numbering.distinct_count() + _NEW_CHUNKS
     for sheet in sheets:
         yield sheet
-        if numbering.settle() > most:
+        if numbering.distinct_count() > most:
             break
 
 

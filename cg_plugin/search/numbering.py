@@ -13,7 +13,8 @@ import numpy as np
 from cg_plugin.search import words
 
 # No chunk reaches over the end of one of these.
-_pieces = re.compile(rf"[{words.CJK}]+|[^\s{words.CJK}]+").findall
+_cut = re.compile(rf"[{words.CJK}]+|[^\s{words.CJK}]+").findall
+# Holds a chunk's place in the row until `settle`.
 _LATER = array("i", [-1]).tobytes()
 _MOST_PIECES, _MOST_RUNS = 100_000, 5000
 
@@ -48,13 +49,16 @@ class Numbering:
         self.row.extend(map(self._number, chunks))
 
     def add_text(self, text: str) -> None:
-        pieces = text.split() if text.isascii() else _pieces(text)
+        pieces = text.split() if text.isascii() else _cut(text)
         self.row.frombytes(b"".join(map(self._pieces.__getitem__, pieces)))
         if len(self._pieces.runs) > _MOST_RUNS:
             self.settle()
 
-    def settle(self) -> int:
-        """Returns how many distinct chunks there are."""
+    def distinct_count(self) -> int:
+        self.settle()
+        return len(self.distinct)
+
+    def settle(self) -> None:
         if runs := self._pieces.runs:
             # Beside a NUL, the first and the last character of each run stand alone.
             points = np.frombuffer("\0".join(["", *runs, ""]).encode("utf-32-le"), "<u4").astype("<u8")
@@ -65,4 +69,3 @@ class Numbering:
             fresh[fresh < 0] = numbers[places]
             runs.clear()
         self._settled = len(self.row)
-        return len(self.distinct)

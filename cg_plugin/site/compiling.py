@@ -31,7 +31,7 @@ def as_html(value: object) -> str:
 
 
 class _Generator(CodeGenerator):
-    """In our templates `a.b` is an attribute, `a if b` is else empty, and nothing that is called wants the context."""
+    """In our templates `a.b` is an attribute, a missing `else` gives "", and no call wants the context."""
 
     def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
         self._is_ours = Path(self.filename or "").is_relative_to(TEMPLATES)

@@ -56,7 +56,7 @@ def render_plain(text: str, linker: Linker) -> str | None:
     if not is_plain(text) or MOUNT in text:
         return None
     links = linker.mentions(text)
-    # It has nothing to escape.
+    # `is_plain` lets nothing through that needs escaping.
     return _linked(text, links) if links else _spaced(with_breaks(text))
 
 

@@ -24,6 +24,6 @@ def test_a_row_holds_each_texts_chunks(seed, most, monkeypatch):
     for text in texts:
         numbered.add_text(text)
     expected = [chunk for text in texts for chunk in words.chunks(text)]
-    assert numbered.settle() == len(set(expected))
+    assert numbered.distinct_count() == len(set(expected))
     distinct = list(numbered.distinct)
     assert [distinct[number] for number in numbered.row] == expected

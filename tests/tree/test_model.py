@@ -25,9 +25,10 @@ def test_an_attempt_is_whole_and_knows_its_lines():
 
 
 def test_parsed_records_are_as_pydantic_would_make_them():
-    items = load_tree(SAMPLE).items
-    attempts = [attempt for item in items for attempt in item.attempts]
-    for record in (*items, *attempts, *(part for each in attempts for part in (*each.events, *each.code))):
+    tree = load_tree(SAMPLE)
+    attempts = [attempt for _, attempt in tree.attempts()]
+    parts = [part for each in attempts for part in (*each.events, *each.code)]
+    for record in (*tree.nodes, *tree.documents, *tree.items, *attempts, *parts):
         validated = type(record)(**vars(record))
         assert list(vars(validated).items()) == list(vars(record).items())
 
