@@ -3,14 +3,12 @@
 import copy
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 
 import cg_plugin
 from cg_plugin import Location, Problem, Tree, UsageError, check, load_tree, rule
-from tests.helpers import cli, edit, mkdocs, page, texts, write
+from tests.helpers import cli, edit, mkdocs, page, run, texts, write
 
 CONFIG, LANG = "-f --config-file", "--lang [en|zh]"
 COMMANDS = {
@@ -188,8 +186,8 @@ from cg_plugin import Event, load_tree
 print(*inspect.signature(Event).parameters)
 print(pydantic_core.to_json({"mine": load_tree(sys.argv[1]).items[0]}).decode())
 """
-    fields, dumped = subprocess.check_output([sys.executable, "-c", program, project]).splitlines()
-    assert b"label" in fields.split()
+    fields, dumped = run("python", "-c", program, project).splitlines()
+    assert "label" in fields.split()
     assert json.loads(dumped)["mine"]["id"] == "B001"
 
 
