@@ -187,7 +187,7 @@ class Problem:
 
 
 class _Model(BaseModel):
-    # A check or a build needs no schema, and making them takes a twentieth of a small check.
+    # A check or a build needs no schema, and making them takes a tenth of a small check.
     model_config = ConfigDict(defer_build=True)
 
 
