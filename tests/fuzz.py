@@ -59,7 +59,7 @@ def exercise(root):
     site, pages = site_of(snapshot)
     html = "".join(draw(site, pages).values())
     (as_text([snapshot.report]) + as_json(snapshot.tree) + html).encode()
-    list(llms.digests(site)), list(search_cards.catalog_cards(site.catalog, False))
+    list(llms.digests(site, site.catalog.nodes)), list(search_cards.catalog_cards(site.catalog, False))
     if not snapshot.tree.generated:
         transaction = Transaction(snapshot)
         mend(transaction, snapshot.report)

@@ -90,7 +90,7 @@ def test_drawing_and_editing_leave_the_snapshot_as_it_was(tree):
     (
         draw(site, pages),
         list(site.files()),
-        list(llms.digests(site)),
+        list(llms.digests(site, site.catalog.nodes)),
         list(search_cards.catalog_cards(site.catalog, False)),
     )
     transaction = Transaction(snapshot)

@@ -21,7 +21,7 @@ from cg_plugin.host import nav, neighbours
 from cg_plugin.host.clashes import refuse_clashes
 from cg_plugin.host.drawing import Drawing
 from cg_plugin.host.files import SiteFiles
-from cg_plugin.host.frame import Frames, add_templates
+from cg_plugin.host.frame import Frames, add_templates, write_page
 from cg_plugin.host.mkdocs_yml import read_host
 from cg_plugin.host.mount import Mount
 from cg_plugin.host.origins import Origins
@@ -57,8 +57,10 @@ class Build:
         self._search: SearchBox | None = None
         self._drawing: Drawing | None = None
         self._progress = progress or Progress()
+        # No hook or other plugin is there to see a page, so only the overview need pass through MkDocs.
+        self._is_alone = progress is not None
         # MkDocs has emptied the site's folder by the time that pages are drawn, so only the new site can be whole.
-        self._on_loss = None if progress else _go_on
+        self._on_loss = None if self._is_alone else _go_on
 
     def read(self, named: Sequence[Options], base: Path) -> list[Snapshot]:
         # A tree that cannot be found must still be kept out of the host's files.
@@ -106,7 +108,7 @@ class Build:
         self.preview.fail(str(error))
 
     def begin_files(self, files: Files) -> None:
-        self.files = SiteFiles(self.config, self._origins, list(self.mounts.values()))
+        self.files = SiteFiles(self.config, self._origins, list(self.mounts.values()), self._is_alone)
         self.files.begin(files, self.setups)
 
     def end_files(self, files: Files) -> None:
@@ -137,10 +139,17 @@ class Build:
             name: (mount.site, self._search.for_mount(mount) if self._search else "")
             for name, mount in self.mounts.items()
         }
-        self._drawing = Drawing(sites, self._search.index if self._search else None, self._on_loss)
+        write = partial(write_page, self._frames[""], self.config.site_dir) if self._is_alone else None
+        self._drawing = Drawing(sites, self._search.index if self._search else None, self._on_loss, write)
         if sites and not self._is_deferred:
             with _naming_the_template():
-                self._drawing.work_ahead()
+                self._drawing.work_ahead(self._prepare_for_workers)
+
+    def _prepare_for_workers(self) -> None:
+        for name, mount in self.mounts.items():
+            mount.site.prepare()
+            if self._is_alone:
+                self._frames[name].prepare({mount.urls.depth(page.name) for page in mount.pages})
 
     @property
     def _is_deferred(self) -> bool:
@@ -155,35 +164,41 @@ class Build:
             self.preview.defer(page, self.config, lambda: self._draw(page, context), source)
         context["context_tree_page"] = "" if page.deferred else self._draw(page, context)
         if not page.deferred:
-            self._progress.step(sum(len(mount.pages) for mount in self.mounts.values()))
+            self._count(1)
+
+    def _count(self, pages: int) -> None:
+        self._progress.step(pages, sum(len(mount.pages) for mount in self.mounts.values()))
 
     def _draw(self, page: TreePage, context: Any) -> str:
         assert self._drawing
         with _naming_the_template():
             drawn = self._drawing.page(page.mount, page.plan)
-            html = self._frames[page.mount].fit(drawn, page, safe_title(page.plan.title), context)
+            html = self._frames[page.mount].fit(drawn, page.file, safe_title(page.plan.title), context)
             return neighbours.keep_spaces(html, self.config)
 
     def write_files(self) -> None:
-        if self.mounts and not self._is_deferred:
+        if not (self.mounts and self._drawing):
+            return
+        if not self._is_deferred:
+            for pages in self._drawing.finish_pages():
+                self._count(pages)
             self._progress.end_drawing()
-        for mount in self.mounts.values():
+        for name, mount in self.mounts.items():
             mount.write_files(mount.site.files(), self.files.hosts)
-            digests = partial(mount.write_files, llms.digests(mount.site), self.files.hosts)
+            digests = partial(mount.write_files, self._drawing.digests(name), self.files.hosts)
             if self._is_deferred and self.preview:
                 self.preview.defer_folder(mount.urls.prefix + llms.DIGESTS, digests)
             else:
                 digests()
-        if self.mounts and self._drawing:
-            self._write_root_index()
-            if self._search and self._is_deferred and self.preview:
-                self.preview.defer_folder(self._search.folder, self._search.index.write)
-            else:
-                self._drawing.finish_index()
-            self._drawing.close()
-            # A worker may have begun the index long ago.
-            files = "the digests, files and search index" if self._search else "the digests and files"
-            self._progress.phase("pages wait to be asked for" if self._is_deferred else f"finished {files}")
+        self._write_root_index()
+        if self._search and self._is_deferred and self.preview:
+            self.preview.defer_folder(self._search.folder, self._search.index.write)
+        else:
+            self._drawing.finish_index()
+        self._drawing.close()
+        # A worker may have begun the index long ago.
+        files = "the digests, files and search index" if self._search else "the digests and files"
+        self._progress.phase("pages wait to be asked for" if self._is_deferred else f"finished {files}")
 
     def _write_root_index(self) -> None:
         """Unless the host has put one there. That of a tree at the root gains the others."""

@@ -26,8 +26,11 @@ _OTHER_DOCS = "set 'docs_dir' to another folder, which may be empty."
 
 
 class SiteFiles:
-    def __init__(self, config: MkDocsConfig, origins: Origins, mounts: Sequence[Mount]) -> None:
+    def __init__(
+        self, config: MkDocsConfig, origins: Origins, mounts: Sequence[Mount], only_overview: bool
+    ) -> None:
         self._config, self._origins, self._mounts = config, origins, mounts
+        self._only_overview = only_overview
         self._withdrawn: list[dict[str, str]] = []
         # The names that the host's nav gives pages.
         self._titles: dict[str, str] = {}
@@ -118,7 +121,7 @@ class SiteFiles:
         for mount in self._mounts:
             mount.open_site(address)
         for mount in self._mounts:
-            mount.add_pages(files)
+            mount.add_pages(files, self._only_overview)
         for mount, sources in zip(self._mounts, self._withdrawn, strict=True):
             mount.add_aliases(files, sources)
 

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import unescape
 from pathlib import Path
+from pickle import PicklingError
 from typing import Any
 
 import mkdocs
 from jinja2 import ChoiceLoader, DictLoader, Environment, FileSystemLoader
+from mkdocs.commands.build import get_context
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import AnchorLink, TableOfContents
-from mkdocs.utils import get_relative_url, get_theme_dir, get_theme_names
+from mkdocs.utils import get_relative_url, get_theme_dir, get_theme_names, write_file
 from mkdocs.utils.templates import TemplateContext
 
 from cg_plugin.host import neighbours
-from cg_plugin.host.page import TEMPLATE
+from cg_plugin.host.page import TEMPLATE, safe_title
 from cg_plugin.site import TEMPLATES
+from cg_plugin.site import page as ours
 from cg_plugin.site.page import Drawn
 
 SEARCH_PLUGINS = ("search", "material/search")
@@ -79,7 +82,18 @@ class Frames:
         self._has_foreign = bool(foreign)
         self._is_shared = not (neighbours.builds_each_language(config) or any(map(_PAGE.search, foreign)))
 
-    def fit(self, drawn: Drawn, page: Page, title: str, context: Any) -> str:
+    def __getstate__(self) -> dict[str, object]:
+        """A spawned worker gets the frames that were prepared. The theme cannot be sent."""
+        if not self._is_shared:
+            raise PicklingError("each page needs the theme")
+        return {name: vars(self)[name] for name in ("is_material", "_frames", "_has_foreign", "_is_shared")}
+
+    def prepare(self, depths: Iterable[int]) -> None:
+        for depth in depths:
+            self._frame(depth, None)
+
+    def fit(self, drawn: Drawn, file: File, title: str, context: Any = None) -> str:
+        """`context` is what MkDocs and the hooks give the theme, for a page that passes through them."""
         contents = (
             drawn.contents and f'<nav class="ct-contents" aria-labelledby="ct-top">{drawn.contents}</nav>'
         )
@@ -89,27 +103,29 @@ class Frames:
                 f'<div class="md-sidebar__scrollwrap"><div class="md-sidebar__inner">{contents}</div></div></div>'
             )
         parts = {**drawn._asdict(), "contents": contents}
+        url = "" if file.url == "./" else file.url
         # What a hook adds may differ from page to page.
-        if not self._is_shared or (self._has_foreign and context.keys() - _USUAL):
-            return self._in_full(parts, page, title, context)
-        depth = page.url.count("/")
-        if depth not in self._frames:
+        is_own = self._has_foreign and context and context.keys() - _USUAL
+        frame = None if is_own else self._frame(url.count("/"), context)
+        if not frame:
+            return self._in_full(parts, file, url, title, context)
+        parts |= {"title": title, "url": url}
+        return "".join([parts.get(part, "") if index % 3 else part for index, part in enumerate(frame)])
+
+    def _frame(self, depth: int, context: Any) -> list[str] | None:
+        """Cut at its slots. None where the theme does more with one than print it."""
+        if self._is_shared and depth not in self._frames:
             html = self._draw(_SLOTS, "ctslot.md", "ctslotdir/" * depth + "ctsloturl.html", context)
             self._frames[depth] = _SLOT.split(_VERBATIM.sub(lambda match: match[1] or "\n", html))
-            if any("ctslot" in part.lower() for part in self._frames[depth][::3]):
-                self._is_shared = False
-                return self._in_full(parts, page, title, context)
-        parts |= {"title": title, "url": page.url}
-        return "".join(
-            parts.get(part, "") if index % 3 else part for index, part in enumerate(self._frames[depth])
-        )
+            self._is_shared = not any("ctslot" in part.lower() for part in self._frames[depth][::3])
+        return self._frames[depth] if self._is_shared else None
 
-    def _in_full(self, parts: dict[str, str], page: Page, title: str, context: Any) -> str:
+    def _in_full(self, parts: dict[str, str], file: File, url: str, title: str, context: Any) -> str:
         if neighbours.builds_each_language(self.config):
-            extra = {**self.config.extra, "alternate": neighbours.languages(self.config, page.url)}
+            extra = {**self.config.extra, "alternate": neighbours.languages(self.config, url)}
             self._settings = dict(self._settings, extra=extra)
         parts["title"] = unescape(title).translate(str.maketrans(_STAND_INS))
-        html = self._draw(parts, page.file.src_uri, page.file.dest_uri, context)
+        html = self._draw(parts, file.src_uri, file.dest_uri, context)
         for stand_in, entity in _ENTITIES.items():
             html = html.replace(stand_in, entity)
         return html
@@ -138,7 +154,14 @@ class Frames:
             "slots": parts,
             "stylesheet": self.stylesheet,
         }
-        return template.render({**context, **own})
+        return template.render({**(context or get_context(self.nav, [], self.config, page)), **own})
+
+
+def write_page(frames: Frames, site_dir: str, page: ours.Page, drawn: Drawn) -> None:
+    """As MkDocs would, for a tree at the root of a site that has no hooks."""
+    file = File(f"{page.name}.md", None, site_dir, use_directory_urls=True)
+    html = frames.fit(drawn, file, safe_title(page.title))
+    write_file(html.encode(errors="xmlcharrefreplace"), file.abs_dest_path)
 
 
 def _foreign_templates(config: MkDocsConfig) -> Iterator[bytes]:

@@ -65,8 +65,8 @@ class Mount:
         setting = Setting(forge, config.site_url, [custom] if custom else [], elsewhere)
         self.site = Site(self.catalog, self.pages, setting)
 
-    def add_pages(self, files: Files) -> None:
-        for plan in self.pages:
+    def add_pages(self, files: Files, only_overview: bool) -> None:
+        for plan in self.pages[:1] if only_overview else self.pages:
             file = File.generated(
                 self.config, self.source(plan.name), content="", inclusion=InclusionLevel.NOT_IN_NAV
             )

@@ -82,10 +82,10 @@ def _write_marker(site: Path, files: Iterable[str]) -> None:
     (site / MARKER).write_text(text)
 
 
-def _files(folder: Path, prefix: str = "") -> Iterator[str]:
+def _files(folder: str | Path, prefix: str = "") -> Iterator[str]:
     for entry in os.scandir(folder):
         if entry.is_dir(follow_symlinks=False):
-            yield from _files(Path(entry.path), f"{prefix}{entry.name}/")
+            yield from _files(entry.path, f"{prefix}{entry.name}/")
         elif entry.name not in _LITTER:
             yield prefix + entry.name
 

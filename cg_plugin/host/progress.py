@@ -17,12 +17,11 @@ class Progress:
         self._since = time.monotonic()
         self._done, self._line = 0, ""
 
-    def step(self, total: int) -> None:
-        """Count one page."""
-        self._done += 1
+    def step(self, pages: int, total: int) -> None:
+        self._done += pages
         if self._done == total:
             self._clear()
-        elif self._done % _EVERY == 0 and sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
+        elif self._done % _EVERY < pages and sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
             self._line = f"Drawing pages: {self._done:,} of {total:,}"
             sys.stderr.write(f"\r{self._line}")
             sys.stderr.flush()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from cg_plugin.digest import entry, item_digest
@@ -18,8 +18,9 @@ NAME, DIGESTS = "llms.txt", "digests/"
 _LISTED = 40
 
 
-def digests(site: Site) -> Iterator[tuple[str, bytes]]:
-    for view in site.catalog.nodes.values():
+def digests(site: Site, nodes: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Of the nodes with these paths."""
+    for view in (site.catalog.nodes[path] for path in nodes):
         yield _name(view), _node_digest(site, view).encode()
 
 

@@ -70,8 +70,12 @@ class Urls:
     def file(self, path: str) -> str:
         return MOUNT + quote(path)
 
+    def depth(self, name: str) -> int:
+        """How many folders below the mount a page lies."""
+        return name.count("/") + (self.directories and not _is_index(name))
+
     def way_up(self, name: str) -> str:
-        return "../" * (name.count("/") + (self.directories and not _is_index(name))) or "./"
+        return "../" * self.depth(name) or "./"
 
     def from_site_root(self, url: str) -> str:
         return url.replace(MOUNT, quote(self.prefix))
