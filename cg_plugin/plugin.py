@@ -21,6 +21,7 @@ from mkdocs.structure.pages import Page
 from cg_plugin.errors import UsageError
 from cg_plugin.host.build import Build
 from cg_plugin.host.current import set_current
+from cg_plugin.host.groundwork import Groundwork
 from cg_plugin.host.output import mark_site
 from cg_plugin.host.page import TreePage
 from cg_plugin.host.preview import Preview
@@ -185,11 +186,12 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
 class SnapshotPlugin(ContextTreePlugin):  # type: ignore[no-untyped-call]
     """For `context-tree build`, which needs the snapshot to set up its site."""
 
-    def __init__(self, snapshot: Snapshot, progress: Progress) -> None:
+    def __init__(self, snapshot: Snapshot, groundwork: Groundwork, progress: Progress) -> None:
         super().__init__()
-        self._snapshot, self._progress = snapshot, progress
+        self._snapshot, self._groundwork, self._progress = snapshot, groundwork, progress
 
     def _snapshots(self, build: Build) -> list[Snapshot]:
+        build.groundwork.append(self._groundwork)
         return [self._snapshot]
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:

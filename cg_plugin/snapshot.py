@@ -57,8 +57,9 @@ def take_snapshot(
     since: str | None = None,
     memo: Memo | None = None,
     meanwhile: Callable[[], object] | None = None,
+    once_read: Callable[[Tree], object] | None = None,
 ) -> Snapshot:
-    """`since` is a revision to compare with, and the last two are for `read_tree`."""
+    """`since` is a revision to compare with. `memo` and `meanwhile` are for `read_tree`."""
     options, checked = setup.options, depth >= Depth.CHECKED
     is_traced = depth in (Depth.TRACED, Depth.PUBLISHED)
     asked = ask_git(setup) if is_traced and options.history else None
@@ -66,12 +67,15 @@ def take_snapshot(
         tree = read_tree(setup.folder, options.exclude, options.encoding, memo, meanwhile=meanwhile)
         if not checked:
             _refuse_a_broken_map(setup, tree)
-        mentions = (memo or Memo()).mentions if depth is Depth.PUBLISHED else None
-        references = resolve_references(tree, mentions=mentions)
         if depth is Depth.CHECKED and options.history and cites_unknown_commits(tree):
             asked = ask_git(setup)
         excluded = matcher(tree.sources.exclude)
         history = read_history(setup, tree, asked, excluded) if asked or is_traced else History()
+        # It may fork, so not while git runs: git would wait for ever for a pipe that the fork holds open.
+        if once_read:
+            once_read(tree)
+        mentions = (memo or Memo()).mentions if depth is Depth.PUBLISHED else None
+        references = resolve_references(tree, mentions=mentions)
         if since is not None:
             history = replace(history, since=read_since(tree, since, excluded))
         if checked and options.rules.get("duplicate-id") != "off":

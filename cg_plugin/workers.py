@@ -51,6 +51,11 @@ def _cores() -> int:
     return cores
 
 
+def is_forked() -> bool:
+    """Whether a worker has this process's objects without being sent them."""
+    return _method() == "fork"
+
+
 def _method() -> str:
     import multiprocessing
 

@@ -1,5 +1,6 @@
 """`python -m tests.fuzz SECONDS [SEED]`: damage a tree at random, and read, check, draw and mend it."""
 
+import pickle
 import random
 import sys
 import tempfile
@@ -10,7 +11,8 @@ from pathlib import Path
 from cg_plugin.checks.formats import as_text
 from cg_plugin.errors import UsageError
 from cg_plugin.export import as_json
-from cg_plugin.site import llms, search_cards
+from cg_plugin.site import llms
+from cg_plugin.site.search_index import SearchIndex
 from cg_plugin.write.fix import mend
 from cg_plugin.write.transaction import Transaction
 from tests.drawing import draw, site_of, snapshot_of
@@ -59,7 +61,10 @@ def exercise(root):
     site, pages = site_of(snapshot)
     html = "".join(draw(site, pages).values())
     (as_text([snapshot.report]) + as_json(snapshot.tree) + html).encode()
-    list(llms.digests(site, site.catalog.nodes)), list(search_cards.catalog_cards(site.catalog, False))
+    (
+        list(llms.digests(site, site.catalog.nodes)),
+        pickle.dumps(SearchIndex([site.catalog], [list], [], "")),
+    )
     if not snapshot.tree.generated:
         transaction = Transaction(snapshot)
         mend(transaction, snapshot.report)

@@ -9,7 +9,8 @@ import re
 import pytest
 
 from cg_plugin.checks.example import CART
-from cg_plugin.site import llms, search_cards
+from cg_plugin.site import llms
+from cg_plugin.site.search_index import SearchIndex
 from cg_plugin.write.fix import mend
 from cg_plugin.write.renumber import renumber
 from cg_plugin.write.transaction import Transaction
@@ -91,7 +92,7 @@ def test_drawing_and_editing_leave_the_snapshot_as_it_was(tree):
         draw(site, pages),
         list(site.files()),
         list(llms.digests(site, site.catalog.nodes)),
-        list(search_cards.catalog_cards(site.catalog, False)),
+        pickle.dumps(SearchIndex([site.catalog], [list], [], "")),
     )
     transaction = Transaction(snapshot)
     mend(transaction, snapshot.report)

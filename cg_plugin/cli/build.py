@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,8 +13,13 @@ from cg_plugin.cli.trees import find_trees
 from cg_plugin.host.loading import load_mkdocs
 from cg_plugin.host.output import refuse_overlap
 from cg_plugin.host.progress import Progress
+from cg_plugin.model import Tree
 from cg_plugin.options import read_options
+from cg_plugin.setup import Setup
 from cg_plugin.snapshot import Depth, take_snapshot
+
+if TYPE_CHECKING:
+    from cg_plugin.host.groundwork import Groundwork
 
 
 @click.command("build")
@@ -39,15 +45,32 @@ def command(
         mount="", enabled=True, repo_url=read_options({"repo_url": repo_url}).repo_url
     )
     refuse_overlap(output, setup.folder)
-    progress = Progress()
-    snapshot = take_snapshot(replace(setup, host=None), Depth.PUBLISHED, meanwhile=load_mkdocs)
-    if snapshot.report.failed:
-        print_reports([snapshot.report])
-        exit_with([snapshot.report])
-    load_mkdocs()
-    from cg_plugin.host.standalone import site_around
-    from cg_plugin.plugin import SnapshotPlugin
-
-    with site_around(snapshot.tree, lang or trees.language) as site:
-        site.build(SnapshotPlugin(snapshot, progress), Path(output))
+    _build(replace(setup, host=None), lang or trees.language, Path(output))
     say(f"Open {Path(output, 'index.html')}, or serve the folder: python3 -m http.server -d {output}")
+
+
+def _build(setup: Setup, language: str | None, output: Path) -> None:
+    progress = Progress()
+    begun: list[Groundwork] = []
+
+    def begin(tree: Tree) -> None:
+        # Not at the top: these imports are done while other processes read.
+        load_mkdocs()
+        from cg_plugin.host.groundwork import Groundwork
+
+        begun.append(Groundwork(None))
+        begun[0].begin(setup, language, tree)
+
+    try:
+        snapshot = take_snapshot(setup, Depth.PUBLISHED, meanwhile=load_mkdocs, once_read=begin)
+        if snapshot.report.failed:
+            print_reports([snapshot.report])
+            exit_with([snapshot.report])
+        from cg_plugin.host.standalone import site_around
+        from cg_plugin.plugin import SnapshotPlugin
+
+        with site_around(snapshot.tree, language) as site:
+            site.build(SnapshotPlugin(snapshot, begun[0], progress), output)
+    finally:
+        for groundwork in begun:
+            groundwork.close()

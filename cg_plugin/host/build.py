@@ -22,8 +22,9 @@ from cg_plugin.host.clashes import refuse_clashes
 from cg_plugin.host.drawing import Drawing
 from cg_plugin.host.files import SiteFiles
 from cg_plugin.host.frame import Frames, add_templates, write_page
+from cg_plugin.host.groundwork import Groundwork
 from cg_plugin.host.mkdocs_yml import read_host
-from cg_plugin.host.mount import Mount
+from cg_plugin.host.mount import Mount, theme_language
 from cg_plugin.host.origins import Origins
 from cg_plugin.host.output import refuse_overlap
 from cg_plugin.host.page import TreePage, safe_title
@@ -53,6 +54,8 @@ class Build:
         self.setups: list[Setup] = []
         # By the `mount` option.
         self.mounts: dict[str, Mount] = {}
+        # For each tree that is published.
+        self.groundwork: list[Groundwork] = []
         self._frames: dict[str, Frames] = {}
         self._search: SearchBox | None = None
         self._drawing: Drawing | None = None
@@ -70,13 +73,14 @@ class Build:
         self.setups = find_all(named, base, host)
         for setup in self.setups:
             refuse_overlap(self.config.site_dir, setup.folder)
-        return [
-            take_snapshot(
-                setup, Depth.PUBLISHED, memo=self.preview.memos[setup.folder] if self.preview else None
-            )
-            for setup in self.setups
-            if setup.options.enabled
-        ]
+        return [self._snapshot(setup) for setup in self.setups if setup.options.enabled]
+
+    def _snapshot(self, setup: Setup) -> Snapshot:
+        self.groundwork.append(groundwork := Groundwork(self._on_loss))
+        if self.preview:
+            return take_snapshot(setup, Depth.PUBLISHED, memo=self.preview.memos[setup.folder])
+        begin = partial(groundwork.begin, setup, theme_language(self.config))
+        return take_snapshot(setup, Depth.PUBLISHED, once_read=begin)
 
     def mount(self, snapshots: Sequence[Snapshot]) -> None:
         reports = [snapshot.report for snapshot in snapshots]
@@ -89,7 +93,9 @@ class Build:
             log.info("context-tree:\n%s", as_text(reports))
         for notice in dict.fromkeys(filter(None, (snapshot.history.notice for snapshot in snapshots))):
             log.info("context-tree: %s", printable(notice))
-        mounts = [Mount(snapshot, self.config, self._origins) for snapshot in snapshots]
+        mounts = [
+            Mount(*each, self.config, self._origins) for each in zip(snapshots, self.groundwork, strict=True)
+        ]
         refuse_clashes(mounts)
         self.mounts = {mount.options.mount: mount for mount in mounts}
         if not mounts:
@@ -147,6 +153,7 @@ class Build:
 
     def _prepare_for_workers(self) -> None:
         for name, mount in self.mounts.items():
+            mount.groundwork.hand_over(mount.site)
             mount.site.prepare()
             if self._is_alone:
                 self._frames[name].prepare({mount.urls.depth(page.name) for page in mount.pages})
@@ -213,6 +220,8 @@ class Build:
             path.write_bytes((several if below[1:] else llms.index(below[0], below[0].urls.prefix)).encode())
 
     def close(self) -> None:
+        for groundwork in self.groundwork:
+            groundwork.close()
         if self._drawing:
             self._drawing.close()
         if self.mounts and not self.preview:

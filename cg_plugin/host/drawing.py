@@ -12,7 +12,7 @@ from cg_plugin.site.search_index import SearchIndex
 from cg_plugin.workers import Shared, workers_for
 
 # In pages.
-_A_TASK, _A_SHARE, _LARGE = 25, 150, 4000
+_A_TASK, A_SHARE, LARGE = 25, 150, 4000
 # A page of another kind may list the whole tree.
 _SMALL = ("item", "node", "document", "shared-id")
 # By the `mount` option, each site with the HTML of its search box.
@@ -38,7 +38,7 @@ class Drawing:
         self._tasks: list[_Task] = []
         self._shared = Shared(_do, sites, self._tasks, on_loss)
         self._size = sum(len(site.pages) for site, _ in sites.values())
-        self._index = Shared(_write_index, index, [None] if index else [], on_loss, self._size > _LARGE)
+        self._index = Shared(_write_index, index, [None] if index else [], on_loss, self._size > LARGE)
         self._has_index, self._is_indexing = index is not None, False
         # The task of each page that is still to come, and the pages that have come, by mount and name.
         self._coming: dict[tuple[str, str], tuple[int, Sequence[Page]]] = {}
@@ -49,7 +49,7 @@ class Drawing:
 
     def work_ahead(self, prepare: Callable[[], None]) -> None:
         """`prepare` does what each worker would otherwise do for itself."""
-        workers = workers_for(self._size / _A_SHARE)
+        workers = workers_for(self._size / A_SHARE)
         if workers:
             # The index takes longest, and needs nothing that is prepared below.
             self._index.add_workers(1)

@@ -13,6 +13,7 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from cg_plugin.errors import UsageError
 from cg_plugin.host import neighbours
 from cg_plugin.host.docs import Alias, HostFiles
+from cg_plugin.host.groundwork import Groundwork
 from cg_plugin.host.origins import Origins
 from cg_plugin.host.page import TreePage, safe_title
 from cg_plugin.site import ASSETS, Setting, Site, llms
@@ -31,14 +32,16 @@ class Mount:
     site: Site
     overview: TreePage
 
-    def __init__(self, snapshot: Snapshot, config: MkDocsConfig, origins: Origins) -> None:
+    def __init__(
+        self, snapshot: Snapshot, groundwork: Groundwork, config: MkDocsConfig, origins: Origins
+    ) -> None:
+        self.groundwork = groundwork
         self.config, self.setup, self.options = config, snapshot.setup, snapshot.setup.options
         self.host = HostFiles(config, origins, snapshot.setup, snapshot.tree)
         self._language = neighbours.language_folder(config)
         place = f"{self._language}/{self.options.mount}".strip("/")
         self.urls = Urls(place, config.use_directory_urls)
-        locale = Locale(str(config.theme.get("language") or config.theme.get("locale") or "en"))
-        self.catalog = Catalog(snapshot, self.urls, locale, self.host.own_paths())
+        self.catalog = Catalog(snapshot, self.urls, Locale(theme_language(config)), self.host.own_paths())
         self.pages = all_pages(self.catalog)
         self.files: list[File] = []
         self.folder = Path(config.site_dir, place)
@@ -135,6 +138,10 @@ class Mount:
             self.config.theme.custom_dir,
         )
         return any(folder and Path(folder, path).is_file() for folder in folders)
+
+
+def theme_language(config: MkDocsConfig) -> str:
+    return str(config.theme.get("language") or config.theme.get("locale") or "en")
 
 
 def clash(source: object) -> UsageError:

@@ -31,6 +31,7 @@ class SearchBox:
         searched = (page for page in pages if page and not isinstance(page, TreePage) and _is_searched(page))
         self.index = SearchIndex(
             [mount.catalog for mount in mounts],
+            [mount.groundwork.pickled_cards for mount in mounts],
             [(page.url, str(page.title or ""), page.content or "") for page in searched],
             str(Path(self._first.config.site_dir, self.folder)),
         )

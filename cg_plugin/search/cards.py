@@ -125,6 +125,11 @@ def item_card(item: Item, brief: bool = False, marked: bool = True) -> Card:
 
 def tree_cards(tree: Tree) -> Iterator[Card]:
     yield from map(item_card, tree.items)
+    yield from other_cards(tree)
+
+
+def other_cards(tree: Tree) -> Iterator[Card]:
+    """Those of nodes and documents."""
     for node in tree.nodes_by_path.values():
         texts = (each.text for each in (node.description, *node.memory, *node.sections) if each)
         yield text_card("node", node.title, texts, node)

@@ -22,7 +22,8 @@ _COVERED = 0.4
 
 class Similar:
     def __init__(self, items: Sequence[Item]) -> None:
-        self._items, self._numbers = items, {item.path: number for number, item in enumerate(items)}
+        self._paths = [item.path for item in items]
+        self._numbers = {path: number for number, path in enumerate(self._paths)}
         index = _index(items, marked=False)
         terms = np.repeat(np.arange(len(index.terms)), np.diff(index.starts))
         cards, weights = index.owner_array[index.lists // WEIGHTS], (index.lists % WEIGHTS) ** 2
@@ -38,8 +39,8 @@ class Similar:
         self._terms, self._weights = terms[by_card], weights[by_card]
         self._card_starts = np.searchsorted(cards[by_card], np.arange(len(items) + 1)).tolist()
 
-    def to(self, item: Item, limit: int) -> list[Item]:
-        """The most alike first."""
+    def to(self, item: Item, limit: int) -> list[str]:
+        """Their paths, the most alike first."""
         number = self._numbers[item.path]
         first, last = self._card_starts[number : number + 2]
         own = slice(first, min(last, first + _TERMS))
@@ -54,7 +55,7 @@ class Similar:
         kept = (alike >= _ALIKE).nonzero()[0]
         ranked = others[kept][np.lexsort((others[kept], -alike[kept]))]
         # Each stands there once for every term that it shares.
-        return [self._items[other] for other in dict.fromkeys(ranked[: limit * _TERMS].tolist())][:limit]
+        return [self._paths[other] for other in dict.fromkeys(ranked[: limit * _TERMS].tolist())][:limit]
 
 
 def close_to(title: str, items: Sequence[Item], limit: int) -> list[Item]:

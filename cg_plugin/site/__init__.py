@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote_plus
 
-from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup, escape
 
 from cg_plugin.history.dates import only_day
@@ -21,11 +21,11 @@ from cg_plugin.model import Item
 from cg_plugin.site import feed, llms, rows
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.code_block import MERMAID
-from cg_plugin.site.compiling import COMPILED, QuickEnvironment
 from cg_plugin.site.compiling import TEMPLATES as TEMPLATES
+from cg_plugin.site.environment import make_environment
 from cg_plugin.site.forge import Forge
 from cg_plugin.site.linking import PICTURE, Links
-from cg_plugin.site.locale import KIND_TITLES, Translated
+from cg_plugin.site.locale import KIND_TITLES
 from cg_plugin.site.page import Drawn, Page
 from cg_plugin.site.pages import KINDS
 from cg_plugin.site.paths import path_code
@@ -152,25 +152,8 @@ class Site:
         return Markup("".join(f' data-{k}="{escape(v)}"' for k, v in marks.items() if v or k == "node"))
 
     def _make_environment(self) -> Environment:
-        ours = FileSystemLoader(TEMPLATES)
-        # An override extends the template that it replaces as "!context-tree/item.html".
-        loader = ChoiceLoader(
-            [PrefixLoader({"": ours}, delimiter="!"), FileSystemLoader(self.setting.template_folders), ours]
-        )
-        environment = QuickEnvironment(
-            loader=loader,
-            autoescape=True,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-            # It costs more than it saves.
-            optimized=False,
-            bytecode_cache=COMPILED,
-            undefined=StrictUndefined,
-        )
         locale = self.locale
-        environment.add_extension(Translated)
-        environment.extend(locale=locale)
+        environment = make_environment(locale, self.setting.template_folders)
 
         @cache
         def badge(status: str | None, kind: str = "") -> Markup:

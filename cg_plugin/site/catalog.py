@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from cg_plugin.model import Attempt, CodeRef, Item, Node
+from cg_plugin.model import Attempt, CodeRef, Item, Node, Tree
 from cg_plugin.record.citations import citation_key
 from cg_plugin.search.similar import Similar
 from cg_plugin.site.attachments import Attachments
@@ -26,6 +26,10 @@ class MemoryView(NamedTuple):
     url: str
     label: Markup
     id: str = ""
+
+
+def similar_in(tree: Tree) -> Similar:
+    return Similar([item for item in tree.items if item.kind == "bug"])
 
 
 class Catalog:
@@ -93,11 +97,11 @@ class Catalog:
         return MemoryView(f"{home.url}#memory", home.label + " › " + self.locale("Memory"))
 
     def similar_bugs(self, bug: Item, limit: int) -> list[ItemView]:
-        return [self.items[other.path] for other in self.similar.to(bug, limit)]
+        return [self.items[path] for path in self.similar.to(bug, limit)]
 
     @cached_property
     def similar(self) -> Similar:
-        return Similar([item for item in self.tree.items if item.kind == "bug"])
+        return similar_in(self.tree)
 
     @cached_property
     def addresses(self) -> dict[str, str]:

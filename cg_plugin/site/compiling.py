@@ -9,11 +9,9 @@ import re
 from collections.abc import Callable, MutableMapping
 from functools import partial
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
-from jinja2 import BytecodeCache, Environment, nodes
-from jinja2.bccache import Bucket
+from jinja2 import Environment, nodes
 from jinja2.compiler import CodeGenerator, Frame
 from markupsafe import Markup, escape
 
@@ -59,28 +57,6 @@ class _Generator(CodeGenerator):
             self.visit(argument, frame)
             self.write(", ")
         return self.write(")")
-
-
-class _Compiled(BytecodeCache):
-    """Compiled templates, by their source."""
-
-    def __init__(self) -> None:
-        self._code: dict[tuple[object, ...], CodeType | None] = {}
-
-    @staticmethod
-    def _key(bucket: Bucket) -> tuple[object, ...]:
-        return bucket.key, bucket.checksum, bucket.environment.locale.language  # type: ignore[attr-defined]
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self._code.get(self._key(bucket))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[self._key(bucket)] = bucket.code
-
-
-# Compiling is most of a small build. Every tree, language and rebuild in this process shares the result.
-# Not for the theme's templates: Jinja applies filters to constants as it compiles, and a hook may change those.
-COMPILED = _Compiled()
 
 
 class QuickEnvironment(Environment):

@@ -11,7 +11,7 @@ from html import unescape
 from typing import Any
 
 from cg_plugin.model import KINDS, STATUSES, Item, Node
-from cg_plugin.search.cards import HOSTS, Card, text_card, tree_cards
+from cg_plugin.search.cards import HOSTS, Card, other_cards, text_card
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.views import NodeView
 from cg_plugin.text import shorten
@@ -29,35 +29,39 @@ def _where(home: NodeView, with_root: bool) -> str:
     return " › ".join(above.title for above in trail)
 
 
-def _head(card: Card, url: str, **more: object) -> Head:
-    head = {"url": url, "kind": card.kind, "title": shorten(card.title, _WIDTH), **more}
+def _head(of: Card | Item, url: str, **more: object) -> Head:
+    head = {"url": url, "kind": of.kind, "title": shorten(of.title, _WIDTH), **more}
     return {name: value for name, value in head.items() if value or name in ("url", "title")}
 
 
-def catalog_cards(catalog: Catalog, one_of_several: bool) -> Iterator[tuple[Card, Head]]:
-    address = catalog.urls.from_site_root
+def item_heads(catalog: Catalog, one_of_several: bool) -> Iterator[Head]:
+    """In the tree's order."""
     where = {home: _where(home, one_of_several) for home in catalog.nodes.values()}
-    for card in tree_cards(catalog.tree):
-        source = card.source
-        if isinstance(source, Item):
-            view = catalog.items[source.path]
-            facts = {
-                "id": source.id,
-                "status": source.status and catalog.locale.status(source.status, source.kind),
-                "conclusion": source.conclusion and shorten(source.conclusion.text, _WIDTH),
-                "outdated": source.is_outdated,
-                "attempts": [each.id for each in source.attempts],
-                "refuted": [each.id for each in source.attempts if each.status == "Refuted"],
-            }
-            yield card, _head(card, address(view.url), where=where[view.home], **facts)
-        elif isinstance(source, Node):
-            home = catalog.nodes[source.path]
-            yield (
-                card,
-                _head(card, address(home.url), title=home.title, where=home.parent and where[home.parent]),
-            )
-        elif source and (document := catalog.documents.get(source.path)):
-            yield card, _head(card, address(document.url), where=where[document.home])
+    for view in catalog.items.values():
+        item = view.item
+        yield _head(
+            item,
+            catalog.urls.from_site_root(view.url),
+            where=where[view.home],
+            id=item.id,
+            status=item.status and catalog.locale.status(item.status, item.kind),
+            conclusion=item.conclusion and shorten(item.conclusion.text, _WIDTH),
+            outdated=item.is_outdated,
+            attempts=[each.id for each in item.attempts],
+            refuted=[each.id for each in item.attempts if each.status == "Refuted"],
+        )
+
+
+def others(catalog: Catalog, one_of_several: bool) -> Iterator[tuple[Card, Head]]:
+    """Nodes and documents."""
+    address = catalog.urls.from_site_root
+    for card in other_cards(catalog.tree):
+        if isinstance(card.source, Node):
+            home = catalog.nodes[card.source.path]
+            where = home.parent and _where(home.parent, one_of_several)
+            yield card, _head(card, address(home.url), title=home.title, where=where)
+        elif card.source and (document := catalog.documents.get(card.source.path)):
+            yield card, _head(card, address(document.url), where=_where(document.home, one_of_several))
 
 
 def host_card(url: str, title: str, html: str) -> tuple[Card, Head]:

@@ -2,35 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import pickle
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import starmap
 
 from cg_plugin.memory import no_collection
+from cg_plugin.search.cards import Card, item_card
 from cg_plugin.search.files import IndexFiles
 from cg_plugin.site import search_cards
 from cg_plugin.site.catalog import Catalog
+
+# Some cards, which may be pickled.
+_Cards = list[Card] | bytes
 
 
 @dataclass(frozen=True)
 class SearchIndex:
     catalogs: Sequence[Catalog]
+    # For each, gives the cards of its items if another process has made them.
+    made_ahead: Sequence[Callable[[], Sequence[bytes]]]
     # The address, title and HTML of each.
     host_pages: Sequence[tuple[str, str, str]]
     folder: str
 
     def write(self) -> None:
-        self._files().write()
+        _files(*self._gather([()] * len(self.catalogs)), self.folder).write()
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process needs the cards, and none of the trees."""
-        return IndexFiles, tuple(self._files())
+        return _files, (*self._gather([get() for get in self.made_ahead]), self.folder)
 
-    def _files(self) -> IndexFiles:
+    def _gather(self, made: Sequence[Sequence[bytes]]) -> tuple[list[_Cards], list[search_cards.Head]]:
         several = len(self.catalogs) > 1
+        cards: list[_Cards] = []
+        heads: list[search_cards.Head] = []
+
+        def add(found: list[tuple[Card, search_cards.Head]]) -> None:
+            cards.append([card for card, _ in found])
+            heads.extend(head for _, head in found)
+
         with no_collection():
-            found = [
-                each for catalog in self.catalogs for each in search_cards.catalog_cards(catalog, several)
-            ]
-        cards, heads = zip(*found, *starmap(search_cards.host_card, self.host_pages), strict=True)
-        return IndexFiles(cards, heads, self.folder)
+            for catalog, pickled in zip(self.catalogs, made, strict=True):
+                cards += pickled or [[item_card(item) for item in catalog.tree.items]]
+                heads += search_cards.item_heads(catalog, several)
+                add(list(search_cards.others(catalog, several)))
+            add(list(starmap(search_cards.host_card, self.host_pages)))
+        return cards, heads
+
+
+def _files(cards: list[_Cards], heads: list[search_cards.Head], folder: str) -> IndexFiles:
+    lists = (pickle.loads(each) if isinstance(each, bytes) else each for each in cards)
+    return IndexFiles([card for each in lists for card in each], heads, folder)

@@ -1,0 +1,67 @@
+"""What a site needs of its tree alone. A fork works it out while this process checks and plans."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from cg_plugin.host.drawing import A_SHARE, LARGE
+from cg_plugin.model import Tree
+from cg_plugin.search.cards import item_card
+from cg_plugin.setup import Setup
+from cg_plugin.site import Site, environment
+from cg_plugin.site.catalog import similar_in
+from cg_plugin.site.locale import tree_language
+from cg_plugin.workers import Shared, is_forked, workers_for
+
+# In items.
+_A_TASK = 1000
+
+
+class Groundwork:
+    """It does nothing for a small tree, nor where the tree would first have to be sent to a worker."""
+
+    def __init__(self, on_loss: Callable[[str], None] | None) -> None:
+        self._tasks: list[Callable[[], Any]] = []
+        self._shared = Shared(_do, None, self._tasks, on_loss)
+        self._cards = self._templates = range(0)
+
+    def begin(self, setup: Setup, language: str | None, tree: Tree) -> None:
+        size, tasks = len(tree.items), self._tasks
+        if not (workers_for(size / A_SHARE) and is_forked()):
+            return
+        # Only a large site's index is made by a process that has to be sent its cards.
+        if size > LARGE and setup.options.search != "off":
+            tasks += [partial(_pickled_cards, tree, first) for first in range(0, size, _A_TASK)]
+        self._cards = range(len(tasks))
+        language = language or tree_language(tree)
+        tasks += [partial(environment.compile_ahead, name, language) for name in environment.USUAL]
+        self._templates = range(len(self._cards), len(tasks))
+        tasks.append(partial(similar_in, tree))
+        self._shared.add_workers(1)
+
+    def pickled_cards(self) -> list[bytes]:
+        """Those of the items, in several lists, or none."""
+        return [self._shared.result(number) for number in self._cards]
+
+    def hand_over(self, site: Site) -> None:
+        """All but the cards."""
+        if self._tasks:
+            for number in self._templates:
+                environment.add_compiled(self._shared.result(number))
+            site.catalog.similar = self._shared.result(len(self._tasks) - 1)
+            self.close()
+
+    def close(self) -> None:
+        self._shared.close()
+
+
+def _do(_: None, task: Callable[[], Any]) -> Any:
+    return task()
+
+
+def _pickled_cards(tree: Tree, first: int) -> bytes:
+    cards = [item_card(item) for item in tree.items[first : first + _A_TASK]]
+    return pickle.dumps(cards, pickle.HIGHEST_PROTOCOL)
