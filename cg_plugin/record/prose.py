@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
     from cg_plugin.record.markdown.scope import Definitions
 
-_MARKUP = re.compile(r"[\n\t\\`*_\[<>&|~#]")
+MARKUP = r"\n\t\\`*_\[<>&|~#"
+_MARKUP = re.compile(f"[{MARKUP}]")
 # How far below the first line of its text a link is looked for, beyond the text's own lines.
 _SLACK = 4
 # A line number, and a text that a page draws as Markdown. The text begins on that line or just below it.

@@ -101,9 +101,14 @@ class Site:
             # First, while a table still has all its rows.
             content = self.part("pictures") + content
         content += f'<script src="{self.urls.file(f"{ASSETS}/page.js")}" defer></script>{search_box}'
-        parts = self._bar(page.under or page.name), self._sidebar(home), content, contents.strip()
         way_up = self.urls.way_up(page.name)
-        return Drawn(*(part.replace(MOUNT, way_up) for part in parts))
+        bar, sidebar = self._bar(page.under or page.name), self._sidebar(home)
+        return Drawn(
+            _placed(bar, way_up),
+            _placed(sidebar, way_up),
+            content.replace(MOUNT, way_up),
+            contents.strip().replace(MOUNT, way_up),
+        )
 
     def part(self, name: str, **context: Any) -> str:
         return self._template(f"parts/{name}").render(context)
@@ -191,6 +196,11 @@ class Site:
             kind_titles=KIND_TITLES,
         )
         return environment
+
+
+@lru_cache(16)
+def _placed(shared: str, way_up: str) -> str:
+    return shared.replace(MOUNT, way_up)
 
 
 @cache

@@ -148,6 +148,7 @@ class Catalog:
         return {
             item.path: ItemView(
                 item,
+                item.id,
                 name,
                 self.urls.page(name),
                 self.locale.tagged(item.title),

@@ -23,7 +23,7 @@ _has_special = re.compile("[&<>'\"]").search
 
 def as_html(value: object) -> str:
     """`escape`, without a new object for text that needs none."""
-    if type(value) is Markup or (type(value) is str and not _has_special(value)):
+    if type(value) is Markup or (type(value) is str and (value.isalnum() or not _has_special(value))):
         return value
     return escape(value)
 
@@ -36,6 +36,17 @@ class _Generator(CodeGenerator):
         super().visit_Template(node, frame)
         if self._is_ours:
             self.writeline(f"from {__name__} import as_html as escape")
+
+    def write_commons(self) -> None:
+        super().write_commons()
+        if self._is_ours:
+            self.writeline("resolve = context.resolve")
+
+    def visit_Name(self, node: nodes.Name, frame: Frame) -> None:
+        """A name is tested for a value where it is resolved, and not at each use."""
+        if self._is_ours and node.ctx == "load":
+            return self.write(frame.symbols.ref(node.name))
+        return super().visit_Name(node, frame)
 
     def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
         if not self._is_ours:

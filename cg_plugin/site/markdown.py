@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from html import escape
 from typing import TYPE_CHECKING
 
-from cg_plugin.record.prose import is_plain, running_text
+from cg_plugin.record.prose import MARKUP, is_plain, running_text
 from cg_plugin.site.code_block import code_block
 from cg_plugin.site.linking import Linker
 from cg_plugin.site.paths import code_span, with_breaks
@@ -34,6 +34,8 @@ _TAGS = {
 _BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 _SPACES = re.compile(r"[ \t]{2,}+|\t")
 _LINE_AND_FENCE = re.compile(r"([^\n]++)\n\n```(\w*+)\n([^`\r]*)\n```")
+# Markup, and what an id, an address or a path has.
+_TELLING = re.compile(rf"[{MARKUP}{MOUNT}\d:/-]")
 _BREAK = re.compile(r"&lt;br ?/?&gt;", re.IGNORECASE)
 
 
@@ -53,6 +55,8 @@ def render(text: str, linker: Linker, document: bool = False, places: Mapping[in
 
 def render_plain(text: str, linker: Linker) -> str | None:
     """One line of words, as most texts are. None for any other."""
+    if text[:1].isalpha() and not (_TELLING.search(text) or "  " in text or "www." in text):
+        return text
     if not is_plain(text) or MOUNT in text:
         return None
     links = linker.mentions(text)

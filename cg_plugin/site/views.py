@@ -60,15 +60,12 @@ class NodeView:
 @dataclass(frozen=True, eq=False)
 class ItemView:
     item: Item
+    id: str
     name: str
     url: str
     label: Markup
     home: NodeView
     dates: Dates
-
-    @property
-    def id(self) -> str:
-        return self.item.id
 
     @cached_property
     def priority(self) -> Priority:

@@ -40,7 +40,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     view = site.catalog.items[page.subject]
     item = view.item
     files = {ref.path: site.catalog.file(ref) for attempt in item.attempts for ref in attempt.code}
-    neighbours = Counter(other for file in files.values() for other in _others(file, view, 12))
+    neighbours = Counter([other for file in files.values() for other in _others(file, view, 12)])
     mentioned_in = site.catalog.mentioned_in(item)
     return {
         "view": view,
@@ -50,7 +50,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
         "refuted": sum(attempt.status == "Refuted" for attempt in item.attempts),
         "files": files,
         "also": {path: _others(file, view, _ALSO) for path, file in files.items()},
-        "same_files": [other for other, _ in neighbours.most_common(_SAME_FILES)],
+        "same_files": sorted(neighbours, key=neighbours.__getitem__, reverse=True)[:_SAME_FILES],
         "mentioned_in": mentioned_in[:_MENTIONS],
         "similar": site.catalog.similar_bugs(item, _SIMILAR) if item.kind == "bug" else [],
         "mentions": len(mentioned_in),
