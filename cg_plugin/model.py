@@ -153,11 +153,17 @@ class Lesson(Location):
 
 
 def _taken_apart(values: attrgetter[tuple[Any, ...]], leaf: Location) -> tuple[Any, ...]:
-    return _put_together, (type(leaf), values(leaf), leaf.span and leaf.span[:])
+    if leaf.span:
+        return _put_together, (type(leaf), *leaf.span, *values(leaf))
+    return type(leaf), values(leaf)
 
 
-def _put_together(kind: type[Location], values: Any, span: tuple[int, int, int, int] | None) -> Location:
-    return kind(*values, span=span and span_of(span))
+def _put_together(
+    kind: type[Location], line: int, column: int, end_line: int, end_column: int, *values: Any
+) -> Location:
+    leaf = kind(*values)
+    leaf.span = span_of((line, column, end_line, end_column))
+    return leaf
 
 
 # Workers send millions, and Python's own way to pickle slots and named tuples takes twice as long.
