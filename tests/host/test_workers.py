@@ -63,7 +63,8 @@ def in_worker():
 os.register_at_fork(before=lambda: forks.append(1), after_in_child=in_worker)
 {entry}()
 """
-STAGES = {"reading": 1, "indexing": 2, "drawing": 3}
+# With three processes, reading has two workers and the pages get one at once.
+STAGES = {"reading": 1, "groundwork": 3, "indexing": 4, "drawing": 5}
 
 
 def is_running(pid):
@@ -81,9 +82,7 @@ def soon(condition):
 
 
 def faulty(stage, action, entry="run"):
-    # With three, the pages get a worker at once. Reading then has two.
-    number = STAGES[stage] + (stage != "reading")
-    script = FAULT.format(number=number, action=action, entry=entry)
+    script = FAULT.format(number=STAGES[stage], action=action, entry=entry)
     arguments = ["build", "tree", "-o", "site"] if entry == "run" else ["build", "--strict"]
     return subprocess.Popen(
         [sys.executable, "-c", script, *arguments],
@@ -243,7 +242,7 @@ def test_workers_end_with_a_build_that_is_killed(larger):
     soon(lambda: not is_running(worker))
 
 
-@pytest.mark.parametrize("stage", ["indexing", "drawing"])
+@pytest.mark.parametrize("stage", ["groundwork", "indexing", "drawing"])
 def test_mkdocs_has_emptied_its_site_and_so_finishes_the_new_one(larger, tmp_path, stage, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
     run("mkdocs", "build", cwd=host(tmp_path))
