@@ -1,14 +1,16 @@
 """Snapshots and pages without MkDocs, for tests that need hundreds of them."""
 
+import pickle
 from pathlib import Path
 
 from cg_plugin.options import Options
 from cg_plugin.setup import Setup
-from cg_plugin.site import Setting, Site
+from cg_plugin.site import Setting, Site, llms
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.forge import Forge
 from cg_plugin.site.locale import Locale
 from cg_plugin.site.pages import all_pages
+from cg_plugin.site.search_index import SearchIndex
 from cg_plugin.site.urls import Urls
 from cg_plugin.snapshot import Depth, take_snapshot
 
@@ -25,3 +27,9 @@ def site_of(snapshot):
 
 def draw(site, pages):
     return {page.name: "".join(*site.draw([page], "")) for page in pages}
+
+
+def digests_and_cards(site):
+    """An index is pickled as its cards."""
+    index = SearchIndex([site.catalog], made_ahead=[list], host_pages=[], folder="")
+    return list(llms.digests(site, site.catalog.nodes)), pickle.dumps(index)

@@ -1,6 +1,5 @@
 """`python -m tests.fuzz SECONDS [SEED]`: damage a tree at random, and read, check, draw and mend it."""
 
-import pickle
 import random
 import sys
 import tempfile
@@ -11,11 +10,9 @@ from pathlib import Path
 from cg_plugin.checks.formats import as_text
 from cg_plugin.errors import UsageError
 from cg_plugin.export import as_json
-from cg_plugin.site import llms
-from cg_plugin.site.search_index import SearchIndex
 from cg_plugin.write.fix import mend
 from cg_plugin.write.transaction import Transaction
-from tests.drawing import draw, site_of, snapshot_of
+from tests.drawing import digests_and_cards, draw, site_of, snapshot_of
 from tests.forms import FORMS
 from tests.generated import generate
 from tests.helpers import SAMPLE, contents, write
@@ -61,10 +58,7 @@ def exercise(root):
     site, pages = site_of(snapshot)
     html = "".join(draw(site, pages).values())
     (as_text([snapshot.report]) + as_json(snapshot.tree) + html).encode()
-    (
-        list(llms.digests(site, site.catalog.nodes)),
-        pickle.dumps(SearchIndex([site.catalog], [list], [], "")),
-    )
+    digests_and_cards(site)
     if not snapshot.tree.generated:
         transaction = Transaction(snapshot)
         mend(transaction, snapshot.report)

@@ -9,12 +9,10 @@ import re
 import pytest
 
 from cg_plugin.checks.example import CART
-from cg_plugin.site import llms
-from cg_plugin.site.search_index import SearchIndex
 from cg_plugin.write.fix import mend
 from cg_plugin.write.renumber import renumber
 from cg_plugin.write.transaction import Transaction
-from tests.drawing import draw, site_of, snapshot_of
+from tests.drawing import digests_and_cards, draw, site_of, snapshot_of
 from tests.helpers import PROJECT, commit, edit
 
 PACKAGE = PROJECT / "cg_plugin"
@@ -88,12 +86,9 @@ def test_drawing_and_editing_leave_the_snapshot_as_it_was(tree):
     snapshot = snapshot_of(tree)
     before = pickle.loads(pickle.dumps(snapshot))
     site, pages = site_of(snapshot)
-    (
-        draw(site, pages),
-        list(site.files()),
-        list(llms.digests(site, site.catalog.nodes)),
-        pickle.dumps(SearchIndex([site.catalog], [list], [], "")),
-    )
+    draw(site, pages)
+    list(site.files())
+    digests_and_cards(site)
     transaction = Transaction(snapshot)
     mend(transaction, snapshot.report)
     renumber(transaction, snapshot.tree.find("B1"), "B3")

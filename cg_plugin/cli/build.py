@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +15,6 @@ from cg_plugin.cli.trees import find_trees
 from cg_plugin.host.loading import load_mkdocs
 from cg_plugin.host.output import refuse_overlap
 from cg_plugin.host.progress import Progress
-from cg_plugin.model import Tree
 from cg_plugin.options import read_options
 from cg_plugin.setup import Setup
 from cg_plugin.snapshot import Depth, take_snapshot
@@ -50,19 +51,23 @@ def command(
 
 
 def _build(setup: Setup, language: str | None, output: Path) -> None:
-    progress = Progress()
-    begun: list[Groundwork] = []
+    progress, stack = Progress(), ExitStack()
 
-    def begin(tree: Tree) -> None:
+    @cache
+    def groundwork() -> Groundwork:
         # Not at the top: these imports are done while other processes read.
         load_mkdocs()
         from cg_plugin.host.groundwork import Groundwork
 
-        begun.append(Groundwork(None))
-        begun[0].begin(setup, language, tree)
+        return stack.enter_context(closing(Groundwork(None)))
 
-    try:
-        snapshot = take_snapshot(setup, Depth.PUBLISHED, meanwhile=load_mkdocs, once_read=begin)
+    with stack:
+        snapshot = take_snapshot(
+            setup,
+            Depth.PUBLISHED,
+            meanwhile=groundwork,
+            once_read=lambda tree: groundwork().begin(setup, language, tree),
+        )
         if snapshot.report.failed:
             print_reports([snapshot.report])
             exit_with([snapshot.report])
@@ -70,7 +75,4 @@ def _build(setup: Setup, language: str | None, output: Path) -> None:
         from cg_plugin.plugin import SnapshotPlugin
 
         with site_around(snapshot.tree, language) as site:
-            site.build(SnapshotPlugin(snapshot, begun[0], progress), output)
-    finally:
-        for groundwork in begun:
-            groundwork.close()
+            site.build(SnapshotPlugin(snapshot, groundwork(), progress), output)

@@ -14,6 +14,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
+from mkdocs.utils import write_file
 
 from cg_plugin.checks.formats import as_text
 from cg_plugin.errors import UsageError
@@ -21,7 +22,7 @@ from cg_plugin.host import nav, neighbours
 from cg_plugin.host.clashes import refuse_clashes
 from cg_plugin.host.drawing import Drawing
 from cg_plugin.host.files import SiteFiles
-from cg_plugin.host.frame import Frames, add_templates, write_page
+from cg_plugin.host.frame import Frames, add_templates
 from cg_plugin.host.groundwork import Groundwork
 from cg_plugin.host.mkdocs_yml import read_host
 from cg_plugin.host.mount import Mount, theme_language
@@ -34,6 +35,7 @@ from cg_plugin.host.search_box import SearchBox
 from cg_plugin.options import Options
 from cg_plugin.setup import Host, Setup, find_all
 from cg_plugin.site import ASSETS, llms
+from cg_plugin.site import page as ours
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
 from cg_plugin.text import count, printable
 
@@ -145,7 +147,7 @@ class Build:
             name: (mount.site, self._search.for_mount(mount) if self._search else "")
             for name, mount in self.mounts.items()
         }
-        write = partial(write_page, self._frames[""], self.config.site_dir) if self._is_alone else None
+        write = partial(_write_page, self._frames[""], self.config.site_dir) if self._is_alone else None
         self._drawing = Drawing(sites, self._search.index if self._search else None, self._on_loss, write)
         if sites and not self._is_deferred:
             with _naming_the_template():
@@ -192,11 +194,12 @@ class Build:
             self._progress.end_drawing()
         for name, mount in self.mounts.items():
             mount.write_files(mount.site.files(), self.files.hosts)
-            digests = partial(mount.write_files, self._drawing.digests(name), self.files.hosts)
             if self._is_deferred and self.preview:
-                self.preview.defer_folder(mount.urls.prefix + llms.DIGESTS, digests)
+                self.preview.defer_folder(
+                    mount.urls.prefix + llms.DIGESTS, partial(self._write_digests, name)
+                )
             else:
-                digests()
+                self._write_digests(name)
         self._write_root_index()
         if self._search and self._is_deferred and self.preview:
             self.preview.defer_folder(self._search.folder, self._search.index.write)
@@ -206,6 +209,10 @@ class Build:
         # A worker may have begun the index long ago.
         files = "the digests, files and search index" if self._search else "the digests and files"
         self._progress.phase("pages wait to be asked for" if self._is_deferred else f"finished {files}")
+
+    def _write_digests(self, name: str) -> None:
+        assert self._drawing
+        self.mounts[name].write_files(self._drawing.digests(name), self.files.hosts)
 
     def _write_root_index(self) -> None:
         """Unless the host has put one there. That of a tree at the root gains the others."""
@@ -226,6 +233,13 @@ class Build:
             self._drawing.close()
         if self.mounts and not self.preview:
             gc.unfreeze()
+
+
+def _write_page(frames: Frames, site_dir: str, page: ours.Page, drawn: ours.Drawn) -> None:
+    """As MkDocs would, for a tree at the root of a site that has no hooks."""
+    file = File(f"{page.name}.md", None, site_dir, use_directory_urls=True)
+    html = frames.fit(drawn, file, safe_title(page.title))
+    write_file(html.encode(errors="xmlcharrefreplace"), file.abs_dest_path)
 
 
 def _go_on(message: str) -> None:

@@ -17,13 +17,12 @@ from mkdocs.structure.files import File
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import AnchorLink, TableOfContents
-from mkdocs.utils import get_relative_url, get_theme_dir, get_theme_names, write_file
+from mkdocs.utils import get_relative_url, get_theme_dir, get_theme_names
 from mkdocs.utils.templates import TemplateContext
 
 from cg_plugin.host import neighbours
-from cg_plugin.host.page import TEMPLATE, safe_title
+from cg_plugin.host.page import TEMPLATE
 from cg_plugin.site import TEMPLATES
-from cg_plugin.site import page as ours
 from cg_plugin.site.page import Drawn
 
 SEARCH_PLUGINS = ("search", "material/search")
@@ -155,13 +154,6 @@ class Frames:
             "stylesheet": self.stylesheet,
         }
         return template.render({**(context or get_context(self.nav, [], self.config, page)), **own})
-
-
-def write_page(frames: Frames, site_dir: str, page: ours.Page, drawn: Drawn) -> None:
-    """As MkDocs would, for a tree at the root of a site that has no hooks."""
-    file = File(f"{page.name}.md", None, site_dir, use_directory_urls=True)
-    html = frames.fit(drawn, file, safe_title(page.title))
-    write_file(html.encode(errors="xmlcharrefreplace"), file.abs_dest_path)
 
 
 def _foreign_templates(config: MkDocsConfig) -> Iterator[bytes]:

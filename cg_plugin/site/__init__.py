@@ -22,7 +22,7 @@ from cg_plugin.site import feed, llms, rows
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.code_block import MERMAID
 from cg_plugin.site.compiling import TEMPLATES as TEMPLATES
-from cg_plugin.site.environment import make_environment
+from cg_plugin.site.environment import USUAL, make_environment
 from cg_plugin.site.forge import Forge
 from cg_plugin.site.linking import PICTURE, Links
 from cg_plugin.site.locale import KIND_TITLES
@@ -71,7 +71,7 @@ class Site:
 
     def prepare(self) -> None:
         """What each worker would otherwise do for itself."""
-        for name in ("base", "item", "node", "parts/attempt", "parts/proof", "parts/tables", "parts/lists"):
+        for name in USUAL:
             self._template(name)
         _ = self.catalog.similar
 
