@@ -47,6 +47,20 @@ def needs_owner(tree):
     """Somebody must answer for it."""
     yield from (Problem(item.location, "No owner.") for item in tree.items if not item.field("Owner"))
 '''
+# As sitecustomize.py. The first process writes no item's page until another has.
+WITNESS = """
+import os, sys, time
+
+first = os.environ.setdefault("FIRST_PROCESS", str(os.getpid()))
+def witness(event, arguments):
+    if event == "open" and arguments[1] == "w" and "/items/B" in str(arguments[0]):
+        if str(os.getpid()) != first:
+            os.makedirs("written", exist_ok=True)
+        while not os.path.exists("written"):
+            time.sleep(0.02)
+sys.addaudithook(witness)
+"""
+SPAWN = "import multiprocessing; multiprocessing.set_start_method('spawn')"
 # The worker with this number, counted from 1, does this in place of sending its first result.
 FAULT = """
 import os, pickle, sys, time
@@ -147,6 +161,34 @@ def test_any_number_of_workers_gives_the_same_bytes(sample, tmp_path):
         assert [path for path in alone if together[path] != alone[path]] == []
 
 
+def built_after(statement, workers, **environment):
+    script = f"{statement}\nimport cg_plugin.__main__"
+    run("python", "-c", script, "build", "tree", CONTEXT_TREE_WORKERS=workers, **environment)
+    return contents(Path("site"))
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["", SPAWN, "from cg_plugin.host import drawing; drawing.LARGE = 0"],
+    ids=["forked", "spawned", "as a large site"],
+)
+def test_workers_write_the_same_pages_themselves(larger, tmp_path, statement):
+    alone = built_after("", "1")
+    write(tmp_path, {"witness/sitecustomize.py": WITNESS})
+    assert built_after(statement, "3", PYTHONPATH=str(tmp_path / "witness")) == alone
+    assert (tmp_path / "written").exists()
+
+
+def test_a_theme_that_alters_what_it_prints_is_drawn_for_each_page(larger):
+    # As if a later Material did.
+    altering = "from cg_plugin.host import frame; frame._SLOTS['title'] = 'CTSLOT'"
+    alone = built_after(altering, "1")
+    assert not any(b"ctslot" in data.lower() for data in alone.values())
+    assert b"<title>B007" in alone["items/B007/index.html"]
+    assert built_after(altering, "3") == alone
+    assert built_after(f"{altering}; {SPAWN}", "3") == alone
+
+
 def test_findings_are_the_same_with_workers(larger):
     for number, path in enumerate(sorted(larger.rglob("B*.md"))[::7]):
         slips = ["\n<<<<<<< HEAD\n", f"\n{TOKEN}\n", "\n### Attempt nine\n", "\n[it](nowhere.md)\n"]
@@ -194,6 +236,25 @@ def test_a_bad_end_leaves_the_old_site_and_no_process(larger, tmp_path, stage, e
     assert not is_running(worker)
     assert contents(tmp_path / "site") == old
     assert not [path for path in tmp_path.glob(".site*") if path.is_dir()]
+
+
+@pytest.mark.parametrize("entry", ["run", "cli"])
+def test_a_failed_check_does_not_wait_for_the_groundwork(larger, tmp_path, entry):
+    rule = """
+import os, time
+from cg_plugin import Problem, rule
+
+@rule("never")
+def never(tree):
+    while not (os.path.exists("worker") and os.path.getsize("worker")):
+        time.sleep(0.02)
+    yield Problem(tree.items[0].location, "Never.")
+"""
+    host(write(tmp_path, {"never.py": rule}), "custom_rules: [never.py]")
+    with faulty("groundwork", "time.sleep(100)", entry) as process:
+        assert "Never." in process.communicate(timeout=60)[0]
+    assert process.returncode == 1
+    assert not is_running(stuck_worker())
 
 
 def test_a_spawned_worker_that_dies_before_it_has_its_work(tmp_path, monkeypatch):
