@@ -19,13 +19,11 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from cg_plugin.errors import UsageError
-from cg_plugin.host.build import Build
+from cg_plugin.host.build import Begun, Build
 from cg_plugin.host.current import set_current
-from cg_plugin.host.groundwork import Groundwork
 from cg_plugin.host.output import mark_site
 from cg_plugin.host.page import TreePage
 from cg_plugin.host.preview import Preview
-from cg_plugin.host.progress import Progress
 from cg_plugin.memory import no_collection
 from cg_plugin.options import read_options
 from cg_plugin.snapshot import Snapshot
@@ -54,7 +52,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         self._build: Build | None = None
         self._preview: Preview | None = None
         self._config: MkDocsConfig | None = None
-        self._progress: Progress | None = None
+        self._begun: Begun | None = None
         self._starts_clean = False
 
     def load_config(
@@ -83,7 +81,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         self._drop()
         if self is not _instances(config)[0]:
             return
-        self._build = build = Build(config, self._docs, self._preview, self._progress)
+        self._build = build = Build(config, self._docs, self._preview, self._begun)
         if self._preview:
             self._preview.begin()
         with _as_plugin_error(), no_collection():
@@ -96,6 +94,8 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         set_current(mount.catalog for mount in build.mounts.values())
 
     def _snapshots(self, build: Build) -> list[Snapshot]:
+        if self._begun:
+            return [self._begun.snapshot]
         return build.read([each.options for each in _instances(build.config)], self._base)
 
     @event_priority(50)
@@ -184,15 +184,11 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
 
 
 class SnapshotPlugin(ContextTreePlugin):  # type: ignore[no-untyped-call]
-    """For `context-tree build`, which needs the snapshot to set up its site."""
+    """For `context-tree build`."""
 
-    def __init__(self, snapshot: Snapshot, groundwork: Groundwork, progress: Progress) -> None:
+    def __init__(self, begun: Begun) -> None:
         super().__init__()
-        self._snapshot, self._groundwork, self._progress = snapshot, groundwork, progress
-
-    def _snapshots(self, build: Build) -> list[Snapshot]:
-        build.groundwork.append(self._groundwork)
-        return [self._snapshot]
+        self._begun = begun
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         super().on_pre_build(config=config)

@@ -31,5 +31,5 @@ def draw(site, pages):
 
 def digests_and_cards(site):
     """An index is pickled as its cards."""
-    index = SearchIndex([site.catalog], made_ahead=[list], host_pages=[], folder="")
+    index = SearchIndex([site.catalog], host_pages=[], folder="")
     return list(llms.digests(site, site.catalog.nodes)), pickle.dumps(index)

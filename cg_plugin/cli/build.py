@@ -71,8 +71,9 @@ def _build(setup: Setup, language: str | None, output: Path) -> None:
         if snapshot.report.failed:
             print_reports([snapshot.report])
             exit_with([snapshot.report])
+        from cg_plugin.host.build import Begun
         from cg_plugin.host.standalone import site_around
         from cg_plugin.plugin import SnapshotPlugin
 
         with site_around(snapshot.tree, language) as site:
-            site.build(SnapshotPlugin(snapshot, groundwork(), progress), output)
+            site.build(SnapshotPlugin(Begun(snapshot, groundwork(), progress)), output)

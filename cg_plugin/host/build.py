@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, TemplateError
 from mkdocs.config.defaults import MkDocsConfig
@@ -40,15 +40,23 @@ from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
 from cg_plugin.text import count, printable
 
 
+class Begun(NamedTuple):
+    """What `context-tree build` has before MkDocs starts, since it needs the tree to set up its site."""
+
+    snapshot: Snapshot
+    groundwork: Groundwork
+    progress: Progress
+
+
 class Build:
     """`preview` is there under `serve`, where a failure is shown over the pages and stops nothing."""
 
     files: SiteFiles
 
     def __init__(
-        self, config: MkDocsConfig, docs: Path, preview: Preview | None, progress: Progress | None
+        self, config: MkDocsConfig, docs: Path, preview: Preview | None, begun: Begun | None
     ) -> None:
-        """`docs` is `docs_dir` as mkdocs.yml has it. `context-tree build` brings its `progress`."""
+        """`docs` is `docs_dir` as mkdocs.yml has it."""
         self.config, self.preview, self._origins = config, preview, Origins(config, docs)
         self._is_translation = bool(neighbours.language_folder(config))
         # The build of the next language would end this one while some of its work still waits.
@@ -56,16 +64,15 @@ class Build:
         self.setups: list[Setup] = []
         # By the `mount` option.
         self.mounts: dict[str, Mount] = {}
-        # For each tree that is published.
-        self.groundwork: list[Groundwork] = []
         self._frames: dict[str, Frames] = {}
         self._search: SearchBox | None = None
         self._drawing: Drawing | None = None
-        self._progress = progress or Progress()
+        self._progress = begun.progress if begun else Progress()
         # No hook or other plugin is there to see a page, so only the overview need pass through MkDocs.
-        self._is_alone = progress is not None
+        self._is_alone = begun is not None
         # MkDocs has emptied the site's folder by the time that pages are drawn, so only the new site can be whole.
         self._on_loss = None if self._is_alone else _go_on
+        self._groundwork = begun.groundwork if begun else Groundwork(self._on_loss)
 
     def read(self, named: Sequence[Options], base: Path) -> list[Snapshot]:
         # A tree that cannot be found must still be kept out of the host's files.
@@ -75,13 +82,14 @@ class Build:
         self.setups = find_all(named, base, host)
         for setup in self.setups:
             refuse_overlap(self.config.site_dir, setup.folder)
-        return [self._snapshot(setup) for setup in self.setups if setup.options.enabled]
+        published = [setup for setup in self.setups if setup.options.enabled]
+        return [self._snapshot(setup, len(published) == 1) for setup in published]
 
-    def _snapshot(self, setup: Setup) -> Snapshot:
-        self.groundwork.append(groundwork := Groundwork(self._on_loss))
+    def _snapshot(self, setup: Setup, is_only: bool) -> Snapshot:
         if self.preview:
             return take_snapshot(setup, Depth.PUBLISHED, memo=self.preview.memos[setup.folder])
-        begin = partial(groundwork.begin, setup, theme_language(self.config))
+        # Of several trees, the next needs every core to be read.
+        begin = partial(self._groundwork.begin, setup, theme_language(self.config)) if is_only else None
         return take_snapshot(setup, Depth.PUBLISHED, once_read=begin)
 
     def mount(self, snapshots: Sequence[Snapshot]) -> None:
@@ -95,9 +103,7 @@ class Build:
             log.info("context-tree:\n%s", as_text(reports))
         for notice in dict.fromkeys(filter(None, (snapshot.history.notice for snapshot in snapshots))):
             log.info("context-tree: %s", printable(notice))
-        mounts = [
-            Mount(*each, self.config, self._origins) for each in zip(snapshots, self.groundwork, strict=True)
-        ]
+        mounts = [Mount(snapshot, self.config, self._origins) for snapshot in snapshots]
         refuse_clashes(mounts)
         self.mounts = {mount.options.mount: mount for mount in mounts}
         if not mounts:
@@ -142,7 +148,7 @@ class Build:
                 environment, self.config, top, stylesheet, mount.options.search != "off"
             )
         if searched := [mount for mount in self.mounts.values() if mount.options.search != "off"]:
-            self._search = SearchBox(searched, files)
+            self._search = SearchBox(searched, files, self._groundwork)
         sites = {
             name: (mount.site, self._search.for_mount(mount) if self._search else "")
             for name, mount in self.mounts.items()
@@ -155,7 +161,7 @@ class Build:
 
     def _prepare_for_workers(self) -> None:
         for name, mount in self.mounts.items():
-            mount.groundwork.hand_over(mount.site)
+            self._groundwork.hand_over(mount.site)
             mount.site.prepare()
             if self._is_alone:
                 self._frames[name].prepare({mount.urls.depth(page.name) for page in mount.pages})
@@ -227,8 +233,7 @@ class Build:
             path.write_bytes((several if below[1:] else llms.index(below[0], below[0].urls.prefix)).encode())
 
     def close(self) -> None:
-        for groundwork in self.groundwork:
-            groundwork.close()
+        self._groundwork.close()
         if self._drawing:
             self._drawing.close()
         if self.mounts and not self.preview:

@@ -30,7 +30,8 @@ class Groundwork:
 
     def begin(self, setup: Setup, language: str | None, tree: Tree) -> None:
         size, tasks = len(tree.items), self._tasks
-        if not (workers_for(size / A_SHARE) and is_forked()):
+        # A team's rule may yet sort or filter the tree's lists, and the fork would not see that.
+        if setup.options.custom_rules or not (workers_for(size / A_SHARE) and is_forked()):
             return
         # Only a large site's index is made by a process that has to be sent its cards.
         if size > LARGE and setup.options.search != "off":
@@ -39,7 +40,7 @@ class Groundwork:
         language = language or tree_language(tree)
         tasks += [partial(environment.compile_ahead, name, language) for name in environment.USUAL]
         self._templates = range(len(self._cards), len(tasks))
-        tasks.append(partial(similar_in, tree))
+        tasks.append(partial(similar_in, tree.items))
         self._shared.add_workers(1)
 
     def pickled_cards(self) -> list[bytes]:

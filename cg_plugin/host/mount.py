@@ -13,7 +13,6 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from cg_plugin.errors import UsageError
 from cg_plugin.host import neighbours
 from cg_plugin.host.docs import Alias, HostFiles
-from cg_plugin.host.groundwork import Groundwork
 from cg_plugin.host.origins import Origins
 from cg_plugin.host.page import TreePage, safe_title
 from cg_plugin.site import ASSETS, Setting, Site, llms
@@ -32,10 +31,7 @@ class Mount:
     site: Site
     overview: TreePage
 
-    def __init__(
-        self, snapshot: Snapshot, groundwork: Groundwork, config: MkDocsConfig, origins: Origins
-    ) -> None:
-        self.groundwork = groundwork
+    def __init__(self, snapshot: Snapshot, config: MkDocsConfig, origins: Origins) -> None:
         self.config, self.setup, self.options = config, snapshot.setup, snapshot.setup.options
         self.host = HostFiles(config, origins, snapshot.setup, snapshot.tree)
         self._language = neighbours.language_folder(config)

@@ -12,6 +12,7 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils import get_relative_url
 
 from cg_plugin.host.frame import SEARCH_PLUGINS
+from cg_plugin.host.groundwork import Groundwork
 from cg_plugin.host.mount import Mount
 from cg_plugin.host.page import TreePage
 from cg_plugin.site import ASSETS, search_cards
@@ -22,7 +23,7 @@ from cg_plugin.site.urls import MOUNT, quote
 class SearchBox:
     """The index and the scripts lie under the first of the mounts."""
 
-    def __init__(self, mounts: Sequence[Mount], files: Files) -> None:
+    def __init__(self, mounts: Sequence[Mount], files: Files, groundwork: Groundwork) -> None:
         """Once the host's pages have their content."""
         self._mounts, self._first = mounts, mounts[0]
         # From the site's root.
@@ -31,9 +32,9 @@ class SearchBox:
         searched = (page for page in pages if page and not isinstance(page, TreePage) and _is_searched(page))
         self.index = SearchIndex(
             [mount.catalog for mount in mounts],
-            [mount.groundwork.pickled_cards for mount in mounts],
             [(page.url, str(page.title or ""), page.content or "") for page in searched],
             str(Path(self._first.config.site_dir, self.folder)),
+            groundwork.pickled_cards,
         )
         words = search_cards.box_words(self.index.catalogs)
         text = json.dumps(words, ensure_ascii=False, separators=(",", ":")).replace("'", "&#39;")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from cg_plugin.model import Attempt, CodeRef, Item, Node, Tree
+from cg_plugin.model import Attempt, CodeRef, Item, Node
 from cg_plugin.record.citations import citation_key
 from cg_plugin.search.similar import Similar
 from cg_plugin.site.attachments import Attachments
@@ -28,8 +28,8 @@ class MemoryView(NamedTuple):
     id: str = ""
 
 
-def similar_in(tree: Tree) -> Similar:
-    return Similar([item for item in tree.items if item.kind == "bug"])
+def similar_in(items: Iterable[Item]) -> Similar:
+    return Similar([item for item in items if item.kind == "bug"])
 
 
 class Catalog:
@@ -101,7 +101,7 @@ class Catalog:
 
     @cached_property
     def similar(self) -> Similar:
-        return similar_in(self.tree)
+        return similar_in(view.item for view in self.items.values())
 
     @cached_property
     def addresses(self) -> dict[str, str]:

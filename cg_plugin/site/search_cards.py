@@ -35,7 +35,7 @@ def _head(of: Card | Item, url: str, **more: object) -> Head:
 
 
 def item_heads(catalog: Catalog, one_of_several: bool) -> Iterator[Head]:
-    """In the tree's order."""
+    """In the catalog's order."""
     where = {home: _where(home, one_of_several) for home in catalog.nodes.values()}
     for view in catalog.items.values():
         item = view.item

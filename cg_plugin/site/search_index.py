@@ -20,20 +20,20 @@ _Cards = list[Card] | bytes
 @dataclass(frozen=True)
 class SearchIndex:
     catalogs: Sequence[Catalog]
-    # For each, gives the cards of its items if another process has made them.
-    made_ahead: Sequence[Callable[[], Sequence[bytes]]]
     # The address, title and HTML of each.
     host_pages: Sequence[tuple[str, str, str]]
     folder: str
+    # Gives the cards of the items, if there is one tree and another process has made them.
+    made_ahead: Callable[[], Sequence[bytes]] = tuple
 
     def write(self) -> None:
-        _files(*self._gather([()] * len(self.catalogs)), self.folder).write()
+        _files(*self._gather(()), self.folder).write()
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process needs the cards, and none of the trees."""
-        return _files, (*self._gather([get() for get in self.made_ahead]), self.folder)
+        return _files, (*self._gather(self.made_ahead()), self.folder)
 
-    def _gather(self, made: Sequence[Sequence[bytes]]) -> tuple[list[_Cards], list[search_cards.Head]]:
+    def _gather(self, made: Sequence[bytes]) -> tuple[list[_Cards], list[search_cards.Head]]:
         several = len(self.catalogs) > 1
         cards: list[_Cards] = []
         heads: list[search_cards.Head] = []
@@ -43,8 +43,8 @@ class SearchIndex:
             heads.extend(head for _, head in found)
 
         with no_collection():
-            for catalog, pickled in zip(self.catalogs, made, strict=True):
-                cards += pickled or [[item_card(item) for item in catalog.tree.items]]
+            for catalog in self.catalogs:
+                cards += made or [[item_card(view.item) for view in catalog.items.values()]]
                 heads += search_cards.item_heads(catalog, several)
                 add(list(search_cards.others(catalog, several)))
             add(list(starmap(search_cards.host_card, self.host_pages)))

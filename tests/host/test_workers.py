@@ -61,6 +61,7 @@ def witness(event, arguments):
 sys.addaudithook(witness)
 """
 SPAWN = "import multiprocessing; multiprocessing.set_start_method('spawn')"
+AS_LARGE = "from cg_plugin.host import drawing; drawing.LARGE = 0"
 # The worker with this number, counted from 1, does this in place of sending its first result.
 FAULT = """
 import os, pickle, sys, time
@@ -75,6 +76,7 @@ def in_worker():
     if len(forks) == {number}:
         pickle.dumps = fault
 os.register_at_fork(before=lambda: forks.append(1), after_in_child=in_worker)
+{more}
 {entry}()
 """
 # With three processes, reading has two workers and the pages get one at once.
@@ -95,8 +97,8 @@ def soon(condition):
         time.sleep(0.02)
 
 
-def faulty(stage, action, entry="run"):
-    script = FAULT.format(number=STAGES[stage], action=action, entry=entry)
+def faulty(stage, action, entry="run", more=""):
+    script = FAULT.format(number=STAGES[stage], action=action, entry=entry, more=more)
     arguments = ["build", "tree", "-o", "site"] if entry == "run" else ["build", "--strict"]
     return subprocess.Popen(
         [sys.executable, "-c", script, *arguments],
@@ -167,11 +169,7 @@ def built_after(statement, workers, **environment):
     return contents(Path("site"))
 
 
-@pytest.mark.parametrize(
-    "statement",
-    ["", SPAWN, "from cg_plugin.host import drawing; drawing.LARGE = 0"],
-    ids=["forked", "spawned", "as a large site"],
-)
+@pytest.mark.parametrize("statement", ["", SPAWN, AS_LARGE], ids=["forked", "spawned", "large"])
 def test_workers_write_the_same_pages_themselves(larger, tmp_path, statement):
     alone = built_after("", "1")
     write(tmp_path, {"witness/sitecustomize.py": WITNESS})
@@ -187,6 +185,37 @@ def test_a_theme_that_alters_what_it_prints_is_drawn_for_each_page(larger):
     assert b"<title>B007" in alone["items/B007/index.html"]
     assert built_after(altering, "3") == alone
     assert built_after(f"{altering}; {SPAWN}", "3") == alone
+
+
+@pytest.mark.parametrize("change", ["reverse()", "pop(0)"])
+def test_a_rule_that_changes_the_list_of_items(larger, tmp_path, change):
+    rule = f"import cg_plugin\n@cg_plugin.rule('own')\ndef own(tree):\n    tree.items.{change}\n    return ()"
+    host(write(tmp_path, {"own.py": rule}), "custom_rules: [own.py]")
+    assert built_after(AS_LARGE, "3") == built_after("", "1")
+
+
+def test_a_script_that_sorts_the_items_leaves_each_its_own_search_hit(larger, tmp_path):
+    hook = "import cg_plugin\ndef on_nav(nav, **_):\n    cg_plugin.current_tree().items.reverse()"
+    found = []
+    for hooks in ("", "hooks: [hook.py]"):
+        run("mkdocs", "build", cwd=host(write(tmp_path, {"hook.py": hook}), more=hooks))
+        found.append(contents(tmp_path / "site/context/assets/context-tree/search"))
+    assert found[0]
+    assert found[0] == found[1]
+
+
+def test_several_trees_keep_to_the_number_of_workers(tmp_path):
+    counting = """
+import multiprocessing
+def on_nav(nav, **_):
+    print("Workers:", len(multiprocessing.active_children()))
+"""
+    for name in "abc":
+        write_tree(tmp_path / name, 40, "ordinary")
+    plugins = ", ".join(f"context-tree: {{tree: {name}, mount: {name}}}" for name in "abc")
+    config = f"site_name: Three\nhooks: [hook.py]\nplugins: [{plugins}]"
+    write(tmp_path, {"mkdocs.yml": config, "hook.py": counting, "docs/index.md": "# Home"})
+    assert re.search("Workers: [01]\n", run("mkdocs", "build", CONTEXT_TREE_WORKERS="2"))
 
 
 def test_findings_are_the_same_with_workers(larger):
@@ -240,19 +269,15 @@ def test_a_bad_end_leaves_the_old_site_and_no_process(larger, tmp_path, stage, e
 
 @pytest.mark.parametrize("entry", ["run", "cli"])
 def test_a_failed_check_does_not_wait_for_the_groundwork(larger, tmp_path, entry):
-    rule = """
-import os, time
-from cg_plugin import Problem, rule
-
-@rule("never")
-def never(tree):
-    while not (os.path.exists("worker") and os.path.getsize("worker")):
+    waiting = """
+def wait():
+    while len(forks) == 3 and not (os.path.exists("worker") and os.path.getsize("worker")):
         time.sleep(0.02)
-    yield Problem(tree.items[0].location, "Never.")
+os.register_at_fork(after_in_parent=wait)
 """
-    host(write(tmp_path, {"never.py": rule}), "custom_rules: [never.py]")
-    with faulty("groundwork", "time.sleep(100)", entry) as process:
-        assert "Never." in process.communicate(timeout=60)[0]
+    host(write(tmp_path, {"tree/key.md": f"# Key\n\n{TOKEN}"}))
+    with faulty("groundwork", "time.sleep(100)", entry, waiting) as process:
+        assert "key.md" in process.communicate(timeout=60)[0]
     assert process.returncode == 1
     assert not is_running(stuck_worker())
 
