@@ -11,17 +11,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from operator import attrgetter
-from typing import Annotated, Any, Literal, NamedTuple, ParamSpec, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema, field_serializer
 from pydantic import Field as _Option
 
 from cg_plugin.text import code_file
+from cg_plugin.unvalidated import maker
 
 Kind = Literal["bug", "todo", "idea"]
 Language = Literal["en", "zh"]
-_Values = ParamSpec("_Values")
-_Record = TypeVar("_Record")
 
 KINDS: tuple[Kind, ...] = ("bug", "todo", "idea")
 STATUSES: dict[str, tuple[str, ...]] = {
@@ -484,27 +483,7 @@ def make_schemas() -> None:
         model.model_rebuild()
 
 
-def _maker(model: Callable[_Values, _Record]) -> Callable[_Values, _Record]:
-    """For the parser, whose values need no validating. Records share each default, so none may be mutable.
-
-    pydantic would also give each record its own set of the fields that were given, for a quarter of our memory.
-    """
-    kind: Any = model
-    # In the order of an export.
-    blank = {name: option.default for name, option in kind.model_fields.items()}
-    given, put = set(blank), object.__setattr__
-
-    def make(*_: _Values.args, **values: _Values.kwargs) -> _Record:
-        record: _Record = object.__new__(kind)
-        put(record, "__dict__", blank | values)
-        put(record, "__pydantic_fields_set__", given)
-        put(record, "__pydantic_extra__", None)
-        put(record, "__pydantic_private__", None)
-        return record
-
-    return make
-
-
-make_node, make_document = _maker(Node), _maker(Document)
-make_item, make_attempt = _maker(Item), _maker(Attempt)
-make_event, make_code_ref = _maker(Event), _maker(CodeRef)
+# For the parser.
+make_node, make_document = maker(Node), maker(Document)
+make_item, make_attempt = maker(Item), maker(Attempt)
+make_event, make_code_ref = maker(Event), maker(CodeRef)

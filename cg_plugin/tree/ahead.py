@@ -20,7 +20,7 @@ from cg_plugin.tree.memo import Memo, Read
 from cg_plugin.workers import Shared, workers_for
 
 # In files.
-_A_TASK, _A_SHARE = 125, 750
+_A_TASK, _A_TASK_OF_EVIDENCE, _A_SHARE = 25, 400, 750
 
 
 class Parsed(NamedTuple):
@@ -39,7 +39,7 @@ def reading_ahead(files: Files, memo: Memo | None) -> Iterator[Parsed]:
         if path.endswith(".md") and not path.endswith("index.md") and path not in files.pretended
     }
     wanted = list((memo.changed(paths) if memo else paths).items())
-    tasks = [wanted[at : at + _A_TASK] for at in range(0, len(wanted), _A_TASK)]
+    tasks = _tasks(wanted)
     parsed = Parsed({}, {})
     found: dict[str, Read] = {}
     with Shared(_read, files.encoding, tasks) as shared:
@@ -55,6 +55,19 @@ def reading_ahead(files: Files, memo: Memo | None) -> Iterator[Parsed]:
             parsed.items[path] = read
         elif read:
             parsed.evidence[path] = read
+
+
+def _tasks(paths: list[tuple[str, str]]) -> list[list[tuple[str, str]]]:
+    """Evidence first, for the workers that start at once: it costs far less to send back than an item does."""
+    evidence: list[tuple[str, str]] = []
+    others: list[tuple[str, str]] = []
+    for each in paths:
+        (evidence if each[0].rpartition("/")[0].endswith(names.EVIDENCE_FOLDERS) else others).append(each)
+    return [
+        group[at : at + size]
+        for group, size in ((evidence, _A_TASK_OF_EVIDENCE), (others, _A_TASK))
+        for at in range(0, len(group), size)
+    ]
 
 
 def _read(encoding: str | None, paths: list[tuple[str, str]]) -> list[Read | None]:

@@ -11,6 +11,7 @@ from cg_plugin.record.evidence import ReadEvidence
 from cg_plugin.record.index import Index, IndexReader
 from cg_plugin.record.item import ReadItem
 from cg_plugin.tree.mentions import InProse
+from cg_plugin.unvalidated import copy_of
 
 # A file's text as it is written, and what it says.
 Read = tuple[str, ReadItem | ReadEvidence | None]
@@ -62,7 +63,7 @@ def _as_parsed(path: str, read: ReadItem) -> ReadItem:
             group[:] = [each for each in group if each.path == path]
             for each in group:
                 each.file = each.content = None
-    return ReadItem(read.item.model_copy(), read.problems, read.links)
+    return ReadItem(copy_of(read.item), read.problems, read.links)
 
 
 class _KeptIndex(IndexReader):
