@@ -125,7 +125,7 @@ def _similar(folder: Path, reports: Sequence[Report], duplicates: list[tuple[Rep
     write_reports(folder, reports)
     tree = load_tree(folder)
     similar = Similar(tree.items)
-    offered = {item.id: {tree.items_by_path[path].id for path in similar.to(item, 5)} for item in tree.items}
+    offered = {item.id: {tree.items_by_path[path].id for path in similar[item.path]} for item in tree.items}
     found = sum(not right.isdisjoint(offered[report.id]) for report, right in duplicates)
     print(
         f"  {'the original, under Similar bugs':36}{len(duplicates):8}{found / max(len(duplicates), 1):8.3f}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cg_plugin.checks.example import BUG, OTHER_BUG
 from cg_plugin.checks.graph import rings
-from cg_plugin.checks.registry import Example, Run, builtin, from_reader, per_attempt
+from cg_plugin.checks.registry import Example, Run, builtin, from_reader, per_disputed_attempt
 from cg_plugin.model import Attempt, Item, Mend, Problem, Tree
 from cg_plugin.record.fields import is_blank
 from cg_plugin.text import shorten
@@ -26,9 +26,9 @@ def _gap(item: Item) -> tuple[int, Attempt] | None:
     """The first number that is missing, and the attempt after it. Counting may begin at A0."""
     expected = 1
     for attempt in item.attempts:
-        if attempt.number > expected:
+        if (number := attempt.number) > expected:
             return expected, attempt
-        expected = attempt.number + 1
+        expected = number + 1
     return None
 
 
@@ -112,7 +112,7 @@ def unknown_attempt(run: Run) -> Iterator[Problem]:
     "Add 'RefutedBy:' and the attempt that disproved it.",
     Example(BUG, "Status: Refuted\nRefutedBy: A2", "Status: Refuted"),
 )
-@per_attempt
+@per_disputed_attempt
 def refuted_without_refuter(run: Run, item: Item, attempt: Attempt) -> Problem | None:
     """An attempt is `Refuted`, and nothing says by which other."""
     if attempt.status != "Refuted" or attempt.refuters or "refuted_by" in attempt.unknown:
@@ -128,7 +128,7 @@ def refuted_without_refuter(run: Run, item: Item, attempt: Attempt) -> Problem |
     "Add 'Refutation:' and what disproved it, above the claim.",
     Example(BUG, f"RefutedBy: A2\n{_REFUTATION}", "RefutedBy: A2"),
 )
-@per_attempt
+@per_disputed_attempt
 def refuted_without_reason(run: Run, item: Item, attempt: Attempt) -> Problem | None:
     """An attempt is `Refuted`, and nothing says why, so somebody will try it again."""
     if attempt.status != "Refuted" or attempt.refutation:
@@ -142,7 +142,7 @@ def refuted_without_reason(run: Run, item: Item, attempt: Attempt) -> Problem | 
     "Name an attempt that exists, as A2 or as B007/A2.",
     Example(BUG, "RefutedBy: A2", "RefutedBy: A7"),
 )
-@per_attempt
+@per_disputed_attempt
 def refuter_not_found(run: Run, item: Item, attempt: Attempt) -> Problem | None:
     """`RefutedBy` names no attempt."""
     refuters = run.references.refuters_of(item, attempt)
@@ -173,7 +173,7 @@ def _is_lost(tree: Tree, item: Item, reference: str) -> bool:
     "Name the later attempt that disproved it.",
     Example(BUG, "RefutedBy: A2", "RefutedBy: A1"),
 )
-@per_attempt
+@per_disputed_attempt
 def refuter_not_later(run: Run, item: Item, attempt: Attempt) -> Problem | None:
     """`RefutedBy` names the attempt itself or an earlier one, which cannot have known better."""
     for found in run.references.refuters_of(item, attempt).values():
@@ -193,7 +193,7 @@ def refuter_not_later(run: Run, item: Item, attempt: Attempt) -> Problem | None:
     "Set the status to Refuted, or remove RefutedBy.",
     Example(OTHER_BUG, "Status: Refuted\nRefutedBy", "Status: Confirmed\nRefutedBy"),
 )
-@per_attempt
+@per_disputed_attempt
 def refuter_on_confirmed(run: Run, item: Item, attempt: Attempt) -> Problem | None:
     """An attempt is `Confirmed` and has a refuter. It cannot be both."""
     if attempt.status != "Confirmed" or not attempt.refuters:
@@ -237,7 +237,7 @@ def refutation_cycle(run: Run) -> Iterator[Problem]:
     "Correct the status, or add an event with the later verdict.",
     Example(BUG, "- A1 / Refuted:", "- A1 / Confirmed:"),
 )
-@per_attempt
+@per_disputed_attempt
 def event_contradicts_attempt(run: Run, item: Item, attempt: Attempt) -> Problem | None:
     """An attempt's last verdict in section 2 is not its status in section 4."""
     for event in reversed(attempt.events):

@@ -6,6 +6,8 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,9 +16,10 @@ from cg_plugin.model import Attempt, Item, Problem, Tree
 from cg_plugin.options import Options
 from cg_plugin.proof.guards import Guards
 from cg_plugin.setup import Setup
-from cg_plugin.tree.references import References
+from cg_plugin.tree.references import ItemAttempt, References
 
 Severity = Literal["error", "warning"]
+_VERDICT = attrgetter("verdict")
 
 
 class Example(NamedTuple):
@@ -48,6 +51,16 @@ class Run:
     def seen_by_reader(self, rule_name: str) -> Sequence[Problem]:
         return self.tree.sources.problems.get(rule_name, [])
 
+    @cached_property
+    def disputed(self) -> list[ItemAttempt]:
+        """The attempts that a status, a refuter or an event calls refuted."""
+        return [
+            (item, attempt)
+            for item in self.tree.items
+            for attempt in item.attempts
+            if attempt.status == "Refuted" or attempt.refuters or "Refuted" in map(_VERDICT, attempt.events)
+        ]
+
 
 Find = Callable[[Run], Iterable[Problem]]
 
@@ -76,16 +89,14 @@ def from_reader(name: str, severity: Severity, reason: str, remedy: str, example
     return Rule(name, severity, reason, remedy, example, lambda run: run.seen_by_reader(name))
 
 
-def per_attempt(judge: Callable[[Run, Item, Attempt], Problem | None]) -> Find:
+def per_disputed_attempt(judge: Callable[[Run, Item, Attempt], Problem | None]) -> Find:
     """Of the rules made with this, only the first that applies to an attempt reports."""
 
     def find(run: Run) -> Iterator[Problem]:
-        for item in run.tree.items:
-            faulted = run.faulted.get(item.path, ()) if run.faulted else ()
-            for attempt in item.attempts:
-                if (problem := judge(run, item, attempt)) and attempt.id not in faulted:
-                    run.faulted.setdefault(item.path, set()).add(attempt.id)
-                    yield problem
+        for item, attempt in run.disputed:
+            if (problem := judge(run, item, attempt)) and attempt.id not in run.faulted.get(item.path, ()):
+                run.faulted.setdefault(item.path, set()).add(attempt.id)
+                yield problem
 
     find.__doc__ = judge.__doc__
     return find

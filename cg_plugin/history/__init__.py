@@ -18,7 +18,7 @@ from cg_plugin.history.renames import later_names
 from cg_plugin.history.replay import replay
 from cg_plugin.history.since import FETCH, Since
 from cg_plugin.model import Attempt, Item, Tree
-from cg_plugin.record.citations import cited_commits
+from cg_plugin.record.citations import cited_commits, citing_attempts
 from cg_plugin.setup import Setup
 from cg_plugin.sources.patterns import Matcher
 
@@ -81,7 +81,7 @@ def ask_git(setup: Setup) -> Asked:
 def cites_unknown_commits(tree: Tree) -> bool:
     """Only then does a check need the history, to see whether another commit stands in."""
     with suppress(GitError):
-        is_cited = any(attempt.fields and cited_commits(attempt) for _, attempt in tree.attempts())
+        is_cited = any(cited_commits(attempt) for _, attempt in citing_attempts(tree))
         return is_cited and missing_commits(open_repository(tree.sources.root), tree)
     return False
 

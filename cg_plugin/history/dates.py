@@ -34,29 +34,26 @@ class Life(NamedTuple):
 
 def life_of(item: Item, version: Version | None) -> Life:
     """`version` is the item as it was last committed."""
-    changes = (
-        [replace(c, id=item.id, title=item.title, path=item.path) for c in version.changes] if version else []
-    )
-    changes = [change for change in changes if change.event != "cited"]
-    was = version.item if version else None
+    closed = _written(item, "closed") if is_over(item.status) else None
+    opened, changed = _written(item, "date"), _written(item, "changed")
+    if not version:
+        attempts = {each.id: _attempt_days(each, None, []) for each in item.attempts}
+        return Life(Dates(opened, changed, closed, None), attempts, [])
+    changes = [replace(c, id=item.id, title=item.title, path=item.path) for c in version.changes]
+    changes, was = [change for change in changes if change.event != "cited"], version.item
     opening = next((change for change in changes if change.event == "opened"), None)
     statuses = [change for change in changes if change.event in ("status", "closed")]
     closing = _last([change for change in statuses if is_over(change.new) and not is_over(change.old)])
     taken = _last([change for change in statuses if change.new == item.status]) or opening
-    is_committed = was is not None and was.status == item.status
-    opened = _day(_written(item, "date"), opening)
-    closed = (
-        _day(_written(item, "closed"), closing if is_committed else None) if is_over(item.status) else None
-    )
-    changed = _written(item, "changed") or (version.changed if version else None)
-    attempts = {
-        each.id: _attempt_days(each, was.attempt(each.id) if was else None, changes) for each in item.attempts
-    }
+    is_committed = was.status == item.status
+    opened = _day(opened, opening)
+    closed = _day(closed, closing if is_committed and is_over(item.status) else None)
+    attempts = {each.id: _attempt_days(each, was.attempt(each.id), changes) for each in item.attempts}
     since = taken.day if taken and is_committed else None
     if since and taken is opening:
         # It came into git with this status, which it did not have before its last attempt.
         since = max([since, *written_days(item)])
-    return Life(Dates(opened, changed, closed, since), attempts, changes)
+    return Life(Dates(opened, changed or version.changed, closed, since), attempts, changes)
 
 
 def written_days(item: Item) -> list[str]:

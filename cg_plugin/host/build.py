@@ -174,9 +174,11 @@ class Build:
         if not isinstance(page, TreePage):
             page.content = (page.content or "") + (self._search.for_host(page) if self._search else "")
             return
-        if self._is_deferred and self.preview:
-            source = self.mounts[page.mount].catalog.tree.sources.paths.get(page.plan.source or "")
-            self.preview.defer(page, self.config, lambda: self._draw(page, context), source)
+        if self.preview:
+            paths = self.mounts[page.mount].catalog.tree.sources.paths
+            self.preview.sources[page.file.dest_uri] = paths.get(page.plan.source or "")
+            if self._is_deferred:
+                self.preview.defer(page, self.config, lambda: self._draw(page, context))
         context["context_tree_page"] = "" if page.deferred else self._draw(page, context)
         if not page.deferred:
             self._count(1)

@@ -26,7 +26,7 @@ class Groundwork:
     def __init__(self, on_loss: Callable[[str], None] | None) -> None:
         self._tasks: list[Callable[[], Any]] = []
         self._shared = Shared(_do, None, self._tasks, on_loss)
-        self._cards = self._templates = range(0)
+        self._cards = range(0)
 
     def begin(self, setup: Setup, language: str | None, tree: Tree) -> None:
         size, tasks = len(tree.items), self._tasks
@@ -37,10 +37,9 @@ class Groundwork:
         if size > LARGE and setup.options.search != "off":
             tasks += [partial(_pickled_cards, tree, first) for first in range(0, size, _A_TASK)]
         self._cards = range(len(tasks))
+        tasks.append(lambda: dict(similar_in(tree.items)))
         language = language or tree_language(tree)
         tasks += [partial(environment.compile_ahead, name, language) for name in environment.USUAL]
-        self._templates = range(len(self._cards), len(tasks))
-        tasks.append(partial(similar_in, tree.items))
         self._shared.add_workers(1)
 
     def pickled_cards(self) -> list[bytes]:
@@ -50,9 +49,11 @@ class Groundwork:
     def hand_over(self, site: Site) -> None:
         """All but the cards."""
         if self._tasks:
-            for number in self._templates:
-                environment.add_compiled(self._shared.result(number))
-            site.catalog.similar = self._shared.result(len(self._tasks) - 1)
+            site.catalog.similar, *templates = map(
+                self._shared.result, range(len(self._cards), len(self._tasks))
+            )
+            for code in templates:
+                environment.add_compiled(code)
             self.close()
 
     def close(self) -> None:

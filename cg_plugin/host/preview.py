@@ -43,6 +43,8 @@ class Preview:
         self.watcher: Watcher | None = None
         # A banner with what would have failed the build.
         self.failure = ""
+        # The file that each page shows, by the page's path in the site.
+        self.sources: dict[str, str | None] = {}
         self._drawers: dict[str, Callable[[], str]] = {}
         self._writers: dict[str, Callable[[], None]] = {}
         self._watched: set[Path] = set()
@@ -63,7 +65,7 @@ class Preview:
         server.set_app(partial(self._respond, server.get_app(), server.mount_path))
 
     def begin(self) -> None:
-        self._drawers, self._writers, self.failure = {}, {}, ""
+        self._drawers, self._writers, self.sources, self.failure = {}, {}, {}, ""
         if self.watcher:
             self.watcher.building.set()
             self._sweeper.hold()
@@ -101,15 +103,9 @@ class Preview:
         # Not as a warning: with `strict` the server would stop showing anything.
         log.info("context-tree: %s", printable(message))
 
-    def defer(
-        self, page: TreePage, config: MkDocsConfig, draw: Callable[[], str], source: str | None
-    ) -> None:
-        """`source` is the file that the page shows."""
-
+    def defer(self, page: TreePage, config: MkDocsConfig, draw: Callable[[], str]) -> None:
         def on_request() -> str:
             page.deferred = False
-            if source and self.watcher:
-                self.watcher.expect(source)
             try:
                 return config.plugins.on_post_page(draw(), page=page, config=config)
             except (UsageError, OSError) as error:
@@ -148,7 +144,10 @@ class Preview:
                 return again()
             start_response(*started)
             return response
-        draw = drawers.get(path + "index.html" * (not path or path.endswith("/")))
+        page = path + "index.html" * (not path or path.endswith("/"))
+        if self.watcher and (source := self.sources.get(page)):
+            self.watcher.expect(source)
+        draw = drawers.get(page)
         if not draw and f"{path}/index.html" in drawers:
             start_response("302 Found", [("Location", quote(f"{mount}{path}/"))])
             return []

@@ -80,7 +80,8 @@ class Standalone:
             config.theme.static_templates.discard("sitemap.xml")
             config.plugins["context-tree"] = plugin
             environment = config.theme.get_env()
-            environment.loader = _WithoutHidden(config.theme.dirs)
+            # Optimizing costs more than it saves, for a frame that is drawn a few times.
+            environment.loader, environment.optimized = _WithoutHidden(config.theme.dirs), False
             config.theme.get_env = lambda: environment  # type: ignore[method-assign]
             # MkDocs would tell of one failure in three messages.
             log.addFilter(_is_no_error)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from cg_plugin.history.git import GitError, git_path, run
 from cg_plugin.model import Field, Tree
 from cg_plugin.proof.junit import Case, Outline, Result, bare_name, plain_title, read_reports, result_of
-from cg_plugin.record.citations import JAVASCRIPT, CitedTest, cited_tests
+from cg_plugin.record.citations import JAVASCRIPT, CitedTest, cited_tests, citing_attempts
 from cg_plugin.setup import Setup
 
 # A declaration, and not a call: the name follows a type or a keyword, or is quoted as a title is.
@@ -63,8 +63,8 @@ def find_guards(setup: Setup, tree: Tree) -> Guards:
     code = Code(folder) if (folder := setup.code_folder) else None
     return {
         (item.path, attempt.id): [_guard(field, test, code, cases) for field, test in cited]
-        for item, attempt in tree.attempts()
-        if attempt.fields and (cited := cited_tests(attempt))
+        for item, attempt in citing_attempts(tree)
+        if (cited := cited_tests(attempt))
     }
 
 

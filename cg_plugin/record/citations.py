@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from cg_plugin.model import Attempt, Field, Item
+from cg_plugin.model import Attempt, Field, Item, Tree
 from cg_plugin.record.links import LINK
 from cg_plugin.record.live import live
 from cg_plugin.record.vocabulary import CITATION_KEYS, fold
@@ -53,6 +53,16 @@ def read_citation(key: str, value: str) -> tuple[object, ...]:
     if key == "issue":
         return tuple(match[1] or match[2] for match in _ISSUE.finditer(text.replace("\\#", "#")))
     return tuple(dict.fromkeys(_commits(text) if key == "commit" else _tests(text)))
+
+
+def citing_attempts(tree: Tree) -> Iterator[tuple[Item, Attempt]]:
+    """Those with any citation."""
+    for item in tree.items:
+        for attempt in item.attempts:
+            for field in attempt.fields:
+                if not field.key and citation_key(field):
+                    yield item, attempt
+                    break
 
 
 def _cited(owner: Item | Attempt, key: str) -> Iterator[tuple[Field, tuple[object, ...]]]:

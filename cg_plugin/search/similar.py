@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -16,11 +16,14 @@ from cg_plugin.search.rank import rank, units, weigh
 _TERMS, _HOLDERS = 32, 32
 # How alike two items are at least, where an item and itself make 1.
 _ALIKE = 0.15
+_SHOWN = 5
 # How much of a new title an item has at least.
 _COVERED = 0.4
 
 
-class Similar:
+class Similar(Mapping[str, list[str]]):
+    """By an item's path, those of the items most like it, the closest first. Worked out on request."""
+
     def __init__(self, items: Sequence[Item]) -> None:
         self._paths = [item.path for item in items]
         self._numbers = {path: number for number, path in enumerate(self._paths)}
@@ -39,9 +42,14 @@ class Similar:
         self._terms, self._weights = terms[by_card], weights[by_card]
         self._card_starts = np.searchsorted(cards[by_card], np.arange(len(items) + 1)).tolist()
 
-    def to(self, item: Item, limit: int) -> list[str]:
-        """Their paths, the most alike first."""
-        number = self._numbers[item.path]
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __getitem__(self, path: str) -> list[str]:
+        number = self._numbers[path]
         first, last = self._card_starts[number : number + 2]
         own = slice(first, min(last, first + _TERMS))
         starts = self._term_starts[self._terms[own]]
@@ -55,7 +63,7 @@ class Similar:
         kept = (alike >= _ALIKE).nonzero()[0]
         ranked = others[kept][np.lexsort((others[kept], -alike[kept]))]
         # Each stands there once for every term that it shares.
-        return [self._paths[other] for other in dict.fromkeys(ranked[: limit * _TERMS].tolist())][:limit]
+        return [self._paths[other] for other in dict.fromkeys(ranked[: _SHOWN * _TERMS].tolist())][:_SHOWN]
 
 
 def close_to(title: str, items: Sequence[Item], limit: int) -> list[Item]:

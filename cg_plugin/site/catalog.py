@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from cg_plugin.model import Attempt, CodeRef, Item, Node
-from cg_plugin.record.citations import citation_key
+from cg_plugin.record.citations import citing_attempts
 from cg_plugin.search.similar import Similar
 from cg_plugin.site.attachments import Attachments
 from cg_plugin.site.code_files import CodeFile, code_files
@@ -56,10 +56,7 @@ class Catalog:
             tree, sorted(p for p in tree.sources.attachments if p not in hosts_own)
         )
         # Until a team cites anything, every closed bug would only be called asserted.
-        cites = (
-            citation_key(field) for _, attempt in tree.attempts() for field in attempt.fields if not field.key
-        )
-        self.has_proof = any(cites)
+        self.has_proof = any(citing_attempts(tree))
 
     def __reduce__(self) -> tuple[object, ...]:
         """Its views lead to each other, too deeply to be pickled."""
@@ -96,11 +93,11 @@ class Catalog:
         home = self.nodes[node.path]
         return MemoryView(f"{home.url}#memory", home.label + " › " + self.locale("Memory"))
 
-    def similar_bugs(self, bug: Item, limit: int) -> list[ItemView]:
-        return [self.items[path] for path in self.similar.to(bug, limit)]
+    def similar_bugs(self, bug: Item) -> list[ItemView]:
+        return [self.items[path] for path in self.similar[bug.path]]
 
     @cached_property
-    def similar(self) -> Similar:
+    def similar(self) -> Mapping[str, list[str]]:
         return similar_in(view.item for view in self.items.values())
 
     @cached_property

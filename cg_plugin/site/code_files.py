@@ -32,10 +32,19 @@ class CodeFile:
     anchor: str
     url: str
     touches: list[Touch]
-    items: list[ItemView]
-    bugs: int
-    refuted: int
     names: CodeNames
+
+    @cached_property
+    def items(self) -> list[ItemView]:
+        return list(dict.fromkeys([owner for owner, _, _ in self.touches if isinstance(owner, ItemView)]))
+
+    @cached_property
+    def bugs(self) -> int:
+        return sum(view.item.kind == "bug" for view in self.items)
+
+    @cached_property
+    def refuted(self) -> int:
+        return len({(owner, each.id) for owner, each, _ in self.touches if each and each.status == "Refuted"})
 
     @cached_property
     def former_names(self) -> list[str]:
@@ -86,10 +95,4 @@ def _anchor(path: str) -> str:
 
 def _file(path: str, touches: list[Touch], page: str, urls: Urls, names: CodeNames) -> CodeFile:
     anchor = _anchor(path)
-    items = list(dict.fromkeys(owner for owner, _, _ in touches if isinstance(owner, ItemView)))
-    bugs = sum(view.item.kind == "bug" for view in items)
-    refuted = {
-        (owner, attempt.id) for owner, attempt, _ in touches if attempt and attempt.status == "Refuted"
-    }
-    url = f"{urls.page(page)}#{anchor}"
-    return CodeFile(path, page, anchor, url, touches, items, bugs, len(refuted), names)
+    return CodeFile(path, page, anchor, f"{urls.page(page)}#{anchor}", touches, names)

@@ -19,7 +19,9 @@ _UNROOTED = re.compile(r"^(?:/|(?:\.\./)++)")
 
 def code_refs(tree: Tree) -> Iterator[tuple[Item | Document | Node, Attempt | None, CodeRef]]:
     """A node names files in its memory."""
-    yield from ((item, attempt, ref) for item, attempt in tree.attempts() for ref in attempt.code)
+    yield from [
+        (item, attempt, ref) for item in tree.items for attempt in item.attempts for ref in attempt.code
+    ]
     yield from ((document, None, ref) for document in tree.documents for ref in document.code)
     for node in tree.nodes:
         for text in node.memory:
@@ -50,7 +52,8 @@ def find_code_names(tree: Tree, folder: Path | None, renamed: Mapping[str, Seque
     def exists(path: str) -> bool:
         return path in renamed or bool(folder and os.path.lexists(folder / path))
 
-    written = {ref.file for _, _, ref in code_refs(tree) if "://" not in ref.file}
+    spelled = {ref.path: ref for _, _, ref in code_refs(tree)}
+    written = {ref.file for ref in spelled.values() if "://" not in ref.file}
     whole = {}
     for path in filter(_ABSOLUTE.match, written):
         known = (end for end in endings(path) if ("/" in end and end in written) or exists(end))

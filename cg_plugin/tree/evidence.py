@@ -22,59 +22,64 @@ def attach_evidence(
     files: Files, items: list[Item], taken: set[str], parsed: Mapping[str, ReadEvidence]
 ) -> None:
     """Give each attempt the files that it links to, then those that are named after it."""
-    records = set(taken)
+    records = {*taken, *files.folders, *names.BOOKKEEPING}
     for item in items:
+        source = item.path
         for attempt in item.attempts:
-            for evidence in (*attempt.tests, *attempt.traces):
-                if evidence.target:
-                    if path := _follow(files, item, evidence, records):
-                        _fill(files, evidence, path, item.id + attempt.id, parsed)
-                    taken.add(evidence.file or "")
-    by_name = {(names.parent(item.path), item.id.casefold()): item for item in items}
-    for folder, (listed, _) in files.folders.items():
-        above, _, role = folder.rpartition("/")
-        if role.lower() not in names.EVIDENCE_FOLDERS:
-            continue
-        for path in (f"{folder}/{name}" for name in listed):
-            match = None if path in taken else names.EVIDENCE_NAME.match(names.stem(path))
-            owner = by_name.get((above, match[1].casefold())) if match else None
-            if match and owner and (found := owner.attempt(f"A{int(match[2])}")):
-                group = found.tests if role.lower() == "tests" else found.traces
-                spare = next((each for each in group if not each.file and not each.target), None)
-                if spare is None:
-                    spare = Evidence(path, 1, "")
-                    group.append(spare)
-                _fill(files, spare, path, owner.id + found.id, parsed)
-                taken.add(path)
+            owner = item.id + attempt.id
+            for evidence in attempt.tests + attempt.traces:
+                if not evidence.target:
+                    continue
+                path = evidence.file = files.resolve(source, evidence.target)
+                if path is None:
+                    _note_lost(files, source, evidence)
+                elif path not in records:
+                    _fill(files, evidence, path, owner, parsed)
+                taken.add(evidence.file or "")
+    _attach_by_name(files, items, taken, parsed)
 
 
-def _follow(files: Files, item: Item, evidence: Evidence, records: set[str]) -> str | None:
-    """Returns the file that is to be folded in."""
+def _attach_by_name(
+    files: Files, items: list[Item], taken: set[str], parsed: Mapping[str, ReadEvidence]
+) -> None:
+    left = sorted(files.paths.keys() - taken)
+    by_name = {(names.parent(item.path), item.id.casefold()): item for item in items} if left else {}
+    for path in left:
+        above, _, role = names.parent(path).rpartition("/")
+        match = role.lower() in names.EVIDENCE_FOLDERS and names.EVIDENCE_NAME.match(names.stem(path))
+        owner = by_name.get((above, match[1].casefold())) if match else None
+        if match and owner and (found := owner.attempt(f"A{int(match[2])}")):
+            group = found.tests if role.lower() == "tests" else found.traces
+            spare = next((each for each in group if not each.file and not each.target), None)
+            if spare is None:
+                spare = Evidence(path, 1, "")
+                group.append(spare)
+            spare.file = path
+            _fill(files, spare, path, owner.id + found.id, parsed)
+            taken.add(path)
+
+
+def _note_lost(files: Files, source: str, evidence: Evidence) -> None:
+    """Its link, in the file `source`, leads to nothing in the tree."""
     target = evidence.target or ""
-    path = files.resolve(item.path, target)
-    if path is not None and (path in records or path in files.folders or path in names.BOOKKEEPING):
-        evidence.file = path
-    elif path is not None:
-        return path
-    elif (written := next(candidates(item.path, target))).startswith(".."):
-        files.links.append(Link(item.path, evidence.line, target, is_picture=is_image(target)))
+    if (written := next(candidates(source, target))).startswith(".."):
+        files.links.append(Link(source, evidence.line, target, is_picture=is_image(target)))
         evidence.file = written
     elif not files.is_unknown(written) and not names.PRIVATE.intersection(written.split("/")):
-        near = files.resolve(item.path, target, any_case=True)
+        near = files.resolve(source, target, any_case=True)
         message = f"The link to '{target[:200]}' leads nowhere."
         remedy = "Add the file, or correct the link."
         if near:
             message = f"The link to '{target[:200]}' is right only if letter case is ignored."
             remedy = f"Spell it as the file is spelled: {near}."
         files.report("broken-link", Problem(evidence, message, remedy))
-    return None
 
 
 def _fill(
     files: Files, evidence: Evidence, path: str, owner: str, parsed: Mapping[str, ReadEvidence]
 ) -> None:
-    evidence.file = path
-    if not names.is_markdown(path):
+    read = parsed.get(path)
+    if not read and not names.is_markdown(path):
         attach(files, path)
         if path.lower().endswith(_FOLDED):
             evidence.content = files.texts.get(path, "").rstrip() or None
@@ -83,7 +88,6 @@ def _fill(
     source = files.text(path)
     if source is None:
         return
-    read = parsed.get(path)
     if not read or read.owner != owner:
         try:
             read = read_evidence(path, source, owner)
@@ -91,7 +95,7 @@ def _fill(
             files.refuse(path, error)
             return
     evidence.content = read.content
-    if fresh:
+    if fresh and read.links:
         files.links += read.links
 
 

@@ -15,7 +15,7 @@ from cg_plugin.unvalidated import copy_of
 
 # A file's text as it is written, and what it says.
 Read = tuple[str, ReadItem | ReadEvidence | None]
-_State = tuple[int, int, int, int]
+_State = tuple[int, int, int, int] | None
 # Some disks keep time in steps of two seconds, so a younger file may change again unseen.
 _SETTLED = 2_100_000_000
 
@@ -25,7 +25,7 @@ class Memo:
 
     def __init__(self) -> None:
         self.mentions = InProse()
-        self._found: dict[str, Read] = {}
+        self.found: dict[str, Read] = {}
         self._states: dict[str, _State] = {}
         self._indexes: dict[str, _KeptIndex] = {}
 
@@ -36,28 +36,31 @@ class Memo:
 
     def changed(self, paths: dict[str, str]) -> dict[str, str]:
         """Those that must be read again. It forgets them, and all that are gone."""
-        earlier, self._states, settled = self._states, {}, time.time_ns() - _SETTLED
+        states, found, settled = self._states, self.found, time.time_ns() - _SETTLED
+        self._states, self.found = {}, {}
+        changed = {}
         for path, real in paths.items():
-            try:
-                state = os.stat(real)
-            except OSError:
-                continue
-            if state.st_ctime_ns < settled:
-                self._states[path] = state.st_mtime_ns, state.st_ctime_ns, state.st_size, state.st_ino
-        same = (path for path, state in self._states.items() if earlier.get(path) == state)
-        self._found = {path: self._found[path] for path in same if path in self._found}
-        return {path: real for path, real in paths.items() if path not in self._found}
-
-    def with_the_rest(self, fresh: dict[str, Read]) -> dict[str, Read]:
-        self._found |= fresh
-        return {
-            path: (text, _as_parsed(path, read) if isinstance(read, ReadItem) else read)
-            for path, (text, read) in self._found.items()
-        }
+            state = _state(real, settled)
+            if state and states.get(path) == state and path in found:
+                self.found[path] = found[path]
+            else:
+                changed[path] = real
+            self._states[path] = state
+        return changed
 
 
-def _as_parsed(path: str, read: ReadItem) -> ReadItem:
+def _state(real: str, settled: int) -> _State:
+    try:
+        state = os.stat(real)
+    except OSError:
+        return None
+    is_settled = state.st_ctime_ns < settled
+    return (state.st_mtime_ns, state.st_ctime_ns, state.st_size, state.st_ino) if is_settled else None
+
+
+def as_parsed(read: ReadItem) -> ReadItem:
     """Later stages give an item its home and its evidence, and may lengthen its title."""
+    path = read.item.path
     for attempt in read.item.attempts:
         for group in (attempt.tests, attempt.traces):
             group[:] = [each for each in group if each.path == path]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from cg_plugin.site import Site
 
 # Lists that would otherwise grow with the tree.
-_SAME_FILES, _ALSO, _MENTIONS, _SIMILAR = 6, 2, 60, 5
+_SAME_FILES, _ALSO, _MENTIONS = 6, 2, 60
 
 
 def pages(catalog: Catalog) -> Iterator[Page]:
@@ -52,7 +52,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
         "also": {path: _others(file, view, _ALSO) for path, file in files.items()},
         "same_files": sorted(neighbours, key=neighbours.__getitem__, reverse=True)[:_SAME_FILES],
         "mentioned_in": mentioned_in[:_MENTIONS],
-        "similar": site.catalog.similar_bugs(item, _SIMILAR) if item.kind == "bug" else [],
+        "similar": site.catalog.similar_bugs(item) if item.kind == "bug" else [],
         "mentions": len(mentioned_in),
         "issue_links": partial(_issue_links, site),
         "other_fields": other_fields,
