@@ -19,9 +19,7 @@ _UNROOTED = re.compile(r"^(?:/|(?:\.\./)++)")
 
 def code_refs(tree: Tree) -> Iterator[tuple[Item | Document | Node, Attempt | None, CodeRef]]:
     """A node names files in its memory."""
-    yield from [
-        (item, attempt, ref) for item in tree.items for attempt in item.attempts for ref in attempt.code
-    ]
+    yield from ((item, attempt, ref) for item, attempt in tree.attempts() for ref in attempt.code)
     yield from ((document, None, ref) for document in tree.documents for ref in document.code)
     for node in tree.nodes:
         for text in node.memory:

@@ -25,6 +25,7 @@ class Memo:
 
     def __init__(self) -> None:
         self.mentions = InProse()
+        # By path. The reader adds what it has parsed.
         self.found: dict[str, Read] = {}
         self._states: dict[str, _State] = {}
         self._indexes: dict[str, _KeptIndex] = {}
@@ -50,6 +51,7 @@ class Memo:
 
 
 def _state(real: str, settled: int) -> _State:
+    """None where it cannot vouch for the file."""
     try:
         state = os.stat(real)
     except OSError:

@@ -233,3 +233,8 @@ def test_all_findings_come_in_a_stable_order(tree):
     edit(tree, BUG, "RefutedBy: A2", "RefutedBy: A7")
     edit(tree, CART, "Status: Open", "Status: Pending")
     assert rules(tree) == ["refuter-not-found", "one-way-related", "status-mismatch"]
+
+
+def test_an_event_alone_calls_a_confirmed_attempt_refuted(tree):
+    edit(tree, BUG, "The rate was right.", "The rate was right.\n- A2 / Refuted: Still off.")
+    assert rules(tree) == ["event-contradicts-attempt"]

@@ -1,4 +1,4 @@
-"""The parts of `serve` that depend on timing, without a server."""
+"""The parts of `serve` that depend on timing."""
 
 import os
 import time
@@ -6,9 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from cg_plugin.checks.example import BUG
 from cg_plugin.host import watch
 from cg_plugin.host.preview import Preview
-from tests.helpers import write
+from tests.helpers import SYMPTOM, edit, host, serving, write
 
 
 @pytest.fixture
@@ -73,3 +74,12 @@ def test_a_request_that_a_rebuild_overtakes_is_answered_by_that_rebuild(path):
     preview.watcher = None
     build("Old")
     assert apps[0]({"PATH_INFO": path}, lambda *_: None) == [b"New"]
+
+
+def test_the_first_save_of_an_open_page_need_not_wait_for_a_look_at_the_whole_tree(tree, tmp_path):
+    hook = "from cg_plugin.host.watch import Watcher\nWatcher._look = lambda self: None"
+    write(host(tmp_path, more="hooks: [hook.py]"), {"hook.py": hook})
+    with serving(tmp_path, "mkdocs", "serve", "--livereload") as (wait, _):
+        wait("context/items/B1/", lambda text: SYMPTOM in text)
+        edit(tree, BUG, SYMPTOM, "The till freezes.")
+        assert SYMPTOM not in wait("context/items/B1/", lambda text: "The till freezes." in text)

@@ -137,14 +137,16 @@ def test_a_failing_override_names_its_page(larger, tmp_path, workers):
     assert "Error building page 'context/items/B007.md'" in output
 
 
-def test_any_number_of_workers_gives_the_same_bytes(sample, tmp_path):
+# Only without a custom rule does a fork compile our templates, which the override then extends.
+@pytest.mark.parametrize("rules", ["rules.py", ""])
+def test_any_number_of_workers_gives_the_same_bytes(sample, tmp_path, rules):
     tree = sample.rename(tmp_path / "tree")
     odd = {
         "old.md": "# 旧的\n\n支付失败，见 B001。".encode("gb18030"),
         "crlf.md": "\ufeff# Notes\r\n\r\nB002\r\n",
     }
     write(tree, odd | {"key.md": f"# Key\n\n{TOKEN}"})
-    options = "custom_rules: [rules.py], rules: {secret: warning}"
+    options = f"custom_rules: [{rules}], rules: {{secret: warning}}"
     host(tmp_path, options, "hooks: [hook.py]", "material, font: false, custom_dir: look", "search, ")
     commit(write(tmp_path, {"look/context-tree/item.html": OVERRIDE, "hook.py": HOOK, "rules.py": RULE}))
 
@@ -155,7 +157,7 @@ def test_any_number_of_workers_gives_the_same_bytes(sample, tmp_path):
 
     alone = built(CONTEXT_TREE_WORKERS="1")
     assert all(words in alone["context/items/B001/index.html"] for words in (b"Overridden B001", b"hooked"))
-    assert b"needs-owner" in alone["context/health/index.html"]
+    assert (b"needs-owner" in alone["context/health/index.html"]) == bool(rules)
     assert not any(TOKEN.encode() in data for data in alone.values())
     for environment in ({}, {"SPAWN": "1"}):
         together = built(CONTEXT_TREE_WORKERS="3", **environment)
