@@ -49,11 +49,11 @@ def _record(kind: type[_Record], values: dict[str, Any]) -> _Record:
 def _taken_apart(record: BaseModel) -> Any:
     """Without the names, which would arrive as copies and slow each later look at a field."""
     names, given = _FIELDS[kind := type(record)]
-    if record.__pydantic_fields_set__ is not given or len(record.__dict__) != len(names):
+    if record.__pydantic_fields_set__ is not given or tuple(record.__dict__) != names:
         # A program made or changed it.
         return record.__reduce_ex__(2)
     return _put_together, (kind, *record.__dict__.values())
 
 
 def _put_together(kind: type[_Record], *values: Any) -> _Record:
-    return _record(kind, dict(zip(_FIELDS[kind][0], values)))  # noqa: B905
+    return _record(kind, dict(zip(_FIELDS[kind][0], values, strict=True)))

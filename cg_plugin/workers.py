@@ -27,7 +27,7 @@ VARIABLE = "CONTEXT_TREE_WORKERS"
 # must first import everything, and then holds a copy of its own of the state.
 _LIMITS = {"fork": (8, 1), "spawn": (4, 8)}
 # How many results a worker may be ahead of their use.
-_AHEAD = 128
+_AHEAD = 256
 
 
 def workers_for(shares: float) -> int:

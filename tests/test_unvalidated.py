@@ -18,6 +18,12 @@ def with_a_note(item):
     return item
 
 
+def with_its_title_last(item):
+    del item.title
+    item.title = "Another"
+    return item
+
+
 @pytest.mark.parametrize(
     "change",
     [
@@ -26,8 +32,9 @@ def with_a_note(item):
         lambda item: Item(**{name: value for name, value in item if name != "key"}),
         lambda item: Own(**dict(item)),
         with_a_note,
+        with_its_title_last,
     ],
-    ids=["parsed", "copied", "validated", "subclass", "annotated"],
+    ids=["parsed", "copied", "validated", "subclass", "annotated", "reordered"],
 )
 def test_a_record_comes_back_as_it_was(change):
     item = change(load_tree(SAMPLE).find("B001"))

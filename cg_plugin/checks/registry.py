@@ -53,7 +53,7 @@ class Run:
 
     @cached_property
     def disputed(self) -> list[ItemAttempt]:
-        """The attempts that a status, a refuter or an event calls refuted."""
+        """The attempts that a status, a refuter or an event calls refuted. Of two verdicts that differ, one does."""
         return [
             (item, attempt)
             for item in self.tree.items

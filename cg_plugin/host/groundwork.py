@@ -26,7 +26,8 @@ class Groundwork:
     def __init__(self, on_loss: Callable[[str], None] | None) -> None:
         self._tasks: list[Callable[[], Any]] = []
         self._shared = Shared(_do, None, self._tasks, on_loss)
-        self._cards = range(0)
+        # The number of that task. Those before it make cards, and those after it compile templates.
+        self._similar = 0
 
     def begin(self, setup: Setup, language: str | None, tree: Tree) -> None:
         size, tasks = len(tree.items), self._tasks
@@ -36,7 +37,7 @@ class Groundwork:
         # Only a large site's index is made by a process that has to be sent its cards.
         if size > LARGE and setup.options.search != "off":
             tasks += [partial(_pickled_cards, tree, first) for first in range(0, size, _A_TASK)]
-        self._cards = range(len(tasks))
+        self._similar = len(tasks)
         tasks.append(lambda: dict(similar_in(tree.items)))
         language = language or tree_language(tree)
         tasks += [partial(environment.compile_ahead, name, language) for name in environment.USUAL]
@@ -44,16 +45,14 @@ class Groundwork:
 
     def pickled_cards(self) -> list[bytes]:
         """Those of the items, in several lists, or none."""
-        return [self._shared.result(number) for number in self._cards]
+        return [self._shared.result(number) for number in range(self._similar)]
 
     def hand_over(self, site: Site) -> None:
         """All but the cards."""
         if self._tasks:
-            site.catalog.similar, *templates = map(
-                self._shared.result, range(len(self._cards), len(self._tasks))
-            )
-            for code in templates:
-                environment.add_compiled(code)
+            site.catalog.similar = self._shared.result(self._similar)
+            for number in range(self._similar + 1, len(self._tasks)):
+                environment.add_compiled(self._shared.result(number))
             self.close()
 
     def close(self) -> None:

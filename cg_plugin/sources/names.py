@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from cg_plugin.model import Kind
 from cg_plugin.text import nfc
@@ -61,7 +60,6 @@ def is_template(path: str) -> bool:
     return _TEMPLATE.fullmatch(path.rpartition("/")[2].rpartition(".")[0]) is not None
 
 
-@lru_cache(maxsize=65536)
 def folder_kind(path: str) -> Kind | None:
     """The kind of item that a file at this path would be."""
     folder, _, name = path.rpartition("/")

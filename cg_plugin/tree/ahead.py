@@ -16,11 +16,11 @@ from cg_plugin.sources.decode import as_text, decode
 from cg_plugin.sources.files import Files, read_bytes
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.sources.secrets import mask_secrets
-from cg_plugin.tree.memo import Memo, Read, as_parsed
+from cg_plugin.tree.memo import Memo, Read
 from cg_plugin.workers import Shared, workers_for
 
-# In files.
-_A_TASK, _A_TASK_OF_EVIDENCE, _A_SHARE = 40, 1000, 750
+# In files. Evidence is quick to read, but may be long logs, and a task's result is copied as it travels.
+_A_TASK, _A_TASK_OF_EVIDENCE, _A_SHARE = 40, 125, 750
 
 
 class Parsed(NamedTuple):
@@ -41,25 +41,21 @@ def reading_ahead(files: Files, memo: Memo | None) -> Iterator[Parsed]:
     wanted = list((memo.changed(paths) if memo else paths).items())
     tasks = _tasks(wanted)
     parsed = Parsed({}, {})
-
-    def keep(path: str, text: str, read: ReadItem | ReadEvidence | None) -> None:
-        files.ahead[path] = text
-        if isinstance(read, ReadItem):
-            parsed.items[path] = as_parsed(read) if memo else read
-        elif read:
-            parsed.evidence[path] = read
-
     with Shared(_read, files.encoding, tasks) as shared:
         shared.add_workers(workers_for(len(wanted) / _A_SHARE))
         yield parsed
-        for path, kept in memo.found.items() if memo else ():
-            keep(path, *kept)
-        for number, task in enumerate(tasks):
-            for (path, _), found in zip(task, shared.result(number), strict=True):
-                if found:
-                    keep(path, *found)
-                    if memo:
-                        memo.found[path] = found
+        found = (
+            (path, each)
+            for number, task in enumerate(tasks)
+            for (path, _), each in zip(task, shared.result(number), strict=True)
+            if each
+        )
+        for path, (text, read) in memo.with_the_rest(found) if memo else found:
+            files.ahead[path] = text
+            if isinstance(read, ReadItem):
+                parsed.items[path] = read
+            elif read:
+                parsed.evidence[path] = read
 
 
 def _tasks(paths: list[tuple[str, str]]) -> list[list[tuple[str, str]]]:

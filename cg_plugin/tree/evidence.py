@@ -78,8 +78,7 @@ def _note_lost(files: Files, source: str, evidence: Evidence) -> None:
 def _fill(
     files: Files, evidence: Evidence, path: str, owner: str, parsed: Mapping[str, ReadEvidence]
 ) -> None:
-    read = parsed.get(path)
-    if not read and not names.is_markdown(path):
+    if not names.is_markdown(path):
         attach(files, path)
         if path.lower().endswith(_FOLDED):
             evidence.content = files.texts.get(path, "").rstrip() or None
@@ -88,6 +87,7 @@ def _fill(
     source = files.text(path)
     if source is None:
         return
+    read = parsed.get(path)
     if not read or read.owner != owner:
         try:
             read = read_evidence(path, source, owner)
@@ -95,7 +95,7 @@ def _fill(
             files.refuse(path, error)
             return
     evidence.content = read.content
-    if fresh and read.links:
+    if fresh:
         files.links += read.links
 
 

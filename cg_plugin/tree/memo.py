@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 
 from cg_plugin.model import Entry
 from cg_plugin.record.evidence import ReadEvidence
@@ -25,8 +25,7 @@ class Memo:
 
     def __init__(self) -> None:
         self.mentions = InProse()
-        # By path. The reader adds what it has parsed.
-        self.found: dict[str, Read] = {}
+        self._found: dict[str, Read] = {}
         self._states: dict[str, _State] = {}
         self._indexes: dict[str, _KeptIndex] = {}
 
@@ -37,17 +36,22 @@ class Memo:
 
     def changed(self, paths: dict[str, str]) -> dict[str, str]:
         """Those that must be read again. It forgets them, and all that are gone."""
-        states, found, settled = self._states, self.found, time.time_ns() - _SETTLED
-        self._states, self.found = {}, {}
+        states, found, settled = self._states, self._found, time.time_ns() - _SETTLED
+        self._states, self._found = {}, {}
         changed = {}
         for path, real in paths.items():
             state = _state(real, settled)
             if state and states.get(path) == state and path in found:
-                self.found[path] = found[path]
+                self._found[path] = found[path]
             else:
                 changed[path] = real
             self._states[path] = state
         return changed
+
+    def with_the_rest(self, fresh: Iterable[tuple[str, Read]]) -> Iterator[tuple[str, Read]]:
+        self._found.update(fresh)
+        for path, (text, read) in self._found.items():
+            yield path, (text, _as_parsed(read) if isinstance(read, ReadItem) else read)
 
 
 def _state(real: str, settled: int) -> _State:
@@ -60,7 +64,7 @@ def _state(real: str, settled: int) -> _State:
     return (state.st_mtime_ns, state.st_ctime_ns, state.st_size, state.st_ino) if is_settled else None
 
 
-def as_parsed(read: ReadItem) -> ReadItem:
+def _as_parsed(read: ReadItem) -> ReadItem:
     """Later stages give an item its home and its evidence, and may lengthen its title."""
     path = read.item.path
     for attempt in read.item.attempts:
