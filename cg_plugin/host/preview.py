@@ -61,7 +61,10 @@ class Preview:
 
     def attach(self, server: Any) -> None:
         self.watcher = Watcher(self._watched, self._since)
+        others = set(server.observer.emitters)
         server.watch(str(self.watcher.signal))
+        for emitter in server.observer.emitters - others:
+            self.watcher.after_signal = partial(_poll_now, emitter)
         server.set_app(partial(self._respond, server.get_app(), server.mount_path))
 
     def begin(self) -> None:
@@ -166,6 +169,12 @@ class Preview:
             head, end, tail = draw().encode(errors="xmlcharrefreplace").rpartition(b"</body>")
         start_response("200 OK", [("Content-Type", "text/html")])
         return [head + script + end + tail]
+
+
+def _poll_now(emitter: Any) -> None:
+    """The server would look at the signal by itself, but only every half second."""
+    if emitter.is_alive():
+        emitter.queue_events(0)
 
 
 def _banner(text: str) -> str:

@@ -12,7 +12,7 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,6 +34,7 @@ class Watcher:
         self._temporary = tempfile.TemporaryDirectory(prefix="context-tree-")
         self.signal = Path(self._temporary.name, "changed")
         self.signal.touch()
+        self.after_signal: Callable[[], None] = lambda: None
         self._likely: deque[str] = deque(maxlen=_LIKELY)
         found, now = dict(_states([str(path) for path in paths])), time.time_ns()
         self._seen = {path: state for path, state in found.items() if not since <= state[0] <= now}
@@ -88,6 +89,7 @@ class Watcher:
         self._seen = seen
         with suppress(OSError):
             self.signal.write_text(str(time.time_ns()))
+            self.after_signal()
 
 
 def _file_states(paths: list[str]) -> Iterator[tuple[str, _State]]:

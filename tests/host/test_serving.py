@@ -69,16 +69,27 @@ def test_a_request_that_a_rebuild_overtakes_is_answered_by_that_rebuild(path):
         start_response("200 OK" if site else "404 Not Found", [])
         return list(site)
 
-    preview.attach(SimpleNamespace(watch=str, get_app=lambda: serve, set_app=apps.append, mount_path="/"))
+    server = SimpleNamespace(watch=str, get_app=lambda: serve, set_app=apps.append, mount_path="/")
+    server.observer = SimpleNamespace(emitters=set())
+    preview.attach(server)
     preview.close()
     preview.watcher = None
     build("Old")
     assert apps[0]({"PATH_INFO": path}, lambda *_: None) == [b"New"]
 
 
-def test_the_first_save_of_an_open_page_need_not_wait_for_a_look_at_the_whole_tree(tree, tmp_path):
-    hook = "from cg_plugin.host.watch import Watcher\nWatcher._look = lambda self: None"
-    write(host(tmp_path, more="hooks: [hook.py]"), {"hook.py": hook})
+# Neither our look at the whole tree nor the server's own poll ever comes.
+NO_POLLING = """
+from cg_plugin.host.watch import Watcher
+from watchdog.observers.api import EventEmitter
+
+Watcher._look = lambda self: None
+EventEmitter.timeout = 3600
+"""
+
+
+def test_the_first_save_of_an_open_page_waits_for_no_poll(tree, tmp_path):
+    write(host(tmp_path, more="hooks: [hook.py]"), {"hook.py": NO_POLLING})
     with serving(tmp_path, "mkdocs", "serve", "--livereload") as (wait, _):
         wait("context/items/B1/", lambda text: SYMPTOM in text)
         edit(tree, BUG, SYMPTOM, "The till freezes.")
