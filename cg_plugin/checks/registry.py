@@ -56,8 +56,7 @@ class Run:
         """The attempts that a status, a refuter or an event calls refuted. Of two verdicts that differ, one does."""
         return [
             (item, attempt)
-            for item in self.tree.items
-            for attempt in item.attempts
+            for item, attempt in self.tree.attempts()
             if attempt.status == "Refuted" or attempt.refuters or "Refuted" in map(_VERDICT, attempt.events)
         ]
 

@@ -10,7 +10,7 @@ from cg_plugin.history.git import Repository, git_path
 from cg_plugin.history.log import Log
 from cg_plugin.history.replay import Version
 from cg_plugin.model import Attempt, Item, Tree
-from cg_plugin.record.citations import cited_commits
+from cg_plugin.record.citations import cited_commits, citing_attempts
 from cg_plugin.sources import names
 
 How = Literal["written", "named", "added"]
@@ -55,7 +55,7 @@ class Commits(NamedTuple):
 
 
 def missing_commits(repository: Repository, tree: Tree) -> bool:
-    written = {name for _, attempt in tree.attempts() for _, name in cited_commits(attempt)}
+    written = {name for _, attempt in citing_attempts(tree) for _, name in cited_commits(attempt)}
     return len(_existing(repository, written)) < len(written)
 
 
@@ -77,7 +77,7 @@ def find_commits(
 
     written = {
         (item.path, attempt.id): {name: on_this_branch(name) for _, name in cited}
-        for item, attempt in tree.attempts()
+        for item, attempt in citing_attempts(tree)
         if (cited := cited_commits(attempt))
     }
     elsewhere = _existing(

@@ -57,12 +57,11 @@ def read_citation(key: str, value: str) -> tuple[object, ...]:
 
 def citing_attempts(tree: Tree) -> Iterator[tuple[Item, Attempt]]:
     """Those with any citation."""
-    for item in tree.items:
-        for attempt in item.attempts:
-            for field in attempt.fields:
-                if not field.key and citation_key(field):
-                    yield item, attempt
-                    break
+    for item, attempt in tree.attempts():
+        for field in attempt.fields:
+            if not field.key and citation_key(field):
+                yield item, attempt
+                break
 
 
 def _cited(owner: Item | Attempt, key: str) -> Iterator[tuple[Field, tuple[object, ...]]]:
