@@ -55,16 +55,19 @@ def take_snapshot(
     depth: Depth,
     *,
     since: str | None = None,
+    spans: bool = True,
     memo: Memo | None = None,
     meanwhile: Callable[[], object] | None = None,
     once_read: Callable[[Tree], object] | None = None,
 ) -> Snapshot:
-    """`since` is a revision to compare with. `memo` and `meanwhile` are for `read_tree`."""
+    """`since` is a revision to compare with. `spans`, `memo` and `meanwhile` are for `read_tree`."""
     options, checked = setup.options, depth >= Depth.CHECKED
     is_traced = depth in (Depth.TRACED, Depth.PUBLISHED)
     asked = ask_git(setup) if is_traced and options.history else None
     with no_collection():
-        tree = read_tree(setup.folder, options.exclude, options.encoding, memo, meanwhile=meanwhile)
+        tree = read_tree(
+            setup.folder, options.exclude, options.encoding, memo, meanwhile=meanwhile, spans=spans
+        )
         if not checked:
             _refuse_a_broken_map(setup, tree)
         if depth is Depth.CHECKED and options.history and cites_unknown_commits(tree):

@@ -14,7 +14,11 @@ _Model = TypeVar("_Model", bound=BaseModel)
 # For each model: its fields in order, and the one set of them that its records share as those that were given.
 # pydantic would give each record its own, for a quarter of our memory.
 _FIELDS: dict[type, tuple[tuple[str, ...], set[str]]] = {}
-_new, _put = object.__new__, object.__setattr__
+_new = object.__new__
+_set_values, _set_given, _set_extra, _set_private = (
+    vars(BaseModel)[name].__set__
+    for name in ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
+)
 
 
 def maker(model: Callable[_Values, _Record]) -> Callable[_Values, _Record]:
@@ -39,10 +43,10 @@ def copy_of(record: _Model) -> _Model:
 
 def _record(kind: type[_Record], values: dict[str, Any]) -> _Record:
     record = _new(kind)
-    _put(record, "__dict__", values)
-    _put(record, "__pydantic_fields_set__", _FIELDS[kind][1])
-    _put(record, "__pydantic_extra__", None)
-    _put(record, "__pydantic_private__", None)
+    _set_values(record, values)
+    _set_given(record, _FIELDS[kind][1])
+    _set_extra(record, None)
+    _set_private(record, None)
     return record
 
 

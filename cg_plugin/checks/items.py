@@ -117,7 +117,7 @@ def moved_by_hand(entry: Entry, item: Item) -> Mend | None:
 
 
 def is_misfiled(item: Item) -> bool:
-    return not item.key and names.folder_kind(item.path) != item.kind
+    return not item.key and names.kind_above(item.location.path) != item.kind
 
 
 def listed_paths(tree: Tree) -> set[str | None]:

@@ -65,6 +65,7 @@ def _build(setup: Setup, language: str | None, output: Path) -> None:
         snapshot = take_snapshot(
             setup,
             Depth.PUBLISHED,
+            spans=False,
             meanwhile=groundwork,
             once_read=lambda tree: groundwork().begin(setup, language, tree),
         )

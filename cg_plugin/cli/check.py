@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -68,8 +69,9 @@ def command(
     setups = with_options(find_trees(tree, config_file).setups, fail_on=fail_on, baseline=path, junit=runs)
     if write_baseline:
         exit_with(_write_baselines(setups, since))
-    reports = [take_snapshot(setup, Depth.CHECKED, since=since).report for setup in setups[:-1]]
-    reports.append(keep_to_the_end(take_snapshot(setups[-1], Depth.CHECKED, since=since)).report)
+    checked = partial(take_snapshot, depth=Depth.CHECKED, since=since, spans=False)
+    reports = [checked(setup).report for setup in setups[:-1]]
+    reports.append(keep_to_the_end(checked(setups[-1])).report)
     if style == "text":
         print_reports(reports)
     elif style == "github":

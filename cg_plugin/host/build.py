@@ -87,10 +87,10 @@ class Build:
 
     def _snapshot(self, setup: Setup, is_only: bool) -> Snapshot:
         if self.preview:
-            return take_snapshot(setup, Depth.PUBLISHED, memo=self.preview.memos[setup.folder])
+            return take_snapshot(setup, Depth.PUBLISHED, spans=False, memo=self.preview.memos[setup.folder])
         # Of several trees, the next needs every core to be read.
         begin = partial(self._groundwork.begin, setup, theme_language(self.config)) if is_only else None
-        return take_snapshot(setup, Depth.PUBLISHED, once_read=begin)
+        return take_snapshot(setup, Depth.PUBLISHED, spans=False, once_read=begin)
 
     def mount(self, snapshots: Sequence[Snapshot]) -> None:
         reports = [snapshot.report for snapshot in snapshots]

@@ -69,7 +69,9 @@ class AttemptReader:
         if heading:
             end = next((block.at for block in blocks if block.at > heading.at), region.end)
             self.conclusion = self._join(self.conclusion, self.outline.text(heading.end, end))
-            blocks = [b._replace(end=heading.at) if b.at < heading.at < b.end else b for b in blocks]
+            for block in blocks:
+                if block.at < heading.at < block.end:
+                    block.end = heading.at
             self._keep(region, self.outline.text(region.heading.end, min(heading.at, first)))
         else:
             self._labelled_conclusion(region, first)
@@ -110,7 +112,7 @@ class AttemptReader:
         for block, text in self._blocks(region):
             draft = self.draft(block.number, block.at)
             summary, target = text.text if text else "", block.target
-            span = self.outline.locate(target, block.at) if target else None
+            span = self.outline.locate(target, block.at) if target and self.outline.spans else None
             if text and target is None and summary[:1] == "[" and (link := LINK.fullmatch(summary)):
                 target, summary, span = link[3] or link[5], link[2], text.span
             if target and not is_relative(target):
@@ -171,7 +173,7 @@ class AttemptReader:
             traces=draft.traces,
             notes=draft.notes,
             fields=draft.fields,
-            location=Location(self.path, draft.at + 1, span=draft.span),
+            location=Location(self.path, draft.at + 1, span=draft.span if self.outline.spans else None),
             unknown=frozenset(unknown) if unknown else NONE_UNKNOWN,
         )
 
@@ -200,7 +202,7 @@ class AttemptReader:
         outline, blocks = self.outline, self._find_blocks(region)
         self.levels[region.number] = blocks[-1].level if blocks else None
         self._keep(region, outline.text(region.heading.end, blocks[0].at if blocks else region.end))
-        found = []
+        found: list[tuple[Block, Text | None]] = []
         for block in blocks:
             text = outline.text(block.start, block.end, block.first)
             if block.number < 0:
@@ -208,10 +210,11 @@ class AttemptReader:
                 continue
             if text and block.first is not None:
                 text.text = dedent(text.text, bool(block.first))
-            unlisted = text and block.first is not None and outline.marks[block.at][0] in "A["
-            parts = run_together(block, text, self.drafts) if text and unlisted else [(block, text)]
-            found += [(each, None if words and words.text in EMPTY else words) for each, words in parts]
-        return found
+                if outline.marks[block.at][0] in "A[":
+                    found += run_together(block, text, self.drafts)
+                    continue
+            found.append((block, text))
+        return [(block, None if text and text.text in EMPTY else text) for block, text in found]
 
     def _entries_as_headings(self, region: Region) -> list[Block]:
         """`A1: retry theory` in a section 4 that has no markup."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterator
+from dataclasses import replace
 
 from cg_plugin.model import Text
 from cg_plugin.record.attempt_headings import ATTEMPT_NAME, dressed_attempt
@@ -59,13 +60,12 @@ def attempt_entries(outline: Outline, region: Region, known: Container[int]) -> 
             in_list = bool(_LIST_ITEM.match(entries[0].first or ""))
         elif bulleted and not in_list and line[:2] in ("- ", "* ", "+ ") and found[-1].number >= 0:
             found.append(Block(-1, at, at, 0, line))
-    blocks: list[Block] = []
     end = following = region.end
-    for number, at, start, _, first, words, target, _ in reversed(found):
-        if at != following:
-            end, following = following, at
-        blocks.append(Block(number, at, start, end, first, words, target))
-    return blocks[::-1]
+    for block in reversed(found):
+        if block.at != following:
+            end, following = following, block.at
+        block.end = end
+    return found
 
 
 def _unwrap(outline: Outline, at: int, end: int) -> str:
@@ -98,7 +98,7 @@ def _dressed(outline: Outline, at: int, known: Container[int], bulleted: bool) -
     entries = _entry(match, at, known, bulleted) if match else None
     before = struck[0].strip() if struck else before.strip(" []():：-–—|")
     return entries and [
-        each._replace(words=" / ".join(filter(None, (each.words, before)))) for each in entries
+        replace(each, words=" / ".join(filter(None, (each.words, before)))) for each in entries
     ]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from cg_plugin.record.outline import Heading
@@ -15,7 +16,8 @@ class Region(NamedTuple):
     end: int
 
 
-class Block(NamedTuple):
+@dataclass(slots=True)
+class Block:
     """What one section says of one attempt. `first` is the rest of an entry's own line."""
 
     number: int

@@ -68,7 +68,7 @@ def _rows(
     for at in range(start, end):
         if not (line := outline.marks[at]):
             continue
-        field = read_field(line, outline.path, at + 1)
+        field = read_field(line, outline.path, at + 1, outline.spans)
         found = joined.get(at) or ([field] if field else [])
         name = found[-1].name if found else line if line[0] in "#*" and len(line) < 30 else ""
         if name and fold(name) in CLAIM_KEYS:

@@ -13,6 +13,8 @@ from cg_plugin.record.vocabulary import EMPTY
 from cg_plugin.text import unescape
 
 _START = re.compile(rf"([ \t]*+)({BULLET})?(?:\*\*(?=[`\[]))?")
+# The form that nearly every entry has, in one step.
+_USUAL_ENTRY = re.compile(r"- `([^`\s]{1,1000}+)`")
 _QUOTED = re.compile(r"`([^`]{1,1000}+)`(?:\*\*)?")
 _NEXT_QUOTED = re.compile(r" ?(?:[,，、;；]|and) ?`([^`\s]{0,500}[/.][^`\s]{0,500})`")
 _WORD = re.compile(r"[^\s，。；：（]{1,1000}+")
@@ -72,6 +74,10 @@ def read_code_index(outline: Outline, start: int, end: int) -> tuple[list[CodeRe
         line = marks[at]
         if not line or line == CODE or (bulleted and line[:2] == "  "):
             continue
+        if usual := _USUAL_ENTRY.fullmatch(line):
+            bulleted = True
+            starts.append((at, [usual[1]], None, ""))
+            continue
         opening = _START.match(line)
         assert opening
         alone = not starts or not marks[at - 1]
@@ -97,7 +103,8 @@ def read_code_index(outline: Outline, start: int, end: int) -> tuple[list[CodeRe
             continue
         summary = dedent(text.text, bool(rest)) if text else ""
         summary = "" if summary in EMPTY else summary
-        code += [code_ref(path, summary, target, Location(outline.path, at + 1)) for path in paths]
+        for path in paths:
+            code.append(code_ref(path, summary, target, Location(outline.path, at + 1)))
     return code, notes
 
 

@@ -52,12 +52,12 @@ def split_label(line: str) -> tuple[str, str] | None:
     return name, value.strip()
 
 
-def read_field(line: str, path: str, number: int) -> Field | None:
+def read_field(line: str, path: str, number: int, spans: bool = True) -> Field | None:
     """The field that a line begins with. `joined.py` has those that a formatter ran together."""
     name, colon, value = line.partition(": ")
     if colon and name in _USUAL and value[-1:] not in "\\>":
         value = value.strip()
-        span = span_of((number, len(line) - len(value), number, len(line)))
+        span = span_of((number, len(line) - len(value), number, len(line))) if spans else None
         return Field(path, number, _USUAL[name], intern(name), value, span=span)
     if not (label := split_label(line)):
         return None

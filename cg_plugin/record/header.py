@@ -81,14 +81,16 @@ def read_header(outline: Outline, end: int) -> tuple[list[Field], Text | None]:
         if line[0] == "|" and not fields and _is_table_of_fields(marks[at : min(end, at + 12)]):
             marks[at] = marks[at + 1] = outline.lines[at] = outline.lines[at + 1] = ""
             continue
-        field = None if at in joined or "```" in line else read_field(line, outline.path, at + 1)
+        field = (
+            None if at in joined or "```" in line else read_field(line, outline.path, at + 1, outline.spans)
+        )
         if found := joined.get(at) or (field and [field]):
             fields += found
             owner = found[-1]
         elif owner and _continues(owner, line):
-            if owner.value and owner.span:
+            if owner.value:
                 owner.value += "\n" + line.strip()
-                owner.span = owner.span._replace(end_line=at + 1, end_column=len(line))
+                owner.span = owner.span and owner.span._replace(end_line=at + 1, end_column=len(line))
             else:
                 owner.value, owner.span = line.strip(), outline.locate(line.strip(), at)
         else:

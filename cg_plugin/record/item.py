@@ -41,9 +41,11 @@ class ReadItem(NamedTuple):
     links: list[Link]
 
 
-def read_item(path: str, source: str, folder_kind: Kind, *, brief: bool = False) -> ReadItem:
+def read_item(
+    path: str, source: str, folder_kind: Kind, *, brief: bool = False, spans: bool = True
+) -> ReadItem:
     """`brief` reads only what history compares: fields, the description, verdicts and claims."""
-    outline = Outline(path, source)
+    outline = Outline(path, source, spans=spans)
     fields = read_front_matter(outline)
     kind, regions = find_sections(outline, folder_kind)
     header_end = regions[0].heading.at if regions else len(outline.lines)
@@ -128,7 +130,9 @@ def _current_attempt(value: str, item_id: str) -> str | None:
 
 def _title_location(outline: Outline, title_line: tuple[int, str] | None) -> Location:
     line, words = title_line or (1, "")
-    return Location(outline.path, line, span=outline.locate(words, line - 1) if words else None)
+    return Location(
+        outline.path, line, span=outline.locate(words, line - 1) if words and outline.spans else None
+    )
 
 
 def is_record(item: Item) -> bool:

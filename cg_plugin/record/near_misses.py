@@ -102,9 +102,10 @@ def in_item(outline: Outline, item: Item) -> Found:
 
 def _in_attempt(outline: Outline, attempt: Attempt) -> Found:
     yield from _in_fields(attempt.fields, _OF_ATTEMPT, "attempt", "above the item's first section")
-    for text in (attempt.claim, *attempt.notes):
+    for text in filter(None, (attempt.claim, *attempt.notes)):
         yield from _in_text(outline, text, "attempt", loose=True)
-        yield from _citations_in(outline, text)
+        if "\n" in text.text:
+            yield from _citations_in(outline, text)
     for ref in attempt.code:
         if ":" in ref.summary or "：" in ref.summary:
             yield from _in_text(outline, Text(outline.path, ref.location.line, ref.summary), "attempt")
@@ -140,14 +141,14 @@ def _in_attempt(outline: Outline, attempt: Attempt) -> Found:
 
 
 def _in_event(event: Event, status: str | None) -> Found:
-    remedy = (
-        f"Write '{event.label} / Confirmed:' or '{event.label} / Refuted:', and the rest after the colon."
-    )
     first = _FIRST_WORD.match(event.text) if not event.actor else None
     # Prose that begins with the attempt's own verdict hides nothing.
     words = first[1] if first and read_verdict(first[1])[0] not in (None, status) else None
     words = event.actor if event.actor and _has_verdict(event.actor) else words
     if words and not event.verdict:
+        remedy = (
+            f"Write '{event.label} / Confirmed:' or '{event.label} / Refuted:', and the rest after the colon."
+        )
         yield unread(
             event.location, f"'{shorten(words)}' looks like a verdict, and is not read as one.", remedy
         )
@@ -230,15 +231,10 @@ def _in_text(outline: Outline, text: Text | None, kind: str, loose: bool = False
             yield unread(at, f"'{shorten(match[0])}' looks like a field, and is read as text.", remedy)
 
 
-def _citations_in(outline: Outline, text: Text | None) -> Found:
-    for match in _CITATION.finditer(text.text) if text and "\n" in text.text else ():
+def _citations_in(outline: Outline, text: Text) -> Found:
+    for match in _CITATION.finditer(text.text):
         key = CITATION_KEYS.get(fold(match[1]), "issue")
-        if (
-            text
-            and key != "issue"
-            and read_citation(key, match[2])
-            and (at := _line_of(outline, text, match))
-        ):
+        if key != "issue" and read_citation(key, match[2]) and (at := _line_of(outline, text, match)):
             message = f"'{shorten(match[0])}' looks like a field, and is read as text."
             yield unread(at, message, "Move it above the attempt's claim.")
 

@@ -48,10 +48,11 @@ class Heading(NamedTuple):
 class Outline:
     """`lines` gives text, `marks` the same lines to find structure in. Indexes count from 0."""
 
-    __slots__ = ("comments", "headings", "lines", "marks", "path", "source", "written")
+    __slots__ = ("comments", "headings", "lines", "marks", "path", "source", "spans", "written")
 
-    def __init__(self, path: str, source: str, is_index: bool = False) -> None:
-        self.path, self.source = path, source
+    def __init__(self, path: str, source: str, is_index: bool = False, spans: bool = True) -> None:
+        """Without `spans`, a value may know only its line. That is quicker, and enough for all but an edit."""
+        self.path, self.source, self.spans = path, source, spans
         raw = source.split("\n")
         odd = not source.isascii() and _ODD.search(source)
         self.lines = self.marks = [line.rstrip() for line in (map(tidy, raw) if odd else raw)]
@@ -125,7 +126,7 @@ class Outline:
         return Span(at + 1, column, at + 1, column + len(value)) if column >= 0 else None
 
     def part(self, heading: Heading, end: int, attempt_level: int | None = None) -> Part:
-        span = span_of((heading.end + 1, 0, end + 1, 0))
+        span = span_of((heading.end + 1, 0, end + 1, 0)) if self.spans else None
         return Part(self.path, heading.at + 1, heading.level, attempt_level, span=span)
 
     def text(self, start: int, end: int, first: str | None = None) -> Text | None:
@@ -150,6 +151,8 @@ class Outline:
             body, line_number = _without_rules(body, line_number)
         if not body:
             return None
+        if not self.spans:
+            return Text(self.path, line_number, body)
         if "\n" in body:
             last = line_number + body.count("\n")
             column = max(self.written[line_number - 1].rfind(body.partition("\n")[0]), 0)

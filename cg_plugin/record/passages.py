@@ -2,39 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from cg_plugin.model import Attempt, Entry, Field, Item, Section, Text
+from cg_plugin.model import Entry, Field, Item, Section, Text
 from cg_plugin.record.prose import Passage
 
 
-def item_passages(item: Item) -> Iterator[Passage]:
+def item_passages(item: Item) -> list[Passage]:
     """Also those of its attempts."""
-    yield from _texts((item.note, item.description, item.conclusion, *item.sections))
-    yield from field_passages(item.fields)
-    yield from ((event.location.line, event.text) for event in item.events)
+    found = _texts((item.note, item.description, item.conclusion, *item.sections))
+    found += field_passages(item.fields)
+    found += [(event.location.line, event.text) for event in item.events]
     for attempt in item.attempts:
-        yield from attempt_passages(attempt)
-        yield from field_passages(attempt.fields)
-
-
-def attempt_passages(attempt: Attempt) -> Iterator[Passage]:
-    """But for its fields."""
-    yield from _texts((attempt.claim, attempt.reproduction, *attempt.notes))
-    yield from ((event.location.line, event.text) for event in attempt.events)
-    yield from ((ref.location.line, ref.summary) for ref in attempt.code)
-    yield from ((each.line, each.summary) for each in (*attempt.tests, *attempt.traces))
+        found += _texts((attempt.claim, attempt.reproduction, *attempt.notes))
+        found += [(event.location.line, event.text) for event in attempt.events]
+        found += [(ref.location.line, ref.summary) for ref in attempt.code]
+        found += [(each.line, each.summary) for each in attempt.tests + attempt.traces]
+        found += field_passages(attempt.fields)
+    return found
 
 
 def index_passages(
     description: Text | None, sections: list[Section], entries: Iterable[Entry]
-) -> Iterator[Passage]:
+) -> list[Passage]:
     return _texts((description, *sections, *(entry.summary for entry in entries)))
 
 
-def field_passages(fields: list[Field]) -> Iterator[Passage]:
-    return ((field.line, field.value) for field in fields)
+def field_passages(fields: list[Field]) -> list[Passage]:
+    return [(field.line, field.value) for field in fields]
 
 
-def _texts(texts: Iterable[Text | Section | None]) -> Iterator[Passage]:
-    return ((text.line, text.text) for text in texts if text)
+def _texts(texts: Iterable[Text | Section | None]) -> list[Passage]:
+    return [(text.line, text.text) for text in texts if text]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 from cg_plugin.sources.limits import RefusedError
@@ -38,12 +37,14 @@ def as_text(written: str) -> str:
 
 def decode(data: bytes, encoding: str | None) -> Decoded:
     """`encoding` is that of a file which is not UTF-8 and has no byte order mark. With None it is guessed."""
-    with suppress(UnicodeDecodeError):
+    try:
         text = data.decode()
         if _is_gbk_too(data, text) and codecs.lookup(encoding or "gbk").name.startswith("gb"):
             return Decoded(data.decode("gb18030"), "gb18030", not encoding)
         if "\0" not in text:
             return Decoded(text, "utf-8")
+    except UnicodeDecodeError:
+        pass
     known = next((name for name in _MARKED if data.startswith("\ufeff".encode(name))), encoding)
     codec = known or _guess(data)
     try:

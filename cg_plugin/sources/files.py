@@ -45,8 +45,6 @@ class Files:
         # Called with each file's bytes, for the manifest.
         self.on_bytes: Callable[[str, bytes], None] | None = None
         self.pretended: dict[str, bytes] = {}
-        # Files that were read already, as they are written. They are UTF-8, and have no secret.
-        self.ahead: dict[str, str] = {}
         self._walk("", root, 0, excluded)
 
     def pretend(self, changed: Mapping[str, bytes | None]) -> None:
@@ -86,30 +84,34 @@ class Files:
         files: list[str] = []
         folders: list[str] = []
         self.folders[folder] = files, folders
-        with self.guard(folder or "."):
+        try:
             if depth > limits.FOLDER_DEPTH:
                 message = f"Folders nest past the limit of {limits.FOLDER_DEPTH} levels."
                 raise RefusedError(message, "Move the deepest ones up.")
-            prefix = folder and folder + "/"
+            prefix, paths = folder and folder + "/", self.paths
             entries = {entry.name: entry for entry in os.scandir(real)}
             if folder and not WORKING_FILES.isdisjoint(entries) and is_working_folder(Path(real)):
                 # Nearly all of it is private, and the rest is a tree of its own.
                 self.hidden.add(folder)
                 return
-            for name, entry in sorted(entries.items()):
+            for name in sorted(entries):
+                entry = entries[name]
                 if names.is_ignored(name):
                     continue
-                name = name_as_text(name, self.encoding)
-                path, is_folder = intern(prefix + name), entry.is_dir(follow_symlinks=False)
+                name = name if name.isascii() else name_as_text(name, self.encoding)
+                path, is_file = intern(prefix + name), entry.is_file(follow_symlinks=False)
+                is_folder = not is_file and entry.is_dir(follow_symlinks=False)
                 unlisted = name[0] == "." and not (is_folder and self._is_listed(real, name))
                 if unlisted or (excluded and excluded(path + "/" * is_folder)):
                     self._hide(path, entry.path, is_folder)
                 elif is_folder:
                     folders.append(name)
                     self._walk(path, entry.path, depth + 1, excluded)
-                elif entry.is_file(follow_symlinks=False) or self._admit(path, entry.path):
+                elif is_file or self._admit(path, entry.path):
                     files.append(name)
-                    self.paths[path] = entry.path
+                    paths[path] = entry.path
+        except (RefusedError, OSError) as error:
+            self.refuse(folder or ".", error)
 
     def _is_listed(self, parent: str, name: str) -> bool:
         """A node's title may begin with a dot. A folder that no index names is hidden on purpose."""
@@ -176,17 +178,19 @@ class Files:
         """The file's text with secrets masked, or None once its refusal is reported."""
         if path in self.unreadable:
             return None
-        if (written := self.ahead.pop(path, None)) is not None and path not in self.texts:
-            self.texts[path] = as_text(written)
-            if self.on_bytes:
-                self.on_bytes(path, written.encode())
-        elif path not in self.texts:
+        if path not in self.texts:
             try:
                 self.keep(path, self.decoded(path, self.content(path)))
             except (RefusedError, OSError) as error:
                 self.refuse(path, error)
                 return None
         return self.texts[path]
+
+    def take(self, path: str, written: str) -> None:
+        """A file that was read elsewhere. It is UTF-8, and has no secret."""
+        self.texts.setdefault(path, as_text(written))
+        if self.on_bytes:
+            self.on_bytes(path, written.encode())
 
     def decoded(self, path: str, data: bytes) -> str:
         found = decode(data, self.encoding)

@@ -20,6 +20,7 @@ RECORD_NAME = re.compile(r"[BTI](?:\d+|-[A-Za-z0-9-]+)$")
 _QUALIFIER = r"(?:[\W_]|bugs?|todos?|ideas?|new|blank|zh|cn|en|缺陷|待办|想法|[BTI](?:0+|x+|n+))*+"
 _TEMPLATE = re.compile(rf"{_QUALIFIER}(?:templates?|模[板版]){_QUALIFIER}|[BTI]-?(?:xx+|nn+)", re.IGNORECASE)
 
+_NO_ITEMS = tuple(f"/{name}" for name in (*INDEX_NAMES, "memory.md"))
 _JUNK = frozenset({"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules", "$recycle.bin"})
 _BACKUPS = ("~", ".bak", ".orig", ".rej", ".swp", ".swo", ".tmp", ":zone.identifier")
 
@@ -62,11 +63,15 @@ def is_template(path: str) -> bool:
 
 def folder_kind(path: str) -> Kind | None:
     """The kind of item that a file at this path would be."""
-    folder, _, name = path.rpartition("/")
-    kind = KIND_FOLDERS.get(folder.rpartition("/")[2].lower())
-    if not kind or not is_markdown(name) or name.lower() in (*INDEX_NAMES, "memory.md") or is_template(name):
+    kind = kind_above(path)
+    if not kind or not is_markdown(path) or path.lower().endswith(_NO_ITEMS) or is_template(path):
         return None
     return kind
+
+
+def kind_above(path: str) -> Kind | None:
+    """The same, for a file that is known to be an item."""
+    return KIND_FOLDERS.get(path.rpartition("/")[0].rpartition("/")[2].lower())
 
 
 def is_within(path: str, folder: str) -> bool:

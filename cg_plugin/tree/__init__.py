@@ -50,14 +50,18 @@ def read_tree(
     memo: Memo | None = None,
     changed: Mapping[str, bytes | None] | None = None,
     meanwhile: Callable[[], object] | None = None,
+    spans: bool = True,
 ) -> Tree:
-    """As it would be with the `changed` files. `meanwhile` is called while other processes read."""
+    """As it would be with the `changed` files. `meanwhile` is called while other processes read.
+
+    Without `spans` it is read sooner, and cannot be edited.
+    """
     exclusion = find_exclusion(exclude, folder, encoding)
     if is_working_folder(folder):
         return _read_working_folder(folder, exclusion, encoding)
     files = Files(str(folder), matcher(exclusion.patterns), encoding)
     files.pretend(changed or {})
-    with reading_ahead(files, memo) as parsed:
+    with reading_ahead(files, memo, spans) as parsed:
         watch_manifest(files)
         node_map = NodeMap(files)
         layout = Layout(files, node_map, memo)

@@ -31,17 +31,19 @@ class Parsed(NamedTuple):
 
 
 @contextmanager
-def reading_ahead(files: Files, memo: Memo | None) -> Iterator[Parsed]:
+def reading_ahead(files: Files, memo: Memo | None, spans: bool) -> Iterator[Parsed]:
     """What it yields is filled when the block has ended. Meanwhile the block can read the indexes."""
+    # A link that leaves the tree is refused already.
+    skipped = {*files.pretended, *files.unreadable}
     paths = {
         path: real
         for path, real in files.paths.items()
-        if path.endswith(".md") and not path.endswith("index.md") and path not in files.pretended
+        if path.endswith(".md") and not path.endswith("index.md") and path not in skipped
     }
     wanted = list((memo.changed(paths) if memo else paths).items())
     tasks = _tasks(wanted)
     parsed = Parsed({}, {})
-    with Shared(_read, files.encoding, tasks) as shared:
+    with Shared(_read, (files.encoding, spans), tasks) as shared:
         shared.add_workers(workers_for(len(wanted) / _A_SHARE))
         yield parsed
         found = (
@@ -51,7 +53,7 @@ def reading_ahead(files: Files, memo: Memo | None) -> Iterator[Parsed]:
             if each
         )
         for path, (text, read) in memo.with_the_rest(found) if memo else found:
-            files.ahead[path] = text
+            files.take(path, text)
             if isinstance(read, ReadItem):
                 parsed.items[path] = read
             elif read:
@@ -71,11 +73,13 @@ def _tasks(paths: list[tuple[str, str]]) -> list[list[tuple[str, str]]]:
     ]
 
 
-def _read(encoding: str | None, paths: list[tuple[str, str]]) -> list[Read | None]:
+def _read(how: tuple[str | None, bool], paths: list[tuple[str, str]]) -> list[Read | None]:
     """One step for all files and then the next, so that each step's code stays in the processor's cache."""
+    encoding, spans = how
     texts = [_clean_text(real, encoding) for _, real in paths]
     return [
-        None if text is None else _parse(path, text) for (path, _), text in zip(paths, texts, strict=True)
+        None if text is None else _parse(path, text, spans)
+        for (path, _), text in zip(paths, texts, strict=True)
     ]
 
 
@@ -87,11 +91,11 @@ def _clean_text(real: str, encoding: str | None) -> str | None:
     return None if found.codec != "utf-8" or found.guessed or mask_secrets(found.text)[1] else found.written
 
 
-def _parse(path: str, written: str) -> Read | None:
+def _parse(path: str, written: str, spans: bool) -> Read | None:
     text = as_text(written)
     try:
         if kind := names.folder_kind(path):
-            return written, read_item(path, text, kind)
+            return written, read_item(path, text, kind, spans=spans)
         named = names.EVIDENCE_NAME.match(names.stem(path))
         return written, read_evidence(path, text, f"{named[1]}A{named[2]}") if named else None
     except RefusedError:

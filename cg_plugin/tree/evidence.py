@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from cg_plugin.model import Evidence, Item, Link, Location, Problem
 from cg_plugin.record.evidence import ReadEvidence, read_evidence
@@ -34,7 +34,9 @@ def attach_evidence(
                 if path is None:
                     _note_lost(files, source, evidence)
                 elif path not in records:
-                    _fill(files, evidence, path, owner, parsed)
+                    links = _fill(files, evidence, path, owner, parsed)
+                    if links and path not in taken:
+                        files.links += links
                 taken.add(evidence.file or "")
     _attach_by_name(files, items, taken, parsed)
 
@@ -55,7 +57,7 @@ def _attach_by_name(
                 spare = Evidence(path, 1, "")
                 group.append(spare)
             spare.file = path
-            _fill(files, spare, path, owner.id + found.id, parsed)
+            files.links += _fill(files, spare, path, owner.id + found.id, parsed)
             taken.add(path)
 
 
@@ -77,26 +79,24 @@ def _note_lost(files: Files, source: str, evidence: Evidence) -> None:
 
 def _fill(
     files: Files, evidence: Evidence, path: str, owner: str, parsed: Mapping[str, ReadEvidence]
-) -> None:
+) -> Sequence[Link]:
+    """Returns the links in its file."""
+    read = parsed.get(path)
+    if not read or read.owner != owner:
+        read = _read(files, path, owner)
+    evidence.content = read.content
+    return read.links
+
+
+def _read(files: Files, path: str, owner: str) -> ReadEvidence:
     if not names.is_markdown(path):
         attach(files, path)
         if path.lower().endswith(_FOLDED):
-            evidence.content = files.texts.get(path, "").rstrip() or None
-        return
-    fresh = path not in files.texts
-    source = files.text(path)
-    if source is None:
-        return
-    read = parsed.get(path)
-    if not read or read.owner != owner:
-        try:
-            read = read_evidence(path, source, owner)
-        except RefusedError as error:
-            files.refuse(path, error)
-            return
-    evidence.content = read.content
-    if fresh:
-        files.links += read.links
+            return ReadEvidence(owner, files.texts.get(path, "").rstrip() or None)
+    elif (source := files.text(path)) is not None:
+        with files.guard(path):
+            return read_evidence(path, source, owner)
+    return ReadEvidence(owner, None)
 
 
 def attach(files: Files, path: str) -> None:

@@ -37,7 +37,7 @@ def read_others(layout: Layout, items: list[Item], taken: set[str]) -> list[Docu
     excused = {item_id.casefold() for item_id in files.unknown_ids}
     excused |= {(item.written_id or "").casefold() for item in items if item.written_id != item.id}
     excused |= {
-        item.id.casefold() for item in items if names.folder_kind(item.path) != item.kind or item.unknown
+        item.id.casefold() for item in items if names.kind_above(item.path) != item.kind or item.unknown
     }
     broken = {problem.at.path for problem in files.problems.get("broken-link", ())}
     excused |= {names.stem(path).casefold() for path in broken}

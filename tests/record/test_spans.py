@@ -5,6 +5,7 @@ import pytest
 from cg_plugin import load_tree
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG
 from cg_plugin.record.edit import Lines
+from cg_plugin.tree import read_tree
 from tests import forms
 from tests.helpers import TOKEN, cli, contents, edit, found, write
 
@@ -35,6 +36,7 @@ def test_a_span_holds_its_value(sample, form):
     )
     tree = load_tree(sample)
     lines = {path: Lines(path, text) for path, text in tree.sources.texts.items()}
+    assert read_tree(sample, spans=False) == tree
     checked = list(values(tree))
     assert len(checked) > 200
     for at, value in checked:
