@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from pathlib import Path
+from urllib.parse import quote
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
@@ -34,8 +36,7 @@ class Mount:
     def __init__(self, snapshot: Snapshot, config: MkDocsConfig, origins: Origins) -> None:
         self.config, self.setup, self.options = config, snapshot.setup, snapshot.setup.options
         self.host = HostFiles(config, origins, snapshot.setup, snapshot.tree)
-        self._language = neighbours.language_folder(config)
-        place = f"{self._language}/{self.options.mount}".strip("/")
+        place = f"{neighbours.language_folder(config)}/{self.options.mount}".strip("/")
         self.urls = Urls(place, config.use_directory_urls)
         self.catalog = Catalog(snapshot, self.urls, Locale(theme_language(config)), self.host.own_paths())
         self.pages = all_pages(self.catalog)
@@ -65,12 +66,12 @@ class Mount:
         self.site = Site(self.catalog, self.pages, setting)
 
     def add_pages(self, files: Files, only_overview: bool) -> None:
+        blank = File.generated(self.config, "index.md", content="", inclusion=InclusionLevel.NOT_IN_NAV)
         for plan in self.pages[:1] if only_overview else self.pages:
-            file = File.generated(
-                self.config, self.source(plan.name), content="", inclusion=InclusionLevel.NOT_IN_NAV
-            )
-            if self._language:
-                file.dest_uri = f"{self._language}/{file.dest_uri}"
+            # MkDocs is slow to work out what we know already.
+            file = copy(blank)
+            file.src_uri, file.dest_uri = self.source(plan.name), self.urls.destination(plan.name)
+            file.url = quote(self.urls.prefix + self.urls.path(plan.name)) or "./"
             files.append(file)
             self.files.append(file)
             page = TreePage(plan, self.options.mount, file, self.config)

@@ -148,9 +148,9 @@ class Catalog:
                 item.id,
                 name,
                 self.urls.page(name),
-                self.locale.tagged(item.title),
                 self.node(item.node),
                 dates(item),
+                self.locale,
             )
             for item, name in zip(items, distinct(named, [item.path for item in items]), strict=True)
         }

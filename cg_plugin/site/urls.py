@@ -62,10 +62,18 @@ class Urls:
         """The path by which MkDocs knows the page."""
         return f"{self.prefix}{name}.md"
 
-    def page(self, name: str) -> str:
+    def destination(self, name: str) -> str:
+        """The page's file, from the site's folder."""
+        return self.prefix + self.path(name) + "index.html" * self.directories
+
+    def path(self, name: str) -> str:
+        """The page's address from the mount, before it is quoted."""
         if not self.directories:
-            return f"{MOUNT}{quote(name)}.html"
-        return MOUNT + quote(name.removesuffix("index") if _is_index(name) else name + "/")
+            return f"{name}.html"
+        return name.removesuffix("index") if _is_index(name) else name + "/"
+
+    def page(self, name: str) -> str:
+        return MOUNT + quote(self.path(name))
 
     def file(self, path: str) -> str:
         return MOUNT + quote(path)

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from cg_plugin.history.dates import Dates
 from cg_plugin.model import ACTIVE, CLOSED, STATUSES, Document, Item, Node
 from cg_plugin.record.planning import Priority, priority_of
+from cg_plugin.site.locale import Locale
 
 _ORDER = (*ACTIVE, *CLOSED, "Accepted", *STATUSES["bug"], "Cancelled", "Rejected", None)
 
@@ -63,9 +64,13 @@ class ItemView:
     id: str
     name: str
     url: str
-    label: Markup
     home: NodeView
     dates: Dates
+    locale: Locale
+
+    @cached_property
+    def label(self) -> Markup:
+        return self.locale.tagged(self.item.title)
 
     @cached_property
     def priority(self) -> Priority:
