@@ -24,8 +24,10 @@ duplicate_attempt = from_reader(
 
 def _gap(item: Item) -> tuple[int, Attempt] | None:
     """The first number that is missing, and the attempt after it. Counting may begin at A0."""
-    expected = 1
-    for attempt in item.attempts:
+    attempts, expected = item.attempts, 1
+    if attempts and attempts[0].id == "A1" and attempts[-1].id == f"A{len(attempts)}":
+        return None
+    for attempt in attempts:
         if (number := attempt.number) > expected:
             return expected, attempt
         expected = number + 1

@@ -66,12 +66,12 @@ def status_mismatch(run: Run) -> Iterator[Problem]:
 def unlisted_item(run: Run) -> Iterator[Problem]:
     """No index lists the item, so a reader who follows the indexes never meets it."""
     tree = run.tree
-    listed, ids = listed_paths(tree), Counter(item.id.casefold() for item in tree.items)
+    listed = listed_paths(tree)
+    unlisted = [item for item in tree.items if item.path not in listed and not is_misfiled(item)]
+    ids = Counter(item.id.casefold() for item in tree.items) if unlisted else Counter()
     unknown = [node.folder for node in tree.nodes_by_path.values() if not node.indexed]
     unknown += [*tree.sources.lost_folders, *filter(names.NODE_FOLDER.match, tree.sources.hidden)]
-    for item in tree.items:
-        if item.path in listed or is_misfiled(item):
-            continue
+    for item in unlisted:
         folder = names.parent(names.parent(item.path))
         if any(names.is_within(other, folder) for other in unknown):
             continue

@@ -91,6 +91,8 @@ def _likeness(known: Item, twin: Item) -> int:
 
 def twins_in(tree: Tree) -> list[list[Item]]:
     """Most disks cannot hold both `b1.md` and `B1.md`, and people take them for one id."""
+    if len(set(map(str.casefold, tree.items_by_id))) == len(tree.items):
+        return []
     by_id: dict[str, list[Item]] = {}
     for item in tree.items:
         by_id.setdefault(item.id.casefold(), []).append(item)

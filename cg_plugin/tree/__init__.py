@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,13 +16,12 @@ from cg_plugin.sources import names
 from cg_plugin.sources.discover import find_tree, is_working_folder
 from cg_plugin.sources.exclusion import Exclusion, find_exclusion
 from cg_plugin.sources.files import Files
-from cg_plugin.sources.limits import RefusedError
 from cg_plugin.sources.patterns import matcher
 from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.text import natural
-from cg_plugin.tree.ahead import reading_ahead
+from cg_plugin.tree.ahead import Ahead, reading_ahead
 from cg_plugin.tree.entries import join_items, join_nodes
-from cg_plugin.tree.evidence import attach_evidence
+from cg_plugin.tree.evidence import EvidenceFiles
 from cg_plugin.tree.generated import NodeMap, watch_manifest
 from cg_plugin.tree.layout import Layout
 from cg_plugin.tree.memo import Memo
@@ -61,26 +60,28 @@ def read_tree(
         return _read_working_folder(folder, exclusion, encoding)
     files = Files(str(folder), matcher(exclusion.patterns), encoding)
     files.pretend(changed or {})
-    with reading_ahead(files, memo, spans) as parsed:
+    problems: Problems = []
+    with reading_ahead(files, memo, spans) as ahead:
         watch_manifest(files)
         node_map = NodeMap(files)
         layout = Layout(files, node_map, memo)
         join_nodes(layout)
         if meanwhile:
             meanwhile()
-    problems: Problems = []
-    items = _read_items(layout, problems, parsed.items)
+        evidence = EvidenceFiles(layout, ahead)
+        items = []
+        for item in _read_items(layout, problems, ahead):
+            evidence.attach_linked(item)
+            items.append(item)
+    items.sort(key=lambda item: (KINDS.index(item.kind), natural(item.id), item.path))
     join_items(layout, items, problems)
     for rule, problem in problems:
         files.report(rule, problem)
-    nodes = _in_reading_order(layout)
-    taken = {record.path for record in (*items, *nodes, layout.unassigned) if record}
-    attach_evidence(files, items, taken, parsed.evidence)
-    documents = read_others(layout, items, taken)
+    documents = read_others(layout, items, evidence.finish(items))
     compare_map(layout, node_map)
     return Tree.model_construct(
         generated="manifest.json" in files.paths,
-        nodes=nodes,
+        nodes=_in_reading_order(layout),
         items=items,
         unassigned=layout.unassigned,
         documents=documents,
@@ -113,28 +114,26 @@ def _read_working_folder(folder: Path, exclusion: Exclusion, encoding: str | Non
     )
 
 
-def _read_items(layout: Layout, problems: Problems, parsed: Mapping[str, ReadItem]) -> list[Item]:
-    files, items = layout.files, []
+def _read_items(layout: Layout, problems: Problems, ahead: Ahead) -> Iterator[Item]:
+    files = layout.files
     for node in filter(None, (*layout.nodes.values(), layout.unassigned)):
         for folder in files.folders[node.folder][1]:
             if folder.lower() not in names.KIND_FOLDERS:
                 continue
             folder = names.join(node.folder, folder)
             for path in (f"{folder}/{name}" for name in files.folders[folder][0]):
-                kind = names.folder_kind(path)
-                source = files.text(path) if kind else None
-                if kind is None or source is None:
-                    continue
-                try:
-                    found = parsed.get(path) or read_item(path, source, kind)
-                except RefusedError as error:
-                    files.refuse(path, error)
-                    continue
-                if is_record(found.item):
-                    items.append(found.item)
+                found = ahead.parsed(path) or _read_item(files, path)
+                if isinstance(found, ReadItem) and is_record(found.item):
                     problems += found.problems
                     files.links += found.links
-    return sorted(items, key=lambda item: (KINDS.index(item.kind), natural(item.id), item.path))
+                    yield found.item
+
+
+def _read_item(files: Files, path: str) -> ReadItem | None:
+    if (kind := names.folder_kind(path)) and (source := files.text(path)) is not None:
+        with files.guard(path):
+            return read_item(path, source, kind)
+    return None
 
 
 def _in_reading_order(layout: Layout) -> list[Node]:

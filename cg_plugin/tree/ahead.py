@@ -5,9 +5,8 @@ Only a file with nothing to report is read here. Any other is left to `Files`, w
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from cg_plugin.record.evidence import ReadEvidence, read_evidence
 from cg_plugin.record.item import ReadItem, read_item
@@ -23,16 +22,36 @@ from cg_plugin.workers import Shared, workers_for
 _A_TASK, _A_TASK_OF_EVIDENCE, _A_SHARE = 40, 125, 750
 
 
-class Parsed(NamedTuple):
-    """By path."""
+class Ahead:
+    """Hands on each file as it arrives, so that the tree is put together while others are still being read."""
 
-    items: dict[str, ReadItem]
-    evidence: dict[str, ReadEvidence]
+    def __init__(
+        self, files: Files, paths: Iterable[str], arriving: Iterator[tuple[str, Read | None]]
+    ) -> None:
+        self._files, self._to_come, self._arriving = files, set(paths), arriving
+        self._parsed: dict[str, ReadItem | ReadEvidence | None] = {}
+
+    def parsed(self, path: str) -> ReadItem | ReadEvidence | None:
+        """None for a file that was left to `Files`."""
+        while path in self._to_come:
+            self._receive()
+        return self._parsed.get(path)
+
+    def finish(self) -> None:
+        while self._to_come:
+            self._receive()
+
+    def _receive(self) -> None:
+        path, read = next(self._arriving)
+        self._to_come.remove(path)
+        if read:
+            self._files.take(path, read[0])
+            self._parsed[path] = read[1]
 
 
 @contextmanager
-def reading_ahead(files: Files, memo: Memo | None, spans: bool) -> Iterator[Parsed]:
-    """What it yields is filled when the block has ended. Meanwhile the block can read the indexes."""
+def reading_ahead(files: Files, memo: Memo | None, spans: bool) -> Iterator[Ahead]:
+    """All has arrived when the block has ended."""
     # A link that leaves the tree is refused already.
     skipped = {*files.pretended, *files.unreadable}
     paths = {
@@ -42,22 +61,16 @@ def reading_ahead(files: Files, memo: Memo | None, spans: bool) -> Iterator[Pars
     }
     wanted = list((memo.changed(paths) if memo else paths).items())
     tasks = _tasks(wanted)
-    parsed = Parsed({}, {})
     with Shared(_read, (files.encoding, spans), tasks) as shared:
         shared.add_workers(workers_for(len(wanted) / _A_SHARE))
-        yield parsed
-        found = (
-            (path, each)
+        fresh = (
+            (path, read)
             for number, task in enumerate(tasks)
-            for (path, _), each in zip(task, shared.result(number), strict=True)
-            if each
+            for (path, _), read in zip(task, shared.result(number), strict=True)
         )
-        for path, (text, read) in memo.with_the_rest(found) if memo else found:
-            files.take(path, text)
-            if isinstance(read, ReadItem):
-                parsed.items[path] = read
-            elif read:
-                parsed.evidence[path] = read
+        ahead = Ahead(files, paths, memo.with_the_rest(fresh) if memo else fresh)
+        yield ahead
+        ahead.finish()
 
 
 def _tasks(paths: list[tuple[str, str]]) -> list[list[tuple[str, str]]]:

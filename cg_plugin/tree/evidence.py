@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
 
 from cg_plugin.model import Evidence, Item, Link, Location, Problem
 from cg_plugin.record.evidence import ReadEvidence, read_evidence
@@ -12,53 +11,73 @@ from cg_plugin.sources import names
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.files import Files, candidates
 from cg_plugin.sources.limits import RefusedError
+from cg_plugin.tree.ahead import Ahead
+from cg_plugin.tree.layout import Layout
 
 # Formats that hold no text of their own worth searching for secrets.
 MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".ico", ".mp4", ".webm", ".mov", ".mp3")
 _FOLDED = (".txt", ".log", ".out", ".json", ".jsonl", ".diff", ".patch", ".csv", ".yaml", ".yml")
 
 
-def attach_evidence(
-    files: Files, items: list[Item], taken: set[str], parsed: Mapping[str, ReadEvidence]
-) -> None:
-    """Give each attempt the files that it links to, then those that are named after it."""
-    records = {*taken, *files.folders, *names.BOOKKEEPING}
-    for item in items:
+class EvidenceFiles:
+    """Gives each attempt the files that it links to, then those that are named after it."""
+
+    def __init__(self, layout: Layout, ahead: Ahead) -> None:
+        self._files, self._ahead = layout.files, ahead
+        self._indexes = {node.path for node in (*layout.nodes.values(), layout.unassigned) if node}
+        self._taken: set[str] = set()
+        # Links to what is not plainly evidence. It may be an item that is still to come.
+        self._waiting: list[tuple[Evidence, str, str]] = []
+
+    def attach_linked(self, item: Item) -> None:
         source = item.path
         for attempt in item.attempts:
             owner = item.id + attempt.id
             for evidence in attempt.tests + attempt.traces:
                 if not evidence.target:
                     continue
-                path = evidence.file = files.resolve(source, evidence.target)
+                path = evidence.file = self._files.resolve(source, evidence.target)
                 if path is None:
-                    _note_lost(files, source, evidence)
-                elif path not in records:
-                    links = _fill(files, evidence, path, owner, parsed)
-                    if links and path not in taken:
-                        files.links += links
-                taken.add(evidence.file or "")
-    _attach_by_name(files, items, taken, parsed)
+                    _note_lost(self._files, source, evidence)
+                elif isinstance(self._ahead.parsed(path), ReadEvidence):
+                    self._fill(evidence, path, owner)
+                else:
+                    self._waiting.append((evidence, path, owner))
 
+    def finish(self, items: list[Item]) -> set[str]:
+        """Returns the paths of all records, indexes and evidence."""
+        records = self._indexes | {item.path for item in items}
+        for evidence, path, owner in self._waiting:
+            if path not in records and path not in self._files.folders and path not in names.BOOKKEEPING:
+                self._fill(evidence, path, owner)
+        self._taken |= records
+        self._attach_by_name(items)
+        return self._taken
 
-def _attach_by_name(
-    files: Files, items: list[Item], taken: set[str], parsed: Mapping[str, ReadEvidence]
-) -> None:
-    left = sorted(files.paths.keys() - taken)
-    by_name = {(names.parent(item.path), item.id.casefold()): item for item in items} if left else {}
-    for path in left:
-        above, _, role = names.parent(path).rpartition("/")
-        match = role.lower() in names.EVIDENCE_FOLDERS and names.EVIDENCE_NAME.match(names.stem(path))
-        owner = by_name.get((above, match[1].casefold())) if match else None
-        if match and owner and (found := owner.attempt(f"A{int(match[2])}")):
-            group = found.tests if role.lower() == "tests" else found.traces
-            spare = next((each for each in group if not each.file and not each.target), None)
-            if spare is None:
-                spare = Evidence(path, 1, "")
-                group.append(spare)
-            spare.file = path
-            files.links += _fill(files, spare, path, owner.id + found.id, parsed)
-            taken.add(path)
+    def _attach_by_name(self, items: list[Item]) -> None:
+        left = sorted(self._files.paths.keys() - self._taken)
+        by_name = {(names.parent(item.path), item.id.casefold()): item for item in items} if left else {}
+        for path in left:
+            above, _, role = names.parent(path).rpartition("/")
+            match = role.lower() in names.EVIDENCE_FOLDERS and names.EVIDENCE_NAME.match(names.stem(path))
+            owner = by_name.get((above, match[1].casefold())) if match else None
+            if match and owner and (found := owner.attempt(f"A{int(match[2])}")):
+                group = found.tests if role.lower() == "tests" else found.traces
+                spare = next((each for each in group if not each.file and not each.target), None)
+                if spare is None:
+                    spare = Evidence(path, 1, "")
+                    group.append(spare)
+                spare.file = path
+                self._fill(spare, path, owner.id + found.id)
+
+    def _fill(self, evidence: Evidence, path: str, owner: str) -> None:
+        read = self._ahead.parsed(path)
+        if not isinstance(read, ReadEvidence) or read.owner != owner:
+            read = _read(self._files, path, owner)
+        evidence.content = read.content
+        if read.links and path not in self._taken:
+            self._files.links += read.links
+        self._taken.add(path)
 
 
 def _note_lost(files: Files, source: str, evidence: Evidence) -> None:
@@ -75,17 +94,6 @@ def _note_lost(files: Files, source: str, evidence: Evidence) -> None:
             message = f"The link to '{target[:200]}' is right only if letter case is ignored."
             remedy = f"Spell it as the file is spelled: {near}."
         files.report("broken-link", Problem(evidence, message, remedy))
-
-
-def _fill(
-    files: Files, evidence: Evidence, path: str, owner: str, parsed: Mapping[str, ReadEvidence]
-) -> Sequence[Link]:
-    """Returns the links in its file."""
-    read = parsed.get(path)
-    if not read or read.owner != owner:
-        read = _read(files, path, owner)
-    evidence.content = read.content
-    return read.links
 
 
 def _read(files: Files, path: str, owner: str) -> ReadEvidence:

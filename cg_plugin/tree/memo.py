@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Container, Iterable, Iterator
+from itertools import chain
 
 from cg_plugin.model import Entry
 from cg_plugin.record.evidence import ReadEvidence
@@ -48,10 +49,13 @@ class Memo:
             self._states[path] = state
         return changed
 
-    def with_the_rest(self, fresh: Iterable[tuple[str, Read]]) -> Iterator[tuple[str, Read]]:
-        self._found.update(fresh)
-        for path, (text, read) in self._found.items():
-            yield path, (text, _as_parsed(read) if isinstance(read, ReadItem) else read)
+    def with_the_rest(self, fresh: Iterable[tuple[str, Read | None]]) -> Iterator[tuple[str, Read | None]]:
+        for path, read in chain(list(self._found.items()), fresh):
+            if read:
+                self._found[path] = read
+                if isinstance(read[1], ReadItem):
+                    read = read[0], _as_parsed(read[1])
+            yield path, read
 
 
 def _state(real: str, settled: int) -> _State:

@@ -275,3 +275,17 @@ def test_headers_pasted_into_a_refutation_are_its_text(tree):
     edit(tree, BUG, "same total.", "same total." + pasted)
     assert load_tree(tree).find("B1").attempts[0].refutation.text.endswith(pasted)
     assert found(tree) == []
+
+
+@pytest.mark.parametrize(
+    ("target", "content"),
+    [("B2.md", None), ("../index.md", None), ("tests", None), ("notes.md", "See [the rates](rates.md).")],
+)
+def test_a_test_that_links_to_a_record_does_not_swallow_it(tree, target, content):
+    write(tree, {"Cart-module/bugs/notes.md": "See [the rates](rates.md)."})
+    edit(tree, BUG, "- A1: Still", f"- [A1]({target}): Still")
+    read = load_tree(tree)
+    assert read.find("B1").attempts[0].tests[0].content == content
+    assert [item.id for item in read.items] == ["B1", "B2"]
+    assert len(read.documents) == (content is None)
+    assert found(tree) == [("unresolved-link", "Cart-module/bugs/notes.md", 1)]
