@@ -198,7 +198,7 @@ def huge(bench: Bench) -> None:
         f"{items:,} items": Job(_OURS, bench.project(f"huge-{items}", {}, bench.tree(items)))
         for items in (10_000, 50_000)
     }
-    times = compare("Scaling", jobs, 1)
+    times = compare("Scaling", jobs, bench.runs)
     ratio("50,000 / 10,000", times["50,000 items"] / times["10,000 items"])
 
 
