@@ -26,8 +26,6 @@ VARIABLE = "CONTEXT_TREE_WORKERS"
 # How many processes are of use, and how many shares of work pay for one. A spawned worker
 # must first import everything, and then holds a copy of its own of the state.
 _LIMITS = {"fork": (8, 1), "spawn": (4, 8)}
-# How many results a worker may be ahead of their use.
-_AHEAD = 256
 
 
 def workers_for(shares: float) -> int:
@@ -69,6 +67,7 @@ class Shared(Generic[_State, _Task, _Result]):
     A task that raises in a worker is done again here, so that the error is this process's own.
     `on_loss` hears of a worker that died, and its tasks are then done here. With none, that is an error.
     Workers that are `apart` are spawned on any system. A fork soon has a copy of each page that either side reads.
+    A worker rests once it is `ahead` of the use of its results by so many bytes.
     """
 
     def __init__(
@@ -78,8 +77,9 @@ class Shared(Generic[_State, _Task, _Result]):
         tasks: Sequence[_Task],
         on_loss: Callable[[str], None] | None = None,
         apart: bool = False,
+        ahead: float = 64 << 20,
     ) -> None:
-        self._apart = apart
+        self._apart, self._ahead = apart, ahead
         self._do, self._state, self._tasks, self._on_loss = do, state, tasks, on_loss
         self._own: dict[int, _Result] = {}
         # Still pickled. Empty for a task that raised.
@@ -127,7 +127,8 @@ class Shared(Generic[_State, _Task, _Result]):
             # The first lock starts a process too, multiprocessing's own, and that lifts the block on interrupts.
             first = self._take()
         ours, theirs = self._context.Pipe(duplex=False)
-        process = self._context.Process(target=_work, args=(given, first, self._next, theirs), daemon=True)
+        arguments = given, first, self._next, theirs, self._ahead
+        process = self._context.Process(target=_work, args=arguments, daemon=True)
         with theirs, _starting():
             process.start()
             self._workers[ours] = process
@@ -240,20 +241,22 @@ def _interrupts_held() -> Iterator[None]:
         yield
 
 
-def _work(given: Any, first: int | None, counter: Any, connection: Any) -> None:
+def _work(given: Any, first: int | None, counter: Any, connection: Any, ahead: float) -> None:
     from queue import Queue
 
     def send() -> None:
         with suppress(OSError):
             for message in iter(waiting.get, None):
                 connection.send_bytes(message)
+                waiting.task_done()
         # Freeing the state would take as long as many tasks.
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     # A pipe holds little, and the next task need not wait for it.
-    waiting: Queue[bytes | None] = Queue(_AHEAD)
+    waiting: Queue[bytes | None] = Queue()
+    unsent = 0
     sender = threading.Thread(target=send, daemon=True)
     sender.start()
     # The other end waits whenever the sender does.
@@ -270,7 +273,10 @@ def _work(given: Any, first: int | None, counter: Any, connection: Any) -> None:
         data = b""
         with suppress(Exception):
             data = pickle.dumps(do(state, tasks[number]), pickle.HIGHEST_PROTOCOL)
+        unsent = len(data) + (0 if waiting.empty() else unsent)
         waiting.put(number.to_bytes(4) + data)
+        if unsent > ahead:
+            waiting.join()
         gc.collect()
         number = _take(counter, None)
     waiting.put(None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import pickle
 from collections.abc import Callable
 from functools import partial
@@ -25,33 +26,39 @@ class Groundwork:
 
     def __init__(self, on_loss: Callable[[str], None] | None) -> None:
         self._tasks: list[Callable[[], Any]] = []
-        self._shared = Shared(_do, None, self._tasks, on_loss)
-        # The number of that task. Those before it make cards, and those after it compile templates.
-        self._similar = 0
+        # None of its results is used until all are wanted.
+        self._shared = Shared(_do, None, self._tasks, on_loss, ahead=math.inf)
+        # The numbers of each kind's tasks.
+        self._cards: list[int] = []
+        self._similar: int | None = None
+        self._templates: list[int] = []
 
     def begin(self, setup: Setup, language: str | None, tree: Tree) -> None:
-        size, tasks = len(tree.items), self._tasks
+        size = len(tree.items)
         # A team's rule may yet sort or filter the tree's lists, and the fork would not see that.
         if setup.options.custom_rules or not (workers_for(size / A_SHARE) and is_forked()):
             return
         # Only a large site's index is made by a process that has to be sent its cards.
         if size > LARGE and setup.options.search != "off":
-            tasks += [partial(_pickled_cards, tree, first) for first in range(0, size, _A_TASK)]
-        self._similar = len(tasks)
-        tasks.append(lambda: dict(similar_in(tree.items)))
+            self._cards = [self._add(_pickled_cards, tree, first) for first in range(0, size, _A_TASK)]
+        self._similar = self._add(lambda: dict(similar_in(tree.items)))
         language = language or tree_language(tree)
-        tasks += [partial(environment.compile_ahead, name, language) for name in environment.USUAL]
+        self._templates = [self._add(environment.compile_ahead, name, language) for name in environment.USUAL]
         self._shared.add_workers(1)
+
+    def _add(self, do: Callable[..., object], *given: object) -> int:
+        self._tasks.append(partial(do, *given))
+        return len(self._tasks) - 1
 
     def pickled_cards(self) -> list[bytes]:
         """Those of the items, in several lists, or none."""
-        return [self._shared.result(number) for number in range(self._similar)]
+        return [self._shared.result(number) for number in self._cards]
 
     def hand_over(self, site: Site) -> None:
         """All but the cards."""
-        if self._tasks:
+        if self._similar is not None:
             site.catalog.similar = self._shared.result(self._similar)
-            for number in range(self._similar + 1, len(self._tasks)):
+            for number in self._templates:
                 environment.add_compiled(self._shared.result(number))
             self.close()
 

@@ -294,6 +294,21 @@ def test_a_spawned_worker_that_dies_before_it_has_its_work(tmp_path, monkeypatch
             shared.result(0)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Only a fork has this function.")
+def test_a_worker_rests_while_its_large_results_are_not_used(tmp_path):
+    def do(size, number):
+        (tmp_path / str(number)).touch()
+        return bytes([number]) * size
+
+    with Shared(do, 2 << 20, range(12), ahead=8 << 20) as shared:
+        shared.add_workers(1)
+        while not (tmp_path / "3").exists():
+            time.sleep(0.02)
+        time.sleep(1)
+        assert len(list(tmp_path.iterdir())) < 7
+        assert [shared.result(number)[-1] for number in range(12)] == list(range(12))
+
+
 def test_a_spawned_worker_does_not_import_from_the_current_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path, {"signal.py": "raise SystemExit(3)"}))
     with Shared(operator.call, eval, ["__import__('os').getpid()"], apart=True) as shared:
