@@ -194,6 +194,9 @@ def indexing(bench: Bench) -> None:
 
 
 def huge(bench: Bench) -> None:
+    if bench.given:
+        print("\nScaling: skipped, since it needs two trees and --tree gives one")
+        return
     jobs = {
         f"{items:,} items": Job(_OURS, bench.project(f"huge-{items}", {}, bench.tree(items)))
         for items in (10_000, 50_000)

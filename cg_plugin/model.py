@@ -62,6 +62,7 @@ class Location:
     path: str
     line: int
     # Where the value starts and ends: a text, a field's value, a title, a link, what stands under a heading.
+    # For our own edits. A tree that is read only to be checked or published has few.
     span: Annotated[Span | None, _OPAQUE, _Option(exclude=True)] = field(
         default=None, kw_only=True, compare=False, repr=False
     )

@@ -67,7 +67,7 @@ class Shared(Generic[_State, _Task, _Result]):
     A task that raises in a worker is done again here, so that the error is this process's own.
     `on_loss` hears of a worker that died, and its tasks are then done here. With none, that is an error.
     Workers that are `apart` are spawned on any system. A fork soon has a copy of each page that either side reads.
-    A worker rests once it is `ahead` of the use of its results by so many bytes.
+    A worker rests once it holds `ahead` bytes of results. They are fetched whenever one is waited for.
     """
 
     def __init__(
@@ -256,7 +256,8 @@ def _work(given: Any, first: int | None, counter: Any, connection: Any, ahead: f
     threading.Thread(target=_end_with_parent, daemon=True).start()
     # A pipe holds little, and the next task need not wait for it.
     waiting: Queue[bytes | None] = Queue()
-    unsent = 0
+    # In bytes, since the queue was last empty.
+    queued = 0
     sender = threading.Thread(target=send, daemon=True)
     sender.start()
     # The other end waits whenever the sender does.
@@ -273,9 +274,9 @@ def _work(given: Any, first: int | None, counter: Any, connection: Any, ahead: f
         data = b""
         with suppress(Exception):
             data = pickle.dumps(do(state, tasks[number]), pickle.HIGHEST_PROTOCOL)
-        unsent = len(data) + (0 if waiting.empty() else unsent)
+        queued = len(data) + (0 if waiting.empty() else queued)
         waiting.put(number.to_bytes(4) + data)
-        if unsent > ahead:
+        if queued > ahead:
             waiting.join()
         gc.collect()
         number = _take(counter, None)

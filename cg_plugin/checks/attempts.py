@@ -25,6 +25,7 @@ duplicate_attempt = from_reader(
 def _gap(item: Item) -> tuple[int, Attempt] | None:
     """The first number that is missing, and the attempt after it. Counting may begin at A0."""
     attempts, expected = item.attempts, 1
+    # They are in order, and no number stands twice.
     if attempts and attempts[0].id == "A1" and attempts[-1].id == f"A{len(attempts)}":
         return None
     for attempt in attempts:

@@ -53,7 +53,7 @@ class Run:
 
     @cached_property
     def disputed(self) -> list[ItemAttempt]:
-        """The attempts that a status, a refuter or an event calls refuted. Of two verdicts that differ, one does."""
+        """The attempts that a status, a refuter or an event calls refuted. No other can contradict itself."""
         return [
             (item, attempt)
             for item, attempt in self.tree.attempts()

@@ -70,7 +70,7 @@ def folder_kind(path: str) -> Kind | None:
 
 
 def kind_above(path: str) -> Kind | None:
-    """The same, for a file that is known to be an item."""
+    """The kind of the folder that a file lies in, whatever the file is."""
     return KIND_FOLDERS.get(path.rpartition("/")[0].rpartition("/")[2].lower())
 
 

@@ -32,7 +32,7 @@ class Ahead:
         self._parsed: dict[str, ReadItem | ReadEvidence | None] = {}
 
     def parsed(self, path: str) -> ReadItem | ReadEvidence | None:
-        """None for a file that was left to `Files`."""
+        """Waits for the file. None unless it was read ahead, as an item or as evidence."""
         while path in self._to_come:
             self._receive()
         return self._parsed.get(path)

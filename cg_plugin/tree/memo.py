@@ -50,6 +50,7 @@ class Memo:
         return changed
 
     def with_the_rest(self, fresh: Iterable[tuple[str, Read | None]]) -> Iterator[tuple[str, Read | None]]:
+        """The kept files and then the fresh ones, which it keeps too. Each item comes as it was parsed."""
         for path, read in chain(list(self._found.items()), fresh):
             if read:
                 self._found[path] = read
