@@ -68,7 +68,9 @@ def unlisted_item(run: Run) -> Iterator[Problem]:
     tree = run.tree
     listed = listed_paths(tree)
     unlisted = [item for item in tree.items if item.path not in listed and not is_misfiled(item)]
-    ids = Counter(item.id.casefold() for item in tree.items) if unlisted else Counter()
+    if not unlisted:
+        return
+    ids = Counter(item.id.casefold() for item in tree.items)
     unknown = [node.folder for node in tree.nodes_by_path.values() if not node.indexed]
     unknown += [*tree.sources.lost_folders, *filter(names.NODE_FOLDER.match, tree.sources.hidden)]
     for item in unlisted:

@@ -84,11 +84,11 @@ class Files:
         files: list[str] = []
         folders: list[str] = []
         self.folders[folder] = files, folders
-        try:
+        with self.guard(folder or "."):
             if depth > limits.FOLDER_DEPTH:
                 message = f"Folders nest past the limit of {limits.FOLDER_DEPTH} levels."
                 raise RefusedError(message, "Move the deepest ones up.")
-            prefix, paths = folder and folder + "/", self.paths
+            prefix = folder and folder + "/"
             entries = {entry.name: entry for entry in os.scandir(real)}
             if folder and not WORKING_FILES.isdisjoint(entries) and is_working_folder(Path(real)):
                 # Nearly all of it is private, and the rest is a tree of its own.
@@ -98,7 +98,7 @@ class Files:
                 entry = entries[name]
                 if names.is_ignored(name):
                     continue
-                name = name if name.isascii() else name_as_text(name, self.encoding)
+                name = name_as_text(name, self.encoding)
                 path, is_file = intern(prefix + name), entry.is_file(follow_symlinks=False)
                 is_folder = not is_file and entry.is_dir(follow_symlinks=False)
                 unlisted = name[0] == "." and not (is_folder and self._is_listed(real, name))
@@ -109,9 +109,7 @@ class Files:
                     self._walk(path, entry.path, depth + 1, excluded)
                 elif is_file or self._admit(path, entry.path):
                     files.append(name)
-                    paths[path] = entry.path
-        except (RefusedError, OSError) as error:
-            self.refuse(folder or ".", error)
+                    self.paths[path] = entry.path
 
     def _is_listed(self, parent: str, name: str) -> bool:
         """A node's title may begin with a dot. A folder that no index names is hidden on purpose."""

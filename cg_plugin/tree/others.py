@@ -79,5 +79,5 @@ def _looks_like_record(path: str, text: str, linked: bool) -> bool:
         return False
     if re.fullmatch(r"[BTI]\d+", name.partition(".")[0]):
         return name.lower().endswith((".md", ".markdown", ".txt", ".mdx", ".rst", ".old")) or "." not in name
-    in_records = names.parent(path).rpartition("/")[2].lower() in names.KIND_FOLDERS
+    in_records = names.kind_above(path) is not None
     return bool(names.RECORD_NAME.match(name.partition(".")[0]) and (in_records or _RECORD.search(text)))
