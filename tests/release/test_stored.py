@@ -8,6 +8,7 @@ import pytest
 
 from tests.generated import generate
 from tests.helpers import STORED, cli, commit, contents, dead_links, edit, mkdocs, page, run, write
+from tests.release.projects import narrowed
 
 BASELINES = json.loads((STORED / "baselines.json").read_bytes())
 SITE = json.loads((STORED / "site.json").read_bytes())
@@ -17,15 +18,6 @@ ANCHORS = {
     "documents/Cart-module/rounding": {"h-what-happened"},
     "code": {"f-c7070e8618"},
 }
-
-
-def narrowed(now, then):
-    """`now` without the keys that `then` lacks, since a later release may add some."""
-    if isinstance(now, dict) and isinstance(then, dict):
-        return {key: narrowed(value, then[key]) for key, value in now.items() if key in then}
-    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return list(map(narrowed, now, then))
-    return now
 
 
 def test_its_tree_exports_the_same(project):
