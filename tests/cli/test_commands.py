@@ -11,7 +11,7 @@ import pytest
 from cg_plugin.checks import RULES
 from cg_plugin.checks.example import BUG, CART
 from cg_plugin.cli import COMMANDS
-from tests.helpers import BIN, SAMPLE, cli, commit, edit, host, page, run, texts, write
+from tests.helpers import BIN, SAMPLE, SYMPTOM, cli, commit, edit, host, page, run, texts, write
 
 
 @pytest.fixture
@@ -72,6 +72,21 @@ def test_a_baseline_survives_moved_lines_and_reports_stale_entries(stale):
     assert "1 error" in cli("check", stale, status=1)
     cli("fix", stale)
     assert "stale baseline entry: Cart-module/index.md: status-mismatch" in cli("check", stale)
+
+
+def test_a_baseline_accepts_a_finding_only_as_often_as_it_lists_it(tree):
+    def findings(status):
+        output = cli("check", tree, "--fail-on", "warning", "--format", "json", status=status)
+        return [each["rule"] for each in json.loads(output)["findings"]]
+
+    link = "See [the log](absent.log).\n\n"
+    edit(tree, BUG, SYMPTOM, link * 2 + SYMPTOM)
+    cli("check", tree, "--write-baseline")
+    assert findings(status=0) == []
+    edit(tree, BUG, SYMPTOM, link + SYMPTOM)
+    assert findings(status=1) == ["unresolved-link"]
+    edit(tree, BUG, link * 3, link)
+    assert cli("check", tree).count("stale baseline entry") == 1
 
 
 def test_a_damaged_baseline_is_named_and_kept(tree, tmp_path):

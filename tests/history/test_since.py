@@ -99,6 +99,14 @@ def test_what_a_judged_attempt_may_not_lose(branch, old, new, message):
     assert [each["rule"] for each in history_findings()] == ["history-rewritten"]
 
 
+def test_an_open_bugs_earlier_claim_may_not_be_reworded(branch):
+    """Only the last attempt of an unfinished item may still be edited."""
+    edit(branch, OTHER_BUG, CLAIM, "The tax rate may be stale.")
+    [finding] = history_findings()
+    assert (finding["rule"], finding["path"]) == ("history-rewritten", OTHER_BUG)
+    assert "A1" in finding["message"]
+
+
 @pytest.mark.parametrize("when", ["earlier", "committed", "staged"])
 def test_a_code_entry_may_follow_its_file(tree, tmp_path, when):
     commit(write(tmp_path, {"app/src/total.py": "total = 1\n", "app/src/tax.py": "rate = 2\n"}))

@@ -82,6 +82,31 @@ def test_a_read_only_file_stops_the_whole_change(tree, name, path):
     assert everything(tree) == before
 
 
+SAVING_RULE = """
+from pathlib import Path
+
+from cg_plugin import rule
+
+@rule("saves-a-file", severity="warning")
+def saves_a_file(tree):
+    if tree.find("B1").title == "Other":
+        Path({path!r}).write_bytes({saved!r})
+    return []
+"""
+
+
+@pytest.mark.parametrize("path", [BUG, CART])
+def test_a_file_that_is_saved_during_a_command_is_not_overwritten(tree, tmp_path, path):
+    """A custom rule stands in for the editor. It saves once it sees the new title, which is then only in memory."""
+    before = contents(tree)
+    saved = before[path] + b"\nSaved in an editor.\n"
+    rules = SAVING_RULE.format(path=str(tree / path), saved=saved)
+    config = "plugins: [context-tree: {tree: tree, custom_rules: [rules.py]}]"
+    write(tmp_path, {"rules.py": rules, "mkdocs.yml": config})
+    assert path in cli("set", "B1", "title=Other", status=2)
+    assert contents(tree) == before | {path: saved}
+
+
 def test_an_edit_that_changes_more_than_its_value_is_not_written(tree, monkeypatch):
     def careless(lines, entry, listed):
         return [*index_edits.retitle(lines, entry, listed), *lines.delete(entry.line + 1, entry.line + 1)]

@@ -192,6 +192,16 @@ def test_a_conclusion_is_outdated_until_an_attempt_stands(tree, tmp_path):
     assert "Current conclusion: By unit." in cli("show", "B1", "--tree", tree)
 
 
+@pytest.mark.parametrize(("named", "is_outdated"), [("A2", True), ("A3", False)])
+def test_a_conclusion_is_current_only_if_it_names_the_last_refuter(tree, named, is_outdated):
+    """A2 refuted A1, and then A3 refutes A2."""
+    cli("new", "attempt", "B1", "--refutes", "A2", "--because", "Off in yen.", "--tree", tree)
+    cli("set", "B1", f"conclusion=Unknown again: see {named}.", "--tree", tree)
+    shown = cli("show", "B1", "--tree", tree)
+    assert f"Unknown again: see {named}." in shown
+    assert ("OUTDATED" in shown) == is_outdated
+
+
 @pytest.mark.parametrize(
     ("entry", "mended"),
     [
