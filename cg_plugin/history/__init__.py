@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cg_plugin.history.changes import Change
@@ -86,7 +86,7 @@ def cites_unknown_commits(tree: Tree) -> bool:
     return False
 
 
-def read_history(setup: Setup, tree: Tree, asked: Asked | None, excluded: Matcher | None) -> History:
+def read_history(setup: Setup, tree: Tree, asked: Asked | None, excluded: Matcher) -> History:
     log = asked.log.result() if asked else None
     if not asked or not isinstance(log, Log):
         return History(
@@ -97,8 +97,7 @@ def read_history(setup: Setup, tree: Tree, asked: Asked | None, excluded: Matche
     log = log._replace(steps=[]) if tree.sources.is_working_folder else log
     present, deleted, named = replay(log, tree, excluded)
     lives = {item.path: life_of(item, present.get(item.path)) for item in tree.items}
-    gone = ([replace(c, path=None) for c in life_of(each.item, each).changes] for each in deleted)
-    stories = (*(life.changes for life in lives.values()), *gone)
+    stories = (*(life.changes for life in lives.values()), deleted)
     changes = sorted((c for story in stories for c in story), key=lambda c: (c.day, c.place), reverse=True)
     is_shallow = bool(log.repository.cut_off)
     notice = f"This clone is shallow, so older dates are left out. {FETCH}" if is_shallow else None

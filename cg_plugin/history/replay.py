@@ -47,14 +47,15 @@ _State = dict[str, Version]
 
 
 class Replayed(NamedTuple):
-    # The last committed version of each item, by its path in the tree; and that of each one that was deleted.
+    # The last committed version of each item, by its path in the tree.
     present: dict[str, Version]
-    deleted: list[Version]
+    # These hold an id and a commit, and none of the record's text: it may have been excluded while it existed.
+    deleted: list[Change]
     # The commits whose messages name an attempt, by its item's path and its id.
     named: dict[tuple[str, str], list[str]]
 
 
-def replay(log: Log, tree: Tree, excluded: Matcher | None) -> Replayed:
+def replay(log: Log, tree: Tree, excluded: Matcher) -> Replayed:
     prefix = nfc(log.repository.prefix)
     today = {prefix + nfc(item.path): item for item in tree.items}
     parsed = _as_committed(log, tree, today)
@@ -65,7 +66,7 @@ def replay(log: Log, tree: Tree, excluded: Matcher | None) -> Replayed:
     living = frozenset().union(*(version.origins for version in head.values()))
     living_names = {(version.item.id, version.item.title) for version in head.values()}
     deleted = [
-        version._replace(changes=(*version.changes, deletion))
+        deletion
         for name, (path, version, deletion) in walk.ended.items()
         if name not in living_names and living.isdisjoint(version.origins)
         if _would_be_read(path, prefix, tree, excluded)
@@ -122,7 +123,7 @@ class _Walk:
             found[path] = self._version(step, path, item, olds)
         for path, old in before[0].items():
             if path not in continued and all(path in each for each in before):
-                deletion = Change("deleted", old.item.id, old.item.title, commit=step.commit)
+                deletion = Change("deleted", old.item.id, "", commit=step.commit)
                 self.ended.setdefault((old.item.id, old.item.title), (path, old, deletion))
         return found
 
@@ -258,9 +259,9 @@ def _present(
         yield inside, version._replace(changed=None) if is_edited else version
 
 
-def _would_be_read(path: str, prefix: str, tree: Tree, excluded: Matcher | None) -> bool:
+def _would_be_read(path: str, prefix: str, tree: Tree, excluded: Matcher) -> bool:
     inside = path.removeprefix(prefix)
-    hidden = (excluded and excluded(inside)) or any(map(names.is_ignored, inside.split("/")))
+    hidden = excluded(inside) or any(map(names.is_ignored, inside.split("/")))
     # A node's folder may begin with a dot, and one that is gone cannot show that it was not hidden.
     dotted = "/".join(inside.split("/")[:-2])
     hidden = hidden or ("/." in f"/{dotted}" and not any(node.folder == dotted for node in tree.nodes))

@@ -45,7 +45,7 @@ def atom(site: Site) -> str:
         twin = path if item_id in site.catalog.shared else ""
         own_day = day if day != commit.day else ""
         add(entry, id=uuid5(NAMESPACE_URL, f"{commit.hash}/{item_id}/{twin}{own_day}").urn)
-        add(entry, updated=_time(group[0]), summary=group[0].title)
+        add(entry, updated=_time(group[0]), summary=group[0].title or item_id)
         SubElement(entry, "link", href=(change_url(site.catalog, group[0]) or page).replace(MOUNT, base))
         if commit.author:
             add(SubElement(entry, "author"), name=commit.author)

@@ -143,7 +143,7 @@ def test_another_bug_with_the_same_id_inherits_nothing(repository, committed, ti
     assert [str(each) for each in history.changes if each.path == OTHER_BUG] == ["B2: opened"][:committed]
 
 
-def test_a_deleted_item_keeps_its_written_date_and_gives_none_to_a_namesake(repository):
+def test_a_deleted_item_gives_no_date_to_a_namesake(repository):
     tree = repository / "记录/tree"
     edit(tree, OTHER_BUG, "Reporter: Human", "Opened: 2025-08-01")
     commit(repository, "2026-05-01")
@@ -153,7 +153,7 @@ def test_a_deleted_item_keeps_its_written_date_and_gives_none_to_a_namesake(repo
     )
     commit(repository, "2026-06-01")
     opened = {each.id: each.day for each in snapshot_of(tree).history.changes if each.event == "opened"}
-    assert opened == {"B1": "2026-01-01", "B2": "2025-08-01", "B3": "2026-06-01"}
+    assert opened == {"B1": "2026-01-01", "B3": "2026-06-01"}
 
 
 def test_mending_a_title_and_its_symptoms_keeps_the_dates(repository):
