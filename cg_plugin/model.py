@@ -395,9 +395,8 @@ class Sources:
     # The text of each file that was read, with secrets masked.
     texts: Mapping[str, str] = field(default_factory=dict)
     unreadable: frozenset[str] = frozenset()
-    # The `exclude` patterns as they were meant, and what the user should hear about them.
-    exclude: tuple[str, ...] = ()
-    notices: tuple[str, ...] = ()
+    # Each `exclude` pattern that matches nothing, with the pattern that was probably meant.
+    unmatched_patterns: Mapping[str, str | None] = field(default_factory=dict)
     # What is excluded, and so is neither here nor missing.
     hidden: frozenset[str] = frozenset()
     # The ids that the unreadable and the hidden files may have.

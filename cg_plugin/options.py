@@ -16,7 +16,21 @@ EVERY_RULE = "*"
 
 
 def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _exclude_patterns(value: object) -> list[object]:
+    """Bring every entry of `exclude` to its long form. A text may hold several patterns, one on each line."""
+    entries: list[object] = []
+    for entry in _listed(value):
+        if isinstance(entry, str):
+            lines = (line for line in entry.splitlines() if line.strip() and not line.startswith("# "))
+            entries += ({"pattern": line} for line in lines)
+        elif isinstance(entry, Mapping) and {"pattern"} <= entry.keys() <= {"pattern", "optional"}:
+            entries.append(entry)
+        else:
+            raise ValueError(f"{entry!r} should be a pattern, or {{pattern: PATTERN, optional: true}}")
+    return entries
 
 
 def _ignores(value: object) -> list[tuple[object, object]]:
@@ -65,6 +79,14 @@ _Severities = dict[Annotated[str, _AS_TYPED], Annotated[Literal["error", "warnin
 _Texts = Annotated[list[str], BeforeValidator(_listed)]
 
 
+class ExcludePattern(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, defer_build=True)
+
+    pattern: str
+    # Whether it may match nothing.
+    optional: bool = False
+
+
 class Options(BaseModel):
     """Paths are relative to the folder of mkdocs.yml."""
 
@@ -79,7 +101,7 @@ class Options(BaseModel):
     ignore: Annotated[list[tuple[str, _Severities]], BeforeValidator(_ignores)] = Field(
         default=[],
         description="Path patterns, each with a list of rules to turn off there, or with severities as in "
-        "`rules`. A pattern alone turns off every rule but `secret`.",
+        "`rules`. A pattern alone turns off every rule but `secret` and `unmatched-exclude`.",
     )
     fail_on: Literal["error", "warning", "never"] = Field(
         default="error", description="What fails the build: `error`, `warning` or `never`."
@@ -88,9 +110,10 @@ class Options(BaseModel):
         default=BASELINE,
         description="The file of accepted findings. One with the default name need not exist.",
     )
-    exclude: _Texts = Field(
+    exclude: Annotated[list[ExcludePattern], BeforeValidator(_exclude_patterns)] = Field(
         default=[],
-        description="Path patterns that are not read, and so reach no page, feed, digest or export.",
+        description="Path patterns that are not read, and so reach no page, feed, digest or export. "
+        "Each must match something, unless it is written as `{pattern: drafts/, optional: true}`.",
     )
     encoding: Annotated[str, AfterValidator(_encoding)] | None = Field(
         default=None,
@@ -124,6 +147,10 @@ class Options(BaseModel):
         "theirs; `off` builds no index.",
     )
     enabled: bool = Field(default=True, description="`false` publishes nothing of the tree.")
+
+    @property
+    def exclude_patterns(self) -> list[str]:
+        return [each.pattern for each in self.exclude]
 
 
 def read_options(given: object) -> Options:

@@ -59,7 +59,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         self, options: dict[str, Any], config_file_path: str | None = None
     ) -> tuple[ConfigErrors, ConfigWarnings]:
         super().load_config({}, config_file_path)
-        self._base = Path(config_file_path or "mkdocs.yml").absolute().parent
+        self._config_file = Path(config_file_path or "mkdocs.yml").absolute()
         try:
             self.options = read_options(options)
         except UsageError as error:
@@ -96,7 +96,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
     def _snapshots(self, build: Build) -> list[Snapshot]:
         if self._begun:
             return [self._begun.snapshot]
-        return build.read([each.options for each in _instances(build.config)], self._base)
+        return build.read([each.options for each in _instances(build.config)], self._config_file)
 
     @event_priority(50)
     def _begin_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:

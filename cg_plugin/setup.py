@@ -10,6 +10,7 @@ from itertools import permutations
 from pathlib import Path
 
 from cg_plugin.errors import NoTreeError, UsageError
+from cg_plugin.model import Location
 from cg_plugin.options import Options
 from cg_plugin.sources.discover import find_tree
 from cg_plugin.sources.patterns import matcher
@@ -41,12 +42,19 @@ class Setup:
     named: tuple[Options, ...] = ()
     # None where the tree is published on its own.
     host: Host | None = None
+    # The mkdocs.yml that the options come from.
+    config_file: Path | None = None
 
     @classmethod
     def find(
-        cls, options: Options, base: Path, named: Sequence[Options] = (), host: Host | None = None
+        cls,
+        options: Options,
+        base: Path,
+        named: Sequence[Options] = (),
+        host: Host | None = None,
+        config_file: Path | None = None,
     ) -> Setup:
-        return cls(options, base, find_tree(base / options.tree), tuple(named), host)
+        return cls(options, base, find_tree(base / options.tree), tuple(named), host, config_file)
 
     def with_options(self, **changes: object) -> Setup:
         return with_options([self], **changes)[0]
@@ -97,6 +105,13 @@ class Setup:
         root = repository_root(self.folder) or self.base.resolve()
         return _relative(self.folder, root) if self.folder.is_relative_to(root) else ""
 
+    def location_in_config(self, text: str) -> Location:
+        """Return the first line of mkdocs.yml that has this text, with the file's path from the tree."""
+        path = self.config_file or self.base / "mkdocs.yml"
+        lines = path.read_text("utf-8", "replace").splitlines() if path.is_file() else []
+        line = next((number for number, each in enumerate(lines, 1) if text in each), 1)
+        return Location(Path(os.path.relpath(path.resolve(), self.folder)).as_posix(), line)
+
     def _name(self, options: Options) -> str:
         """The `tree` option, spelled alike on every machine."""
         path = Path(os.path.normpath(options.tree))
@@ -122,12 +137,12 @@ def with_options(setups: Sequence[Setup], **changes: object) -> list[Setup]:
     return [replace(s, options=changed(s.options), named=tuple(map(changed, s.named))) for s in setups]
 
 
-def find_all(named: Sequence[Options], base: Path, host: Host | None = None) -> list[Setup]:
+def find_all(named: Sequence[Options], config_file: Path, host: Host) -> list[Setup]:
     """The trees of one site, if they fit together. One that is not enabled need not be there."""
     setups = []
     for options in named:
         try:
-            setups.append(Setup.find(options, base, named, host))
+            setups.append(Setup.find(options, config_file.parent, named, host, config_file))
         except NoTreeError:
             if options.enabled:
                 raise
@@ -149,8 +164,11 @@ def _refuse_shared_addresses(one: Setup, other: Setup) -> None:
 
 
 def _refuse_nesting(outer: Setup, inner: Setup) -> None:
-    inside, excluded = inner.folder.relative_to(outer.folder).as_posix(), matcher(outer.options.exclude)
-    if not (excluded and excluded(f"{inside}/")):
+    inside, excluded = (
+        inner.folder.relative_to(outer.folder).as_posix(),
+        matcher(outer.options.exclude_patterns),
+    )
+    if not excluded(f"{inside}/"):
         raise UsageError(
             f"The tree '{inner.name}' lies inside '{outer.name}', which would publish it too. "
             f"Move it, or add '/{inside}/' to the 'exclude' option of '{outer.name}'."

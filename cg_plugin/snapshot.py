@@ -17,7 +17,7 @@ from cg_plugin.model import Tree
 from cg_plugin.proof.guards import Guards, find_guards
 from cg_plugin.setup import Setup
 from cg_plugin.sources.patterns import matcher
-from cg_plugin.tree import read_tree
+from cg_plugin.tree import read_tree, refuse_unmatched_patterns
 from cg_plugin.tree.code_names import CodeNames, find_code_names
 from cg_plugin.tree.memo import Memo
 from cg_plugin.tree.references import References, resolve_references
@@ -69,10 +69,11 @@ def take_snapshot(
             setup.folder, options.exclude, options.encoding, memo, meanwhile=meanwhile, spans=spans
         )
         if not checked:
+            refuse_unmatched_patterns(tree)
             _refuse_a_broken_map(setup, tree)
         if depth is Depth.CHECKED and options.history and cites_unknown_commits(tree):
             asked = ask_git(setup)
-        excluded = matcher(tree.sources.exclude)
+        excluded = matcher(options.exclude_patterns)
         history = read_history(setup, tree, asked, excluded) if asked or is_traced else History()
         # It may fork, so not while git runs: git would wait for ever for a pipe that the fork holds open.
         if once_read:

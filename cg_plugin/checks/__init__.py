@@ -49,6 +49,9 @@ def run_checks(setup: Setup, tree: Tree, references: References, history: Histor
         raise UsageError(f"Option 'code_root': '{code_root}' is not a folder.")
     run = Run(tree, references, history, options, code_root, guards, setup)
     found = _findings(run, all_rules(options, setup.base), setup.label)
+    if tree.sources.unmatched_patterns:
+        # Any other finding may quote a file that the pattern was meant to hide.
+        return Report(setup, tree.sources, [each for each in found if each.rule == "unmatched-exclude"])
     left = accepted_in(setup)
     findings: list[Finding] = []
     accepted: list[Finding] = []
@@ -93,9 +96,11 @@ def _severities(options: Options) -> Callable[[Rule, str], str]:
     ignores = [(matcher([pattern]), levels) for pattern, levels in options.ignore]
 
     def severity_of(rule: Rule, path: str) -> str:
+        if rule is files.unmatched_exclude:
+            return rule.severity
         severity = options.rules.get(rule.name, rule.severity)
         for matches, levels in ignores:
-            if matches and (matches(path) or matches(path + "/")):
+            if matches(path) or matches(path + "/"):
                 default = severity if rule.name == "secret" else levels.get(EVERY_RULE, severity)
                 severity = levels.get(rule.name, default)
         return severity
@@ -105,6 +110,9 @@ def _severities(options: Options) -> Callable[[Rule, str], str]:
 
 def _with_remedy(problem: Problem, rule: Rule, run: Run) -> Problem:
     remedy = problem.remedy or rule.remedy
+    if rule is files.unmatched_exclude:
+        # It is corrected in mkdocs.yml, whoever wrote the tree.
+        return problem
     if run.tree.sources.is_working_folder:
         return replace(
             problem, remedy=f"{remedy * ('context-tree ' not in remedy)} {_OWNED}".lstrip(), mend=None

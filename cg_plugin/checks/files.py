@@ -9,6 +9,7 @@ from cg_plugin.checks.example import BUG, TAX
 from cg_plugin.checks.pictures import unpublished_pictures
 from cg_plugin.checks.registry import Example, Run, builtin, from_reader
 from cg_plugin.model import Location, Problem
+from cg_plugin.sources import exclusion
 from cg_plugin.sources.secrets import ALLOW
 
 _SYMPTOM = "The total is 9.98, not 9.99."
@@ -65,6 +66,25 @@ secret = from_reader(
     f"Revoke it and remove it. If it is no secret, write `{ALLOW}` on its line or the one above.",
     Example(BUG, _SYMPTOM, "It connects to postgres://shop:" + "k3Jd8wPq@db/shop."),
 )
+
+
+@builtin(
+    "unmatched-exclude",
+    "error",
+    exclusion.REMEDY,
+    Example("../mkdocs.yml", "exclude: [Draft-module/]", "exclude: [Darft-module/]", "config"),
+)
+def unmatched_exclude(run: Run) -> Iterator[Problem]:
+    """An `exclude` pattern matches nothing, so what it was meant to hide may be published.
+
+    Only `optional: true` on that pattern lets it through: `rules`, `ignore`, `fail_on` and a baseline do not.
+    """
+    for pattern, suggestion in run.tree.sources.unmatched_patterns.items():
+        # load_tree() has refused such a pattern already.
+        assert run.setup
+        yield exclusion.unmatched_problem(run.setup.location_in_config(pattern), pattern, suggestion)
+
+
 manifest_mismatch = from_reader(
     "manifest-mismatch",
     "warning",

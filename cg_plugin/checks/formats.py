@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from posixpath import normpath
 
 from cg_plugin.checks.baseline import Accepted
 from cg_plugin.checks.finding import Finding
@@ -34,7 +35,7 @@ def _in_repository(reports: Sequence[Report]) -> Iterator[tuple[str, Finding]]:
     """Each finding with its path from the repository's root."""
     for report, findings in _each(reports):
         folder = report.setup.from_repository()
-        yield from ((join(folder, finding.path), finding) for finding in findings)
+        yield from ((normpath(join(folder, finding.path)), finding) for finding in findings)
 
 
 def summary(reports: Sequence[Report]) -> str:
@@ -49,12 +50,7 @@ def summary(reports: Sequence[Report]) -> str:
 
 
 def notes(reports: Sequence[Report]) -> list[str]:
-    """What is worth a line, and fails nothing."""
-    notices = dict.fromkeys(notice for report in reports for notice in report.sources.notices)
-    return [*map(printable, notices), *_stale_notes(reports)]
-
-
-def _stale_notes(reports: Sequence[Report]) -> list[str]:
+    """List the baseline entries that no longer match a finding. They fail nothing."""
     in_use = {Accepted.of(finding) for report in reports for finding in report.accepted}
     lines = [
         printable(f"stale baseline entry: {join(entry.tree, entry.path)}: {entry.rule}: {entry.message}")
@@ -82,7 +78,7 @@ def _blocks(report: Report, findings: list[Finding], paint: Paint) -> Iterator[s
 
     for finding in findings:
         problem, colour = finding.problem, "red" if finding.severity == "error" else "yellow"
-        place = _one_line(f"{join(folder, finding.path)}:{finding.line}:")
+        place = _one_line(f"{normpath(join(folder, finding.path))}:{finding.line}:")
         lines = [
             f"{place} {paint(f'{finding.severity}[{finding.rule}]', colour)}: {_one_line(problem.message)}"
         ]

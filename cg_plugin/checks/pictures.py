@@ -33,7 +33,7 @@ def _of_host(host: Host) -> Iterator[str]:
     for top in host.folders:
         for folder, _, files in os.walk(top, followlinks=True):
             for path in (Path(folder, name) for name in files):
-                if not (excluded and excluded(path.relative_to(top).as_posix())):
+                if not excluded(path.relative_to(top).as_posix()):
                     yield os.path.realpath(path)
 
 

@@ -28,8 +28,8 @@ class Example(NamedTuple):
     path: str
     good: str | None
     bad: str | None
-    # What else the example needs: "generated", "code_root", "git", "since", to be saved as "cp1252", or in a JUnit
-    # report "a failure" or "an empty report".
+    # What else the example needs: "generated", "code_root", "config", "git", "since", to be saved as "cp1252",
+    # or in a JUnit report "a failure" or "an empty report".
     needs: str = ""
 
 

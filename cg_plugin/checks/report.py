@@ -11,6 +11,8 @@ from cg_plugin.model import Sources
 from cg_plugin.setup import Setup
 
 _FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
+# These prevent a leak, so their errors fail the build whatever `fail_on` says.
+_LEAK_RULES = ("secret", "unmatched-exclude")
 
 
 @dataclass(frozen=True)
@@ -29,5 +31,5 @@ class Report:
     def failed(self) -> bool:
         failing = _FAILING[self.setup.options.fail_on]
         return any(
-            f.severity in failing or (f.rule, f.severity) == ("secret", "error") for f in self.findings
+            f.severity in failing or (f.rule in _LEAK_RULES and f.severity == "error") for f in self.findings
         )

@@ -97,6 +97,10 @@ def _write_baselines(setups: list[Setup], since: str | None) -> list[Report]:
     if any(not setup.baseline for setup in setups) and Path(BASELINE).exists():
         raise UsageError(f"{BASELINE} is not this tree's baseline. Name a file for it with --baseline.")
     reports = [take_snapshot(s.with_options(baseline=""), Depth.CHECKED, since=since).report for s in setups]
+    if unmatched := [report for report in reports if report.sources.unmatched_patterns]:
+        say("No baseline was written. Correct this first:")
+        print_reports(unmatched)
+        return unmatched
     by_path: dict[Path, list[tuple[Setup, Sequence[Finding]]]] = {}
     for setup, report in zip(setups, reports, strict=True):
         by_path.setdefault(setup.baseline or Path(BASELINE), []).append((setup, report.findings))

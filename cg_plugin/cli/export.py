@@ -36,8 +36,8 @@ def command(tree: str | None, config_file: str | None, style: str, schema: bool)
         find_trees(tree, config_file).first(), Depth.TRACED if style == "csv" else Depth.READ
     )
     model = snapshot.tree
-    for notice in filter(None, (*model.sources.notices, snapshot.history.notice)):
-        click.echo(printable(notice), err=True)
+    if snapshot.history.notice:
+        click.echo(printable(snapshot.history.notice), err=True)
     if style == "csv":
         click.echo(export.as_csv(model, snapshot.history).encode(), nl=False)
     else:

@@ -54,9 +54,8 @@ def find_trees(tree: str | None, config_file: str | None) -> Trees:
     if not tree:
         config = given or find_config(Path.cwd())
         if config:
-            base = config.path.parent
-            setups = find_all(config.named, base, config.host)
-            return Trees(setups or [Setup.find(config.named[0], base)], config.language)
+            setups = find_all(config.named, config.path, config.host)
+            return Trees(setups or [Setup.find(config.named[0], config.path.parent)], config.language)
         return Trees([Setup.find(Options.model_construct(), Path())])
     folder = find_tree(tree)
     # The tree's own mkdocs.yml comes before the one where the command happens to run.
@@ -74,7 +73,11 @@ def find_trees(tree: str | None, config_file: str | None) -> Trees:
         "junit": [],
         "repo_url": None,
     }
-    other = Setup(config.named[0].model_copy(update=borrowed), config.path.parent, folder)
+    if not given:
+        # The patterns were written for another tree, so they need not match in this one.
+        borrowed["exclude"] = [each.model_copy(update={"optional": True}) for each in config.named[0].exclude]
+    options = config.named[0].model_copy(update=borrowed)
+    other = Setup(options, config.path.parent, folder, config_file=config.path)
     return (_named_in(config, folder) if config != own else None) or Trees([other])
 
 
@@ -82,7 +85,7 @@ def _named_in(config: Config, folder: Path) -> Trees | None:
     setups = []
     for options in config.named:
         with suppress(UsageError):
-            setups.append(Setup.find(options, config.path.parent, config.named, config.host))
+            setups.append(Setup.find(options, config.path.parent, config.named, config.host, config.path))
     setups = [setup for setup in setups if setup.folder == folder]
     return Trees(setups, config.language) if setups else None
 

@@ -41,7 +41,7 @@ class Since(NamedTuple):
     renames: dict[str, list[str]]
 
 
-def read_since(tree: Tree, ref: str, excluded: Matcher | None) -> Since:
+def read_since(tree: Tree, ref: str, excluded: Matcher) -> Since:
     """What differs from the merge base with `ref`."""
     try:
         repository = open_repository(tree.sources.root)
@@ -56,7 +56,7 @@ def read_since(tree: Tree, ref: str, excluded: Matcher | None) -> Since:
         raise UsageError(f"--since {needs or 'cannot read the history'}: {error}.") from None
 
 
-def _versions(repository: Repository, base: str, tree: Tree, excluded: Matcher | None) -> list[Versions]:
+def _versions(repository: Repository, base: str, tree: Tree, excluded: Matcher) -> list[Versions]:
     words = repository.paths("diff-index", "--raw", "-z", "--no-renames", "--no-abbrev", base, "--", *RECORDS)
     blobs = {
         path: line.split()[2]
@@ -85,23 +85,21 @@ def _versions(repository: Repository, base: str, tree: Tree, excluded: Matcher |
     versions = [Versions(before.get(paired.get(path, "")), item) for path, item in after.items()]
     for path in sorted(before.keys() - paired.values()):
         inside = path.removeprefix(prefix)
-        hidden = (excluded and excluded(inside)) or before[path].id in tree.sources.unknown_ids
+        hidden = excluded(inside) or before[path].id in tree.sources.unknown_ids
         if path.startswith(prefix) and not hidden:
             before[path].location = Location(inside, 1)
             versions.append(Versions(before[path], None))
     return versions
 
 
-def _working_versions(
-    repository: Repository, base: str, tree: Tree, excluded: Matcher | None
-) -> list[Versions]:
+def _working_versions(repository: Repository, base: str, tree: Tree, excluded: Matcher) -> list[Versions]:
     blobs = {path: blob for path, blob in repository.files(base).items() if is_published(path)}
     contents, texts = repository.blobs(blobs.values()), {}
     for path, blob in blobs.items():
         with suppress(RefusedError):
             text = decode(contents.get(blob, b""), tree.sources.encoding).text
             texts[path] = text if path == MAP else mask_secrets(text)[0]
-    before = {item.path: item for item in WorkingFolder(texts, excluded or (lambda path: False)).items}
+    before = {item.path: item for item in WorkingFolder(texts, excluded).items}
     # With a map that cannot be read, nothing is known to be gone.
     gone = [old for path, old in before.items() if path not in tree.items_by_path and tree.items]
     return [

@@ -74,12 +74,13 @@ class Build:
         self._on_loss = None if self._is_alone else _go_on
         self._groundwork = begun.groundwork if begun else Groundwork(self._on_loss)
 
-    def read(self, named: Sequence[Options], base: Path) -> list[Snapshot]:
+    def read(self, named: Sequence[Options], config_file: Path) -> list[Snapshot]:
+        base = config_file.parent
         # A tree that cannot be found must still be kept out of the host's files.
         self.setups = [Setup(each, base, (base / each.tree).resolve()) for each in named if each.enabled]
         # Read as `check` reads it, so that the two have the same findings.
-        host = read_host(Path(self.config.config_file_path or "")) or Host((self._origins.docs,), ())
-        self.setups = find_all(named, base, host)
+        host = read_host(config_file) or Host((self._origins.docs,), ())
+        self.setups = find_all(named, config_file, host)
         for setup in self.setups:
             refuse_overlap(self.config.site_dir, setup.folder)
         published = [setup for setup in self.setups if setup.options.enabled]
@@ -95,10 +96,12 @@ class Build:
     def mount(self, snapshots: Sequence[Snapshot]) -> None:
         reports = [snapshot.report for snapshot in snapshots]
         if any(report.failed for report in reports):
-            self.fail(UsageError(f"the tree is inconsistent.\n\n{as_text(reports)}"))
-        elif not self._is_translation and any(
-            report.findings or report.stale or report.sources.notices for report in reports
-        ):
+            error = UsageError(f"the tree is inconsistent.\n\n{as_text(reports)}")
+            if any(report.sources.unmatched_patterns for report in reports):
+                # A preview shows the pages under other errors. These pages may be the private ones.
+                raise error
+            self.fail(error)
+        elif not self._is_translation and any(report.findings or report.stale for report in reports):
             # Not as warnings: `--strict` would fail on what `fail_on` lets through.
             log.info("context-tree:\n%s", as_text(reports))
         for notice in dict.fromkeys(filter(None, (snapshot.history.notice for snapshot in snapshots))):

@@ -33,7 +33,7 @@ class HostFiles:
         options, folder = setup.options, setup.folder
         self.docs, self.folder, self.tree, self._origins = origins.docs, folder, tree, origins
         self.given = (setup.base / options.tree).resolve()
-        self._excluded = matcher(tree.sources.exclude if tree else ())
+        self._excluded = matcher(options.exclude_patterns)
         self._named = set(_strings([config.nav, config.extra_css, list(map(str, config.extra_javascript))]))
         self._named.update(_strings([config.theme.get("logo"), config.theme.get("favicon")]))
         # With the tree as docs_dir and a mount of its own, the host's pages lie among the tree's folders.
@@ -51,7 +51,7 @@ class HostFiles:
         ):
             return False
         top = path.partition("/")[0]
-        if names.PRIVATE.intersection(path.lower().split("/")) or (self._excluded and self._excluded(path)):
+        if names.PRIVATE.intersection(path.lower().split("/")) or self._excluded(path):
             return False
         ours = top in self._tops or top.lower() in (*names.KIND_FOLDERS, *names.BOOKKEEPING, "memory.md")
         return path in self._named or (

@@ -28,7 +28,10 @@ _CHUNK = 65536
 class Files:
     """Gathers, while a tree is read, what `finish` hands on as its `Sources`."""
 
-    def __init__(self, root: str, excluded: Matcher | None, encoding: str | None) -> None:
+    def __init__(
+        self, root: str, excluded: Matcher, encoding: str | None, overlay: Mapping[str, bytes | None]
+    ) -> None:
+        """`overlay` has contents to read in place of the disk's, with None for a file or folder that is absent."""
         self.root, self.encoding = root, encoding
         self.paths: dict[str, str] = {}
         self.texts: dict[str, str] = {}
@@ -39,26 +42,37 @@ class Files:
         self.attachments: set[str] = set()
         self.lost_folders: set[str] = set()
         self.problems: dict[str, list[Problem]] = {}
-        self.excluded = excluded or (lambda path: False)
+        self.excluded = excluded
         # Each folder's file names and folder names, sorted, so that the order on disk never shows.
         self.folders: dict[str, tuple[list[str], list[str]]] = {}
         # Called with each file's bytes, for the manifest.
         self.on_bytes: Callable[[str, bytes], None] | None = None
-        self.pretended: dict[str, bytes] = {}
-        self._walk("", root, 0, excluded)
+        self.overlay = overlay
+        self._walk("", root, 0)
+        self._add_new_files()
+        self._hide_evidence_of_excluded_items()
 
-    def pretend(self, changed: Mapping[str, bytes | None]) -> None:
-        """As if these files had been written, and those with None deleted."""
-        for path, data in changed.items():
+    def _add_new_files(self) -> None:
+        for path, data in self.overlay.items():
+            if data is not None and path not in self.paths and not self.is_excluded(path):
+                folder, _, name = path.rpartition("/")
+                self.paths[path] = os.path.join(self.root, path)
+                insort(self._folder(folder)[0], name)
+
+    def _hide_evidence_of_excluded_items(self) -> None:
+        """Without its item, `bugs/tests/B7-A1.md` would be published as a document."""
+        items = {
+            (names.parent(path), names.stem(path).casefold())
+            for path in self.hidden
+            if names.folder_kind(path)
+        }
+        for path in list(self.paths) if items else ():
             folder, _, name = path.rpartition("/")
-            if data is None and path in self.paths:
+            match = names.EVIDENCE_NAME.match(names.stem(path))
+            if match and (names.parent(folder), match[1].casefold()) in items:
                 del self.paths[path]
                 self.folders[folder][0].remove(name)
-            elif data is not None and not self.excluded(path):
-                self.pretended[path] = data
-                if path not in self.paths:
-                    self.paths[path] = os.path.join(self.root, path)
-                    insort(self._folder(folder)[0], name)
+                self.hidden.add(path)
 
     def _folder(self, path: str) -> tuple[list[str], list[str]]:
         if path not in self.folders:
@@ -80,7 +94,7 @@ class Files:
             problems=self.problems,
         )
 
-    def _walk(self, folder: str, real: str, depth: int, excluded: Matcher | None) -> None:
+    def _walk(self, folder: str, real: str, depth: int) -> None:
         files: list[str] = []
         folders: list[str] = []
         self.folders[folder] = files, folders
@@ -102,11 +116,13 @@ class Files:
                 path, is_file = intern(prefix + name), entry.is_file(follow_symlinks=False)
                 is_folder = not is_file and entry.is_dir(follow_symlinks=False)
                 unlisted = name[0] == "." and not (is_folder and self._is_listed(real, name))
-                if unlisted or (excluded and excluded(path + "/" * is_folder)):
+                if unlisted or self.excluded(path + "/" * is_folder):
                     self._hide(path, entry.path, is_folder)
+                elif self.overlay.get(path, b"") is None:
+                    continue
                 elif is_folder:
                     folders.append(name)
-                    self._walk(path, entry.path, depth + 1, excluded)
+                    self._walk(path, entry.path, depth + 1)
                 elif is_file or self._admit(path, entry.path):
                     files.append(name)
                     self.paths[path] = entry.path
@@ -165,8 +181,8 @@ class Files:
         self.report(error.rule, Problem(Location(path, error.line), error.message, error.remedy))
 
     def content(self, path: str) -> bytes:
-        if path in self.pretended:
-            return self.pretended[path]
+        if (data := self.overlay.get(path)) is not None:
+            return data
         data = read_bytes(self.paths[path])
         if self.on_bytes:
             self.on_bytes(path, data)
@@ -224,10 +240,19 @@ class Files:
         return None
 
     def is_excluded(self, path: str) -> bool:
-        return any(names.is_within(nfc(path), nfc(hidden)) for hidden in self.hidden)
+        return self._matches_pattern(path) or any(
+            names.is_within(nfc(path), nfc(hidden)) for hidden in self.hidden
+        )
+
+    def _matches_pattern(self, path: str) -> bool:
+        """Also true of what is absent here, such as the folder of an optional pattern."""
+        is_absent = path not in self.paths and path not in self.folders and not path.startswith("..")
+        return is_absent and (self.excluded(path) or self.excluded(f"{path}/"))
 
     def is_unknown(self, path: str) -> bool:
         """Whether the path is, or lies in, something excluded or refused: neither here nor missing."""
+        if self._matches_pattern(path):
+            return True
         while path:
             if path in self.hidden or path in self.unreadable:
                 return True

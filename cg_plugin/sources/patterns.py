@@ -11,9 +11,9 @@ from cg_plugin.text import nfc
 Matcher = Callable[[str], bool]
 
 
-def matcher(patterns: Sequence[str]) -> Matcher | None:
+def matcher(patterns: Sequence[str]) -> Matcher:
     if not patterns:
-        return None
+        return lambda path: False
     from pathspec import GitIgnoreSpec
 
     spec = GitIgnoreSpec([])

@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cg_plugin.errors import UsageError
 from cg_plugin.memory import no_collection
 from cg_plugin.model import KINDS, Item, Node, Tree
-from cg_plugin.options import read_options
+from cg_plugin.options import ExcludePattern, read_options
 from cg_plugin.record.fields import Problems
 from cg_plugin.record.item import ReadItem, is_record, read_item
 from cg_plugin.sources import names
 from cg_plugin.sources.discover import find_tree, is_working_folder
-from cg_plugin.sources.exclusion import Exclusion, find_exclusion
+from cg_plugin.sources.exclusion import unmatched_patterns, unmatched_problem
 from cg_plugin.sources.files import Files
 from cg_plugin.sources.patterns import matcher
 from cg_plugin.sources.secrets import mask_secrets
@@ -31,20 +32,34 @@ from cg_plugin.tree.working import MAP, WorkingFolder, is_published
 
 
 def load_tree(
-    path: str | os.PathLike[str], *, exclude: Sequence[str] = (), encoding: str | None = None
+    path: str | os.PathLike[str],
+    *,
+    exclude: Sequence[str | Mapping[str, object]] = (),
+    encoding: str | None = None,
 ) -> Tree:
     """Read the tree in or below `path`, leaving out what the .gitignore-style `exclude` patterns match.
 
     `encoding` is that of the files that are not UTF-8.
-    Raises `UsageError` if there is no tree, or more than one.
+    Raises `UsageError` if there is not exactly one tree, or if a pattern matches nothing and is not written as
+    `{"pattern": ..., "optional": True}`.
     """
+    options = read_options({"exclude": exclude, "encoding": encoding})
     with no_collection():
-        return read_tree(find_tree(path), exclude, read_options({"encoding": encoding}).encoding)
+        tree = read_tree(find_tree(path), options.exclude, options.encoding)
+    refuse_unmatched_patterns(tree)
+    return tree
+
+
+def refuse_unmatched_patterns(tree: Tree) -> None:
+    """Stop a caller that runs no rules, before it prints what a mistyped pattern was meant to hide."""
+    for pattern, suggestion in tree.sources.unmatched_patterns.items():
+        problem = unmatched_problem(tree.root.location, pattern, suggestion)
+        raise UsageError(f"unmatched-exclude: {problem.message} {problem.remedy}")
 
 
 def read_tree(
     folder: Path,
-    exclude: Sequence[str] = (),
+    exclude: Sequence[ExcludePattern] = (),
     encoding: str | None = None,
     memo: Memo | None = None,
     changed: Mapping[str, bytes | None] | None = None,
@@ -55,11 +70,9 @@ def read_tree(
 
     Without `spans` it is read sooner, and cannot be edited.
     """
-    exclusion = find_exclusion(exclude, folder, encoding)
     if is_working_folder(folder):
-        return _read_working_folder(folder, exclusion, encoding)
-    files = Files(str(folder), matcher(exclusion.patterns), encoding)
-    files.pretend(changed or {})
+        return _read_working_folder(folder, exclude, encoding, changed or {})
+    files = Files(str(folder), matcher([each.pattern for each in exclude]), encoding, changed or {})
     problems: Problems = []
     with reading_ahead(files, memo, spans) as ahead:
         watch_manifest(files)
@@ -85,13 +98,15 @@ def read_tree(
         items=items,
         unassigned=layout.unassigned,
         documents=documents,
-        sources=replace(files.finish(), exclude=exclusion.patterns, notices=exclusion.notices),
+        sources=replace(files.finish(), unmatched_patterns=unmatched_patterns(exclude, folder, encoding)),
     )
 
 
-def _read_working_folder(folder: Path, exclusion: Exclusion, encoding: str | None) -> Tree:
-    excluded = matcher(exclusion.patterns) or (lambda path: False)
-    files = Files(str(folder), lambda path: not is_published(path) or excluded(path), encoding)
+def _read_working_folder(
+    folder: Path, exclude: Sequence[ExcludePattern], encoding: str | None, changed: Mapping[str, bytes | None]
+) -> Tree:
+    excluded = matcher([each.pattern for each in exclude])
+    files = Files(str(folder), lambda path: not is_published(path) or excluded(path), encoding, changed)
     texts = {path: text for path in files.paths if path != MAP and (text := files.text(path)) is not None}
     if MAP in files.paths:
         with files.guard(MAP):
@@ -100,9 +115,8 @@ def _read_working_folder(folder: Path, exclusion: Exclusion, encoding: str | Non
     found = WorkingFolder(texts, excluded)
     for rule, problem in found.problems:
         files.report(rule, problem)
-    sources = replace(
-        files.finish(), is_working_folder=True, exclude=exclusion.patterns, notices=exclusion.notices
-    )
+    unmatched = unmatched_patterns(exclude, folder, encoding, found.item_paths)
+    sources = replace(files.finish(), is_working_folder=True, unmatched_patterns=unmatched)
     nodes = list(found.nodes.values())
     return Tree.model_construct(
         generated=True,

@@ -53,7 +53,7 @@ class Ahead:
 def reading_ahead(files: Files, memo: Memo | None, spans: bool) -> Iterator[Ahead]:
     """All has arrived when the block has ended."""
     # A link that leaves the tree is refused already.
-    skipped = {*files.pretended, *files.unreadable}
+    skipped = {*files.overlay, *files.unreadable}
     paths = {
         path: real
         for path, real in files.paths.items()

@@ -73,7 +73,7 @@ def join_nodes(layout: Layout) -> None:
 
 def _drop_excluded(files: Files, node: Node, section: str) -> None:
     """An entry's title and summary would tell what the excluded file says."""
-    if files.hidden and section in node.entries:
+    if section in node.entries and not all(entry.refers for entry in node.entries[section]):
         hidden_ids = files.unknown_ids - set(map(names.stem, files.unreadable))
         node.entries[section] = [
             entry
@@ -82,7 +82,8 @@ def _drop_excluded(files: Files, node: Node, section: str) -> None:
             or not (
                 files.is_excluded(written_path(entry))
                 if entry.target
-                else section in ("sub", "related") or split_title(entry.title)[0] in hidden_ids
+                else (section in ("sub", "related") and files.hidden)
+                or split_title(entry.title)[0] in hidden_ids
             )
         ]
 

@@ -55,7 +55,9 @@ class WorkingFolder:
         self.nodes: dict[str, Node] = {}
         self.items: list[Item] = []
         self._files = read_bug_files(texts, self.problems)
-        self._excluded, self._paths = excluded, Counter[str]()
+        self._excluded = excluded
+        # The path that each item would have as a file, whether it is excluded or not.
+        self.item_paths = Counter[str]()
         try:
             self._read_map(load(texts[MAP]) if MAP in texts else Object({"root": Object()}))
         except RefusedError as error:
@@ -105,9 +107,9 @@ class WorkingFolder:
         name = self._words(data, "id") or f"{kind[0].upper()}-{home or 'unassigned'}-{number}"
         files = self._files.get(name, BugFiles()) if kind == "bug" else BugFiles()
         path = f"{kind}s/{name.replace('/', '-')}.md"
+        self.item_paths[path] += 1
         if self._excluded(path):
             return
-        self._paths[path] += 1
         title, description = (
             self._words(data, "title") or files.title,
             self._text(data, "phenomenon", "description", "desc"),
@@ -150,7 +152,7 @@ class WorkingFolder:
             parts={4: Part(at.path, at.line, 2)} if attempts else {},
             written_id=None,
             unknown=frozenset(() if status else ["status"]),
-            key=path if self._paths[path] == 1 else f"{self._paths[path]}/{path}",
+            key=path if self.item_paths[path] == 1 else f"{self.item_paths[path]}/{path}",
         )
         self.items.append(item)
 

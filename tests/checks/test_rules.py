@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from cg_plugin import check, load_tree
 from cg_plugin.checks import RULES
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG, ROOT, TAX, TREE
+from cg_plugin.cli.trees import find_trees
+from cg_plugin.snapshot import Depth, take_snapshot
 from tests import forms
-from tests.drawing import snapshot_of
 from tests.generated import TOP, generate
 from tests.helpers import SAMPLE, commit, contents, edit, found, rules, shop, write
 
@@ -24,6 +25,7 @@ REPORTED_AT = {
     "broken-link": (BUG, "- [A2](tests/B1-A9.md): Exact."),
     "map-mismatch": ("map.json", '      "id": "M2",'),
     "secret": (BUG, "It connects to postgres://shop:" + "k3Jd8wPq@db/shop."),
+    "unmatched-exclude": ("../mkdocs.yml", "    exclude: [Darft-module/]"),
     "manifest-mismatch": (TOP + BUG, "# B1 Total is a cent off"),
     "guessed-encoding": (BUG, None),
     "unresolved-link": (BUG, "See ![the receipt](receipt.png)."),
@@ -91,32 +93,41 @@ def plant(root, example, prefix=""):
         write(root, {path: (root / path).read_text().encode("cp1252")})
 
 
-@pytest.mark.parametrize("name", RULES)
-def test_example_fires_its_rule_alone(name, tmp_path):
-    example = RULES[name].example
+def findings_before_and_after(example, folder):
+    """Return the tree, its findings without the example's edit, and those with it."""
     generated = example.needs == "generated"
-    root = (generate if generated else shop)(tmp_path / "tree")
-    case = '<testcase classname="src.total" name="test_it"><failure/></testcase>' * (
-        example.needs == "a failure"
-    )
-    write(tmp_path, {"run.xml": f"<testsuite>{case}</testsuite>"})
+    root = (generate if generated else shop)(folder / "tree")
+    failure = '<testcase classname="src.total" name="test_it"><failure/></testcase>'
+    config = "plugins:\n  context-tree:\n    tree: tree\n    code_root: .\n    junit: run.xml\n"
+    if example.needs == "config":
+        config += f"    {example.good}\n"
+        write(root, {"Draft-module/index.md": "# Draft"})
+    report = f"<testsuite>{failure * (example.needs == 'a failure')}</testsuite>"
+    write(folder, {"run.xml": report, "mkdocs.yml": config})
     since = "main" if example.needs == "since" else None
     if since or example.needs == "git":
-        commit(tmp_path)
-    write(tmp_path, {"src/total.py": ""})
+        commit(folder)
+    write(folder, {"src/total.py": ""})
 
     def findings():
-        return snapshot_of(root, since, code_root=".", junit="run.xml").report.findings
+        return take_snapshot(find_trees(None, None).first(), Depth.CHECKED, since=since).report.findings
 
-    assert findings() == []
+    before = findings()
     plant(root, example, TOP * generated)
-    first, *others = findings()
+    return root, before, findings()
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_example_fires_its_rule_alone(name, tmp_path):
+    root, before, after = findings_before_and_after(RULES[name].example, tmp_path)
+    assert before == []
+    first, *others = after
     assert [each.rule for each in (first, *others)] == [name] * (2 if name == "refutation-cycle" else 1)
     path, line = REPORTED_AT[name]
     assert (first.path, first.severity) == (path, "warning" if name in WARNINGS else "error")
     assert line is None or (root / path).read_text().split("\n")[first.line - 1] == line
     assert first.problem.remedy
-    assert ("Context Guard" in first.message) == generated
+    assert ("Context Guard" in first.message) == (RULES[name].example.needs == "generated")
 
 
 @settings(max_examples=120)

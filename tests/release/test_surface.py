@@ -49,7 +49,7 @@ plugins:
       ignore: [Old/, {Draft/: [unlisted-item]}, {Trial/: {secret: warning}}, {Later/: warning}, {Gone/: }]
       fail_on: warning
       baseline: accepted.json
-      exclude: Secret/
+      exclude: ideas/
       custom_rules: [rules.py]
       code_root: .
       repo_url: https://gitlab.example/team/shop

@@ -15,10 +15,8 @@ from cg_plugin.model import Location, Problem
 from cg_plugin.site.wording import Wording
 from cg_plugin.sources.secret_patterns import kinds
 from cg_plugin.text import has_han
-from tests.checks.test_rules import plant
-from tests.drawing import snapshot_of
-from tests.generated import TOP, generate
-from tests.helpers import PROJECT, commit, edit, shop, write
+from tests.checks.test_rules import findings_before_and_after
+from tests.helpers import PROJECT, edit, shop
 
 PACKAGE = PROJECT / "cg_plugin"
 TABLES = json.loads((PACKAGE / "site/locales/zh-findings.json").read_bytes())
@@ -35,15 +33,7 @@ def finding(name, message="", remedy=""):
 def test_example_is_told_in_either_language(name, tmp_path):
     example = RULES[name].example
     generated = example.needs == "generated"
-    root = (generate if generated else shop)(tmp_path / "tree")
-    case = '<testcase classname="src.total" name="test_it"><failure/></testcase>'
-    write(tmp_path, {"run.xml": f"<testsuite>{case * (example.needs == 'a failure')}</testsuite>"})
-    since = "main" if example.needs == "since" else None
-    if since or example.needs == "git":
-        commit(tmp_path)
-    write(tmp_path, {"src/total.py": ""})
-    plant(root, example, TOP * generated)
-    found = snapshot_of(root, since, code_root=".", junit="run.xml").report.findings[0]
+    found = findings_before_and_after(example, tmp_path)[2][0]
 
     assert found.rule == name
     for text in (ZH.reason(RULES[name]), ZH.message(found), ZH.remedy(found)):

@@ -1,92 +1,152 @@
-"""`exclude` as people really type it."""
+"""What `exclude` hides stays hidden, and a pattern that hides nothing is an error."""
 
 import json
+import shutil
 
 import pytest
 
 from cg_plugin import UsageError, load_tree
-from tests.helpers import cli, contents, host, mkdocs, write
+from cg_plugin.checks.example import BUG, ROOT
+from tests.helpers import cli, commit, contents, edit, host, mkdocs, page, run, serving, texts, write
 
 PRIVATE = {
-    "Security-module/index.md": "# Security\n",
-    "Security-module/bugs/B77.md": "# B77 The vault opens\n\nStatus: Open\n",
+    "Security-module/index.md": "# Security\n\n## Bug\n\n### [B77 The vault opens](bugs/B77.md)\nStatus: Open\n",
+    "Security-module/bugs/B77.md": "# B77 The vault opens\n\nStatus: Open\nOpened: 2025-03-04\n",
 }
+TAX_ENTRY = "#### [Tax](Tax-module/index.md)"
+
+
+@pytest.fixture
+def private(tree):
+    edit(tree, ROOT, TAX_ENTRY, f"{TAX_ENTRY}\n\n#### [Security](Security-module/index.md)\nThe vault.")
+    return write(tree, PRIVATE)
 
 
 def ids(tree, *patterns):
     return {item.id for item in load_tree(tree, exclude=patterns).items}
 
 
+def files_with(site, words):
+    return [path for path, data in contents(site).items() if words.encode() in data]
+
+
 @pytest.mark.parametrize(
     "pattern",
-    [
-        "tree/Security-module/",
-        "./tree/Security-module/**",
-        "./Security-module/",
-        "security-MODULE/",
-        "Security-module\\",
-        ".\\tree\\Security-module\\",
-        "Security-module\\bugs",
-        " Security-module/",
-        "Ｓecurity-module／",
-        "Security/",
-        "Security module",
-        "Security_module",
-        "Security-node",
-        "{{Security,Vault}}-module/",
-        "**/tree/Security-module/",
-        "docs/content/Security-module/",
-        "C:\\shop\\content\\Security-module",
-        "/bugs/B77.md",
-        "Security-module/bugs/B77.md/",
-        "Old-module/, Security-module/",
-        "Old-module/\nSecurity-module/\n",
-        "{tree}/Security-module",
-    ],
+    ["Securty-module/", "tree/Security-module/", "security-MODULE/", "Security/", ".\\Security-module\\"],
 )
-def test_a_pattern_that_plainly_means_a_folder_excludes_it_and_no_other(tree, pattern):
-    before = ids(tree)
-    assert ids(write(tree, PRIVATE), pattern.format(tree=tree)) == before
+def test_a_pattern_that_matches_nothing_is_refused_with_the_near_match(private, pattern):
+    with pytest.raises(UsageError, match="Did you mean 'Security-module/'"):
+        ids(private, "Tax-module/", pattern)
 
 
-@pytest.mark.parametrize("name", ["[Old] Keys-module", "#1 Keys-module", "安全-module"])
-def test_a_folders_name_means_that_folder(tree, name):
+@pytest.mark.parametrize("name", ["[Old] Keys-module", "#1 Keys-module"])
+def test_the_suggestion_works_as_a_pattern(tree, name):
     write(tree, {path.replace("Security-module", name): text for path, text in PRIVATE.items()})
-    assert "B77" in ids(tree)
-    assert "B77" not in ids(tree, f"{name}/") | ids(tree, f"tree/{name}")
+    with pytest.raises(UsageError) as refusal:
+        ids(tree, f"{name}/")
+    assert ids(tree, str(refusal.value).split("Did you mean '")[1].split("'?")[0]) == {"B1", "B2"}
 
 
-def test_a_guess_keeps_to_what_was_meant(tree):
-    write(tree, {**PRIVATE, "Cart-module/Security-module/bugs/B78.md": "# B78 The lock sticks\n"})
-    everything = ids(tree)
-    assert ids(tree, "/bugs/") == everything
-    assert ids(tree, "./Security-module/") == everything - {"B77"}
+def test_patterns_work_as_in_gitignore(private):
+    assert ids(private, "# Both of these\nB2.md\n\nSecurity-module\\") == {"B1"}
+    assert ids(private, "B*.md", "!B77.md") == {"B77"}
+    with pytest.raises(UsageError, match="not a path pattern"):
+        ids(private, "[z-a]")
 
 
-def test_a_match_by_accident_is_pointed_out(tree, tmp_path):
-    write(tree, {**PRIVATE, "Cart-module/security/note.txt": "Words."})
-    output = mkdocs(host(tmp_path, "fail_on: never, exclude: [security]"))
-    assert "'security' does not match 'Security-module/', which is published" in output
+def test_a_typo_fails_the_check_and_both_builds_at_the_option(private, tmp_path):
+    config = "site_name: Host\nplugins:\n  - context-tree:\n      tree: tree\n      exclude:\n        - Securty-module/\n"
+    write(tmp_path, {"mkdocs.yml": config, "docs/index.md": "# Home"})
+    for output in (cli("check", status=1), mkdocs(tmp_path, status=1), cli("build", status=1)):
+        assert "\nmkdocs.yml:6: error[unmatched-exclude]" in f"\n{output}"
+        assert "Did you mean 'Security-module/'?" in output
+    assert not (tmp_path / "site").exists()
+    assert "::error file=mkdocs.yml,line=6," in cli("check", "--format", "github", status=1)
 
 
-def test_an_exception_is_never_guessed(tree):
-    assert "B77" not in ids(write(tree, PRIVATE), "B7*.md", "!b77.md")
-    assert "B77" in ids(tree, "B7*.md", "!B77.md")
+def test_renaming_an_excluded_folder_is_an_error_that_suggests_no_other_node(private, tmp_path):
+    host(tmp_path, "fail_on: never, exclude: [Security-module/]")
+    cli("check")
+    (private / "Security-module").rename(private / "Vault-module")
+    [finding] = json.loads(cli("check", "--format", "json", status=1))["findings"]
+    assert (finding["path"], "Did you mean" in finding["message"]) == ("../mkdocs.yml", False)
 
 
 @pytest.mark.parametrize(
-    ("pattern", "message"), [("tree/", "the whole tree"), ("[z-a]", "not a path pattern")]
+    "options",
+    [
+        "fail_on: never",
+        "rules: {unmatched-exclude: off}",
+        "ignore: {'*': [unmatched-exclude]}",
+        "ignore: ['*']",
+    ],
 )
-def test_what_cannot_be_followed_stops(tree, pattern, message):
-    with pytest.raises(UsageError, match=message):
-        ids(tree, pattern)
+def test_no_other_option_and_no_baseline_lets_it_through(private, tmp_path, options):
+    host(tmp_path, f"{options}, exclude: [Securty-module/, {{pattern: drafts/, optional: true}}]")
+    cli("check", "--write-baseline", status=1)
+    assert not (tmp_path / "context-tree-baseline.json").exists()
+    output = cli("check", status=1)
+    assert (output.count("error[unmatched-exclude]"), "drafts/" in output) == (1, False)
 
 
-def test_a_miss_is_reported_and_fails_nothing(tree, tmp_path):
-    write(tree, PRIVATE)
-    host(tmp_path, f"fail_on: warning, exclude: {json.dumps(['tree/security-module/', 'Securty-module/'])}")
-    for output in (mkdocs(tmp_path), cli("check")):
-        assert "was taken for 'Security-module/'" in output
-        assert "'Securty-module/' matches nothing in the tree. Did you mean 'Security-module/'?" in output
-    assert not [path for path, data in contents(tmp_path / "site").items() if b"vault" in data]
-    assert "vault" not in cli("export")
+@pytest.mark.parametrize("command", ["export", "export --format csv", "show B77", "search vault"])
+def test_a_command_that_runs_no_rule_prints_nothing_of_the_tree(private, tmp_path, command):
+    host(tmp_path, "exclude: [Securty-module/]")
+    assert "'Securty-module/' matches nothing" in cli(*command.split(), status=2)
+
+
+def test_a_preview_shows_the_error_and_no_record(private, tmp_path):
+    host(tmp_path, "exclude: [Securty-module/]")
+    with serving(tmp_path, "mkdocs", "serve") as (wait, _):
+        assert "The vault opens" not in wait("context/", lambda text: "unmatched-exclude" in text)
+        assert "The vault opens" not in wait("context/items/B77/", bool)
+
+
+def test_an_optional_pattern_hides_its_folder_and_tolerates_its_absence(private, tmp_path):
+    host(tmp_path, "fail_on: warning, exclude: [{pattern: Security-module/, optional: true}]")
+    mkdocs(tmp_path)
+    with_the_folder = contents(tmp_path / "site")
+    assert files_with(tmp_path / "site", "vault") == []
+    shutil.rmtree(private / "Security-module")
+    mkdocs(tmp_path)
+    assert contents(tmp_path / "site") == with_the_folder
+
+
+@pytest.mark.parametrize(
+    "entry", ["{pattern: a/, optinal: true}", "{optional: true}", "{pattern: a/, optional: 3}"]
+)
+def test_a_mistake_in_the_long_form_is_named(tree, tmp_path, entry):
+    host(tmp_path, f"exclude: [{entry}]")
+    assert "Option 'exclude'" in cli("check", status=2)
+
+
+def test_patterns_need_not_match_in_a_tree_that_the_config_does_not_name(private, sample, tmp_path):
+    host(tmp_path, "exclude: [Security-module/]")
+    assert "unmatched-exclude" not in cli("check", sample)
+
+
+def test_a_pattern_may_name_an_item_that_only_a_working_folders_map_has(tmp_path):
+    root = {"id": "M1", "title": "Shop", "bugs": [{"id": "B1", "title": "One"}, {"id": "B2", "title": "Two"}]}
+    write(tmp_path, {".codex/context/map.json": json.dumps({"root": root})})
+    assert ids(tmp_path, "bugs/B2.md") == {"B1"}
+
+
+def test_an_excluded_item_takes_its_evidence_with_it(tree, tmp_path):
+    mkdocs(host(tmp_path, f"exclude: [{BUG}]"))
+    assert files_with(tmp_path / "site", "500 carts") == []
+
+
+@pytest.mark.parametrize("how", ["deleted", "moved out", "renamed and emptied"])
+def test_history_shows_a_record_that_is_gone_by_its_id_alone(tree, tmp_path, how):
+    commit(host(write(tree, PRIVATE).parent, "exclude: [Security-module/]"))
+    if how == "moved out":
+        (tree / "Security-module").rename(tmp_path / "Security-module")
+    else:
+        shutil.rmtree(tree / "Security-module")
+    if how == "renamed and emptied":
+        write(tree, {"Safe-module/index.md": "# Safe\n"})
+    commit(host(tmp_path, "exclude: [Safe-module/]" * (how == "renamed and emptied")), "2026-02-01")
+    run("context-tree", "build", cwd=tmp_path)
+    assert files_with(tmp_path / "site", "vault") == files_with(tmp_path / "site", "2025-03-04") == []
+    told = [each for each in texts(page(tmp_path / "site", "changes"), ".ct-changes span") if "B77" in each]
+    assert told == ["B77: deleted"] * (how != "moved out")
