@@ -55,7 +55,7 @@ nav:
       - Coding agents: agents.md
       - Extending: extending.md
       - Performance: performance.md
-      - Upgrading: upgrading.md
+      - Changelog: changelog.md
       - Contributing: contributing.md
   - Reference:
       - Commands: reference/commands.md

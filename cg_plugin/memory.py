@@ -7,9 +7,6 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
-
-_Kept = TypeVar("_Kept")
 
 
 @contextmanager
@@ -22,13 +19,6 @@ def no_collection() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-def keep_to_the_end(value: _Kept) -> _Kept:
-    """For a command, which collects no cycles. Freeing the model object by object only delays its end."""
-    cycle: list[object] = [value]
-    cycle.append(cycle)
-    return value
 
 
 def give_back() -> None:

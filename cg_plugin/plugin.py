@@ -50,6 +50,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
 
     def __init__(self) -> None:
         self._build: Build | None = None
+        self._unfinished: list[Build | None] = []
         self._preview: Preview | None = None
         self._config: MkDocsConfig | None = None
         self._begun: Begun | None = None
@@ -147,6 +148,8 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         return self._preview.with_failure(output) if self._preview else output
 
     def _write_files(self, *, config: MkDocsConfig) -> None:
+        # static-i18n builds each other language between this hook and the last one, so builds nest.
+        self._unfinished.append(self._build)
         if self._build:
             with _as_plugin_error():
                 self._build.write_files()
@@ -154,12 +157,14 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
             self._preview.end(config.site_dir)
 
     @event_priority(_LAST)
-    def _mark_site(self, *, config: MkDocsConfig) -> None:
-        if self._build and not self._preview:
+    def _finish_site(self, *, config: MkDocsConfig) -> None:
+        if build := self._unfinished.pop():
             with _as_plugin_error():
-                mark_site(Path(config.site_dir), self._starts_clean and self._build.files.is_whole_site)
+                build.write_search_index()
+                if not self._preview:
+                    mark_site(Path(config.site_dir), self._starts_clean and build.files.is_whole_site)
 
-    on_post_build = CombinedEvent(_write_files, _mark_site)
+    on_post_build = CombinedEvent(_write_files, _finish_site)
 
     def on_serve(self, server: Any, /, *, config: MkDocsConfig, builder: Any) -> Any:
         if self._build and self._preview:
@@ -167,6 +172,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         return server
 
     def on_build_error(self, *, error: Exception) -> None:
+        self._unfinished.clear()
         self._drop()
         if self._preview:
             self._preview.rest()

@@ -44,6 +44,8 @@ class Setup:
     host: Host | None = None
     # The mkdocs.yml that the options come from.
     config_file: Path | None = None
+    # For `check --staged`: the baseline's content, where it is not that of the file on disk.
+    staged_baseline: bytes | None = None
 
     @classmethod
     def find(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -55,18 +55,19 @@ def take_snapshot(
     depth: Depth,
     *,
     since: str | None = None,
+    overlay: Mapping[str, bytes | None] | None = None,
     spans: bool = True,
     memo: Memo | None = None,
     meanwhile: Callable[[], object] | None = None,
     once_read: Callable[[Tree], object] | None = None,
 ) -> Snapshot:
-    """`since` is a revision to compare with. `spans`, `memo` and `meanwhile` are for `read_tree`."""
+    """`since` is a revision to compare with. `overlay`, `spans`, `memo` and `meanwhile` are for `read_tree`."""
     options, checked = setup.options, depth >= Depth.CHECKED
     is_traced = depth in (Depth.TRACED, Depth.PUBLISHED)
     asked = ask_git(setup) if is_traced and options.history else None
     with no_collection():
         tree = read_tree(
-            setup.folder, options.exclude, options.encoding, memo, meanwhile=meanwhile, spans=spans
+            setup.folder, options.exclude, options.encoding, memo, overlay, meanwhile=meanwhile, spans=spans
         )
         if not checked:
             refuse_unmatched_patterns(tree)

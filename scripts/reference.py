@@ -1,5 +1,7 @@
 """Write the manual's reference from the code, so that it cannot drift."""
 
+from pathlib import Path
+
 import click
 import mkdocs_gen_files
 
@@ -50,3 +52,6 @@ write(
     *(f"## {rule.name}\n\n*{rule.severity.title()}.* {explanation(rule)}" for rule in RULES.values()),
 )
 write("reference/export.schema.json", to_json(json_schema()))
+write(
+    "changelog.md", (Path(__file__).parents[1] / "CHANGELOG.md").read_text("utf-8").replace("](docs/", "](")
+)

@@ -131,8 +131,8 @@ def two_trees(root, first="mount: past/web", second="mount: till", more="", insi
     return write(root, {"mkdocs.yml": config, "docs/index.md": "# Home"})
 
 
-def mkdocs(root, status=0):
-    return _judged(*forked("mkdocs", ["build", "--strict"], root), status)
+def mkdocs(root, status=0, strict=True):
+    return _judged(*forked("mkdocs", ["build", *["--strict"] * strict], root), status)
 
 
 def page(site, name):

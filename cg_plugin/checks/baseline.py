@@ -27,9 +27,9 @@ class Accepted(NamedTuple):
         return cls(finding.tree or "", finding.rule, finding.path, finding.problem.message)
 
 
-def read_baseline(path: Path) -> list[Accepted]:
+def read_baseline(path: Path, content: bytes | None = None) -> list[Accepted]:
     try:
-        data = json.loads(path.read_bytes())
+        data = json.loads(content or path.read_bytes())
         if data["schema"] != 1:
             raise UsageError(f"{path} is from a later version of context-tree. Upgrade to read it.")
         return [
@@ -49,7 +49,7 @@ def accepted_in(setup: Setup) -> Counter[Accepted]:
     if path is None or (path.name == BASELINE and not path.exists()):
         return Counter()
     found: Counter[Accepted] = Counter()
-    for entry in read_baseline(path):
+    for entry in read_baseline(path, setup.staged_baseline):
         if (entry.tree or sharing[0]) == setup.name:
             found[Accepted(setup.label or "", *entry[1:])] += 1
         elif entry.tree and entry.tree not in setup.other_names() and setup.name == sharing[0]:

@@ -12,6 +12,7 @@ import click
 
 from cg_plugin.cli.common import exit_with, language_option, print_reports, say, tree_argument
 from cg_plugin.cli.trees import find_trees
+from cg_plugin.exposure import refuse_exposed_files
 from cg_plugin.host.loading import load_mkdocs
 from cg_plugin.host.output import refuse_overlap
 from cg_plugin.host.progress import Progress
@@ -46,7 +47,7 @@ def command(
         mount="", enabled=True, repo_url=read_options({"repo_url": repo_url}).repo_url
     )
     refuse_overlap(output, setup.folder)
-    _build(replace(setup, host=None), lang or trees.language, Path(output))
+    _build(setup, lang or trees.language, Path(output))
     say(f"Open {Path(output, 'index.html')}, or serve the folder: python3 -m http.server -d {output}")
 
 
@@ -63,12 +64,13 @@ def _build(setup: Setup, language: str | None, output: Path) -> None:
 
     with stack:
         snapshot = take_snapshot(
-            setup,
+            replace(setup, host=None),
             Depth.PUBLISHED,
             spans=False,
             meanwhile=groundwork,
             once_read=lambda tree: groundwork().begin(setup, language, tree),
         )
+        refuse_exposed_files(setup, snapshot.report)
         if snapshot.report.failed:
             print_reports([snapshot.report])
             exit_with([snapshot.report])

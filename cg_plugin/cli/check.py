@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import click
@@ -16,10 +15,13 @@ from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.report import Report
 from cg_plugin.cli.common import exit_with, print_reports, say, tree_argument
 from cg_plugin.cli.trees import find_trees
+from cg_plugin.disk.atomic import FileChange, write_all
+from cg_plugin.disk.plan import read_file
 from cg_plugin.errors import UsageError
-from cg_plugin.memory import keep_to_the_end
+from cg_plugin.exposure import refuse_exposed_files
+from cg_plugin.history.staged import staged_overlay
 from cg_plugin.options import BASELINE
-from cg_plugin.setup import Setup, with_options
+from cg_plugin.setup import Setup, repository_root, with_options
 from cg_plugin.snapshot import Depth, take_snapshot
 from cg_plugin.text import count
 
@@ -45,6 +47,9 @@ from cg_plugin.text import count
     multiple=True,
     help="A JUnit report to hold the cited tests against. Repeatable.",
 )
+@click.option(
+    "--staged", is_flag=True, help="Check the tree as it would be committed. For a pre-commit hook."
+)
 @click.option("--baseline", metavar="FILE", help=f"The file of accepted findings. Default: {BASELINE}.")
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings, so that only new ones fail.")
 def command(
@@ -54,6 +59,7 @@ def command(
     since: str | None,
     fail_on: str | None,
     junit: tuple[str, ...],
+    staged: bool,
     baseline: str | None,
     write_baseline: bool,
 ) -> None:
@@ -67,11 +73,16 @@ def command(
     path = str(Path(baseline).absolute()) if baseline else None
     runs = [os.path.abspath(each) for each in junit] or None
     setups = with_options(find_trees(tree, config_file).setups, fail_on=fail_on, baseline=path, junit=runs)
+    if write_baseline and staged:
+        raise UsageError("--write-baseline takes the files on disk, and does not go with --staged.")
     if write_baseline:
         exit_with(_write_baselines(setups, since))
-    checked = partial(take_snapshot, depth=Depth.CHECKED, since=since, spans=False)
-    reports = [checked(setup).report for setup in setups[:-1]]
-    reports.append(keep_to_the_end(checked(setups[-1])).report)
+    if staged:
+        reports = list(filter(None, (_check_staged(setup, since) for setup in setups)))
+    else:
+        reports = [take_snapshot(setup, Depth.CHECKED, since=since, spans=False).report for setup in setups]
+        for report in reports:
+            refuse_exposed_files(report.setup, report)
     if style == "text":
         print_reports(reports)
     elif style == "github":
@@ -90,10 +101,23 @@ def command(
     exit_with(reports)
 
 
+def _check_staged(setup: Setup, since: str | None) -> Report | None:
+    """Return None for a tree of which nothing is staged."""
+    overlay = staged_overlay(setup.folder, setup.options.encoding)
+    if overlay is None:
+        return None
+    baseline = setup.baseline
+    if baseline and baseline.is_file() and repository_root(baseline.parent):
+        changed = staged_overlay(baseline.parent, None, only=baseline.name)
+        setup = replace(
+            setup,
+            staged_baseline=baseline_text([]).encode() if changed is None else changed.get(baseline.name),
+        )
+    return take_snapshot(setup, Depth.CHECKED, since=since, overlay=overlay).report
+
+
 def _write_baselines(setups: list[Setup], since: str | None) -> list[Report]:
     """Returns the findings that no baseline accepts."""
-    from cg_plugin.write.atomic import write_all
-
     if any(not setup.baseline for setup in setups) and Path(BASELINE).exists():
         raise UsageError(f"{BASELINE} is not this tree's baseline. Name a file for it with --baseline.")
     reports = [take_snapshot(s.with_options(baseline=""), Depth.CHECKED, since=since).report for s in setups]
@@ -106,7 +130,7 @@ def _write_baselines(setups: list[Setup], since: str | None) -> list[Report]:
         by_path.setdefault(setup.baseline or Path(BASELINE), []).append((setup, report.findings))
     for path, findings in by_path.items():
         entries = rewritten(path, findings)
-        write_all({path: baseline_text(entries).encode()})
+        write_all([FileChange(path, read_file(path), baseline_text(entries).encode())])
         say(f"{os.path.relpath(path)} now accepts {count(len(entries), 'finding')}. Commit it.")
     left = [replace(r, findings=[each for each in r.findings if each.rule == "secret"]) for r in reports]
     if any(report.findings for report in left):

@@ -15,8 +15,9 @@ from cg_plugin.cli.trees import find_trees
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
 from cg_plugin.text import count
 from cg_plugin.write.fix import mend
+from cg_plugin.write.saving import editing
 from cg_plugin.write.settle import Settlement, settlement
-from cg_plugin.write.transaction import Transaction, editing
+from cg_plugin.write.transaction import Transaction
 
 
 @click.command("fix")
@@ -35,7 +36,7 @@ def command(tree: str | None, config_file: str | None, dry_run: bool) -> None:
       context-tree fix content --dry-run
     """
     setups = find_trees(tree, config_file).setups
-    with editing(setups):
+    with editing([] if dry_run else setups):
         read = [take_snapshot(setup, Depth.CHECKED) for setup in setups]
         # A generated tree is refused, unless there are others. Its findings say where to mend it.
         mendable = {each.setup.folder: each for each in read if len(setups) == 1 or not each.tree.generated}

@@ -13,9 +13,10 @@ from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources.names import join
 from cg_plugin.text import shorten
 from cg_plugin.write.attempt import new_attempt
-from cg_plugin.write.change import set_values
+from cg_plugin.write.change import needs_backup, set_values
 from cg_plugin.write.new import new_item, new_node, writing_language
-from cg_plugin.write.transaction import Transaction, editing
+from cg_plugin.write.saving import editing
+from cg_plugin.write.transaction import Transaction
 from cg_plugin.write.values import Value
 
 
@@ -77,14 +78,17 @@ def command(
             transaction = Transaction(snapshot)
             name = new_attempt(transaction, item, refutes, reason)
             home = find_node([snapshot], place)[1] if place is not None else None
-            done, path, notes = f"Opened {name} in", *_fill(transaction, item, name, values, home)
+            now, notes = _fill(transaction, item, name, values, home)
+            done, path, replaces_text = f"Opened {name} in", now.path, needs_backup(item, now)
         else:
             snapshot, home = find_node(snapshots, node or place)
             transaction = Transaction(snapshot)
-            done, path, notes = "Created", *_create(transaction, what, title, home, lang, values)
+            path, notes = _create(transaction, what, title, home, lang, values)
+            done, replaces_text = "Created", False
         if pairs:
             transaction.refuse_new_errors()
-        # No text is lost here, so there is nothing to back up.
+        if replaces_text and (note := transaction.back_up()):
+            say(note)
         transaction.commit()
     say("\n".join([f"{done} {join(snapshot.setup.from_here(), path)}", *notes]))
     if what == "bug" and title:
@@ -103,7 +107,7 @@ def _create(
 
 def _fill(
     transaction: Transaction, item: Item, attempt_id: str, values: list[Value], home: Node | None
-) -> tuple[str, list[str]]:
+) -> tuple[Item, list[str]]:
     """The new attempt's values, and a word on each conclusion that its refutation has outdated."""
     outdated = {each.path for each in transaction.tree.items if each.is_outdated} - {item.path}
     transaction.read_again()
@@ -113,7 +117,7 @@ def _fill(
             f"The conclusion of {each.id} is outdated: no attempt behind it still stands. "
             f"Rewrite it: context-tree set {each.id} conclusion=TEXT"
         )
-    return now.path, notes
+    return now, notes
 
 
 def _name_close_items(snapshots: list[Snapshot], title: str) -> None:

@@ -12,15 +12,16 @@ from cg_plugin.cli.common import say, tree_option
 from cg_plugin.cli.fix import carry_out
 from cg_plugin.cli.trees import find_trees, in_one_tree
 from cg_plugin.errors import UsageError
-from cg_plugin.history.branches import used_ids
+from cg_plugin.history.ids import used_ids
 from cg_plugin.model import Item, Location, Tree
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources.names import join
 from cg_plugin.text import nfc, shorten
 from cg_plugin.write.new import next_id
 from cg_plugin.write.renumber import renumber
+from cg_plugin.write.saving import editing
 from cg_plugin.write.settle import settlement
-from cg_plugin.write.transaction import Transaction, editing
+from cg_plugin.write.transaction import Transaction
 
 
 @click.command("renumber")

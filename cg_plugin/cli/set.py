@@ -9,10 +9,10 @@ import click
 from cg_plugin.cli.common import say, standard_input, tree_option
 from cg_plugin.cli.trees import attempt_named, find_item, find_node, find_trees
 from cg_plugin.errors import UsageError
-from cg_plugin.model import Item
 from cg_plugin.sources.names import join
-from cg_plugin.write.change import set_values
-from cg_plugin.write.transaction import Transaction, editing
+from cg_plugin.write.change import needs_backup, set_values
+from cg_plugin.write.saving import editing
+from cg_plugin.write.transaction import Transaction
 from cg_plugin.write.values import Value, read_value
 
 
@@ -40,8 +40,7 @@ def command(name: str, pairs: tuple[str, ...], tree: str | None, config_file: st
         now, notes = set_values(transaction, item, attempt.id if attempt else None, values, node)
         transaction.refuse_new_errors()
         is_changed = bool(transaction.changed())
-        # Only what takes a text's place can lose one.
-        if (now.path != item.path or _has_lost_text(item, now)) and (note := transaction.back_up()):
+        if needs_backup(item, now) and (note := transaction.back_up()):
             say(note)
         transaction.commit()
     done = "Moved to" if now.path != item.path else "Changed" if is_changed else "Nothing to change in"
@@ -65,15 +64,3 @@ def read_values(pairs: Sequence[str]) -> tuple[list[Value], str | None]:
         values[value.key if value.key in ("commit", "test", "node") else number] = value
     node = values.pop("node", None)
     return list(values.values()), node.text if node else None
-
-
-def _has_lost_text(old: Item, new: Item) -> bool:
-    def texts(item: Item) -> set[str]:
-        parts = [
-            item.description,
-            item.conclusion,
-            *(text for a in item.attempts for text in (a.claim, a.reproduction)),
-        ]
-        return {each.text for each in parts if each}
-
-    return not texts(old) <= texts(new)

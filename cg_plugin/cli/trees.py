@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 
 import click
 
+from cg_plugin.disk.journal import recover
 from cg_plugin.errors import UsageError
 from cg_plugin.host.mkdocs_yml import Config, find_config, read_config
 from cg_plugin.model import Attempt, Item, Node, Tree
@@ -47,7 +48,14 @@ class Trees(NamedTuple):
 
 
 def find_trees(tree: str | None, config_file: str | None) -> Trees:
-    """The one that the user names, or else all that mkdocs.yml does."""
+    """Return the tree that the user names, or else all that mkdocs.yml names. None has a half-made change."""
+    trees = _find_trees(tree, config_file)
+    for note in (note for setup in trees.setups for note in recover(setup.folder)):
+        click.echo(printable(f"context-tree: {note}"), err=True)
+    return trees
+
+
+def _find_trees(tree: str | None, config_file: str | None) -> Trees:
     given = read_config(Path(config_file)) if config_file else None
     if config_file and not given:
         raise UsageError(f"{config_file} does not use the context-tree plugin.")

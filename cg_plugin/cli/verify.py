@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import click
 
 from cg_plugin.cli.common import say, tree_option
@@ -13,12 +9,14 @@ from cg_plugin.cli.trees import attempt_named, find_item, find_trees
 from cg_plugin.errors import UsageError
 from cg_plugin.history.git import GitError, open_repository
 from cg_plugin.model import Attempt, Item
-from cg_plugin.proof.verify import INTERRUPTS, Trial, Verification
+from cg_plugin.proof.verify import Trial, Verification
 from cg_plugin.record.citations import cited_tests, verified_range
+from cg_plugin.signals import interruptible
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
 from cg_plugin.sources.names import join
 from cg_plugin.text import shorten
-from cg_plugin.write.transaction import Transaction, editing, refuse_generated
+from cg_plugin.write.saving import editing
+from cg_plugin.write.transaction import Transaction, refuse_generated
 from cg_plugin.write.verified import record_proof
 
 _BY_STATUS = (
@@ -54,7 +52,7 @@ def command(
     snapshot, item, attempt = _find(snapshots, name)
     verification, trials = _verification(snapshot, item, attempt, timeout), []
     before, after = revisions = verification.before[:7], verification.after[:7]
-    with _interruptible():
+    with interruptible():
         for trial in verification.trials([test for _, test in cited_tests(attempt)], words):
             trials.append(trial)
             say(_told(trial, before, after))
@@ -131,14 +129,3 @@ def _told(trial: Trial, before: str, after: str) -> str:
         listed = shorten(", ".join(trial.carried), 300)
         told += f" That run had the fix's own {listed}: if the fix is there, name it in the code index."
     return f"{told} If the project is installed as editable, it tested your checkout instead."
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    """The tests and their folders are cleared away however the command is ended."""
-    earlier = [signal.signal(each, signal.default_int_handler) for each in INTERRUPTS]
-    try:
-        yield
-    finally:
-        for each, handler in zip(INTERRUPTS, earlier, strict=True):
-            signal.signal(each, handler)

@@ -1,4 +1,4 @@
-"""What other branches know: the ids that they used, and which of two items with one id is published."""
+"""Which of two items with one id is published on the default branch."""
 
 from __future__ import annotations
 
@@ -6,28 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from cg_plugin.errors import UsageError
 from cg_plugin.history.git import GitError, Repository, open_repository
 from cg_plugin.history.identity import are_copies, described, is_another
-from cg_plugin.history.log import PLAIN
 from cg_plugin.history.old_items import old_item
 from cg_plugin.model import Item, Tree
 from cg_plugin.sources import names
 
 _USUAL = ("HEAD", "main", "master", "trunk", "develop")
-_IN_THE_TREE = tuple(f":(glob,icase)**/{folder}/*.md" for folder in names.KIND_FOLDERS)
-
-
-def used_ids(folder: str) -> set[str]:
-    """Of every record that a local or remote-tracking branch ever had in this tree."""
-    tips = ("--branches", "--remotes", "--ignore-missing", "HEAD", "MERGE_HEAD", "REBASE_HEAD")
-    added = ("--full-history", "--diff-filter=A", "--name-only", "--format=", *PLAIN)
-    try:
-        return set(map(names.stem, open_repository(folder).paths("log", *added, *tips, "--", *_IN_THE_TREE)))
-    except GitError as error:
-        if error.is_ordinary:
-            return set()
-        raise UsageError(f"git cannot say which ids other branches have used: {error}.") from None
 
 
 class Published:

@@ -42,6 +42,8 @@ class Repository(NamedTuple):
     cut_off: frozenset[str]
     # This checkout's own part of .git.
     git_folder: Path
+    # The part that all worktrees share.
+    common_folder: Path
     # For a partial clone: the remote that has the rest, and its filter.
     partial: tuple[str, str] | None
 
@@ -144,11 +146,21 @@ def run(
 
 
 def open_repository(folder: str) -> Repository:
-    asked = ("--git-path", "shallow", "--git-path", "objects/pack", "--absolute-git-dir", "--show-prefix")
-    shallow, packs, own, prefix, *_ = os.fsdecode(run(folder, "rev-parse", *asked)).split("\n")
+    asked = (
+        "--git-path",
+        "shallow",
+        "--git-path",
+        "objects/pack",
+        "--absolute-git-dir",
+        "--git-common-dir",
+        "--show-prefix",
+    )
+    shallow, packs, own, common, prefix, *_ = os.fsdecode(run(folder, "rev-parse", *asked)).split("\n")
     cut_off = Path(folder, shallow).read_text().split() if Path(folder, shallow).is_file() else ()
     partial = _promisor(folder) if any(Path(folder, packs).glob("*.promisor")) else None
-    return Repository(folder, prefix, frozenset(cut_off), Path(own), partial)
+    return Repository(
+        folder, prefix, frozenset(cut_off), Path(own).resolve(), Path(folder, common).resolve(), partial
+    )
 
 
 def git_path(word: bytes) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,11 +18,13 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils import write_file
 
 from cg_plugin.checks.formats import as_text
+from cg_plugin.disk.journal import recover
 from cg_plugin.errors import UsageError
+from cg_plugin.exposure import refuse_exposed_files
 from cg_plugin.host import nav, neighbours
 from cg_plugin.host.clashes import refuse_clashes
 from cg_plugin.host.drawing import Drawing
-from cg_plugin.host.files import SiteFiles
+from cg_plugin.host.files import SiteFiles, included_trees
 from cg_plugin.host.frame import Frames, add_templates
 from cg_plugin.host.groundwork import Groundwork
 from cg_plugin.host.mkdocs_yml import read_host
@@ -79,12 +82,22 @@ class Build:
         # A tree that cannot be found must still be kept out of the host's files.
         self.setups = [Setup(each, base, (base / each.tree).resolve()) for each in named if each.enabled]
         # Read as `check` reads it, so that the two have the same findings.
-        host = read_host(config_file) or Host((self._origins.docs,), ())
+        host = read_host(config_file) or Host((), ())
+        if self._origins.docs not in (folder.resolve() for folder in host.folders):
+            host = replace(host, folders=(*host.folders, self._origins.docs))
         self.setups = find_all(named, config_file, host)
         for setup in self.setups:
             refuse_overlap(self.config.site_dir, setup.folder)
+            for note in recover(setup.folder):
+                log.info("context-tree: %s", printable(note))
         published = [setup for setup in self.setups if setup.options.enabled]
-        return [self._snapshot(setup, len(published) == 1) for setup in published]
+        snapshots = [self._snapshot(setup, len(published) == 1) for setup in published]
+        for snapshot in snapshots:
+            refuse_exposed_files(snapshot.setup, snapshot.report)
+        for setup in (*self.setups, *included_trees(self.config)):
+            if setup not in published:
+                refuse_exposed_files(setup)
+        return snapshots
 
     def _snapshot(self, setup: Setup, is_only: bool) -> Snapshot:
         if self.preview:
@@ -157,7 +170,8 @@ class Build:
             for name, mount in self.mounts.items()
         }
         write = partial(_write_page, self._frames[""], self.config.site_dir) if self._is_alone else None
-        self._drawing = Drawing(sites, self._search.index if self._search else None, self._on_loss, write)
+        index = self._search.index if self._search and not self._search.host_files else None
+        self._drawing = Drawing(sites, index, self._on_loss, write)
         if sites and not self._is_deferred:
             with _naming_the_template():
                 self._drawing.work_ahead(self._prepare_for_workers)
@@ -213,13 +227,18 @@ class Build:
                 self._write_digests(name)
         self._write_root_index()
         if self._search and self._is_deferred and self.preview:
-            self.preview.defer_folder(self._search.folder, self._search.index.write)
+            self.preview.defer_folder(self._search.folder, self._search.write_with_host_pages)
         else:
             self._drawing.finish_index()
         self._drawing.close()
         # A worker may have begun the index long ago.
         files = "the digests, files and search index" if self._search else "the digests and files"
         self._progress.phase("pages wait to be asked for" if self._is_deferred else f"finished {files}")
+
+    def write_search_index(self) -> None:
+        """An index that includes the host's pages has to wait until every other plugin has finished with them."""
+        if self._search and self._search.host_files and not self._is_deferred:
+            self._search.write_with_host_pages()
 
     def _write_digests(self, name: str) -> None:
         assert self._drawing

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
+from cg_plugin.exposure import private_beside
 from cg_plugin.host.origins import Origins
 from cg_plugin.model import Tree
 from cg_plugin.setup import Setup
@@ -32,7 +32,7 @@ class HostFiles:
     def __init__(self, config: MkDocsConfig, origins: Origins, setup: Setup, tree: Tree | None) -> None:
         options, folder = setup.options, setup.folder
         self.docs, self.folder, self.tree, self._origins = origins.docs, folder, tree, origins
-        self.given = (setup.base / options.tree).resolve()
+        self._setup = setup
         self._excluded = matcher(options.exclude_patterns)
         self._named = set(_strings([config.nav, config.extra_css, list(map(str, config.extra_javascript))]))
         self._named.update(_strings([config.theme.get("logo"), config.theme.get("favicon")]))
@@ -65,7 +65,7 @@ class HostFiles:
     def withdraw(self, files: Files) -> dict[str, str]:
         """Take the tree out of the host's files. Returns each one's path in the tree, by its source URI."""
         withdrawn, root = {}, f"{self.folder}{os.sep}"
-        private = tuple(f"{path}{os.sep}" for path in self._private_paths())
+        private = tuple(f"{path}{os.sep}" for path in private_beside(self._setup))
         for file, path, in_docs in self._origins.of(files):
             path = os.path.realpath(path) if not path.startswith(root) and os.path.islink(path) else path
             inside = path[len(root) :].replace(os.sep, "/") if path.startswith(root) else None
@@ -76,13 +76,6 @@ class HostFiles:
             if file.src_uri in files.src_uris:
                 files.remove(file)
         return withdrawn
-
-    def _private_paths(self) -> Iterator[Path]:
-        """Context Guard's store keeps its working state beside the tree, or beside the folder above."""
-        for above in self.folder.parents[:2]:
-            in_store = self.folder.parent.name == "content" or (self.tree and self.tree.generated)
-            if in_store or above.is_relative_to(self.given) or (above / "runtime-state.json").exists():
-                yield from (above / name for name in names.PRIVATE)
 
 
 def _strings(value: object) -> Iterator[str]:

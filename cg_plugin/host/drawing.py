@@ -53,11 +53,11 @@ class Drawing:
         if workers:
             # The index takes longest, and needs nothing that is prepared below.
             self._index.add_workers(1)
-            self._is_indexing = True
+            self._is_indexing = self._has_index
             prepare()
         if workers or self._write:
             self._plan()
-        self._shared.add_workers(workers - 1)
+        self._shared.add_workers(workers - self._is_indexing)
 
     def _plan(self) -> None:
         for mount, (site, _) in self._sites.items():

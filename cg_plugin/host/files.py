@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
@@ -19,10 +18,8 @@ from cg_plugin.host.origins import UNPUBLISHED, Origins
 from cg_plugin.host.progress import log
 from cg_plugin.setup import Setup
 from cg_plugin.snapshot import Depth, take_snapshot
+from cg_plugin.sources.discover import find_tree
 from cg_plugin.text import printable
-
-_UNSAFE = "docs_dir holds the tree, so a build without this plugin publishes its private files. To be safe, "
-_OTHER_DOCS = "set 'docs_dir' to another folder, which may be empty."
 
 
 class SiteFiles:
@@ -40,16 +37,18 @@ class SiteFiles:
 
     def begin(self, files: Files, setups: Sequence[Setup]) -> None:
         """Before other plugins, which must see no raw file and may look for our pages."""
-        self._withdrawn = [self._withdraw(mount.host, files) for mount in self._mounts]
+        self._withdrawn = [mount.host.withdraw(files) for mount in self._mounts]
         for setup in setups:
             if not self._mounts or not setup.options.enabled:
                 # In docs_dir itself, only the tree knows which files are the host's.
                 shared = not setup.options.enabled and setup.folder == self._origins.docs
                 tree = take_snapshot(setup, Depth.READ).tree if shared else None
-                self._withdraw(HostFiles(self._config, self._origins, setup, tree), files)
-        for path, setup in self._included_trees():
+                HostFiles(self._config, self._origins, setup, tree).withdraw(files)
+        for setup in included_trees(self._config):
             if HostFiles(self._config, self._origins, setup, None).withdraw(files):
-                _say(f"left out the tree '{setup.name}' of {path}. To publish it, list it in this site too.")
+                _say(
+                    f"left out the tree '{setup.name}' of {setup.config_file}. To publish it, list it in this site too."
+                )
         self._point_nav()
         if not neighbours.builds_each_language(self._config):
             self._add(files)
@@ -92,21 +91,6 @@ class SiteFiles:
             theme.custom_dir or others or any(file.src_dir not in theme.dirs for file in published)
         )
 
-    def _withdraw(self, host: HostFiles, files: Files) -> dict[str, str]:
-        withdrawn = host.withdraw(files)
-        if withdrawn and not neighbours.language_folder(self._config):
-            _say(_UNSAFE + (_OTHER_DOCS if host.folder == host.docs else "move it out of there."))
-        return withdrawn
-
-    def _included_trees(self) -> Iterator[tuple[Path, Setup]]:
-        for path in neighbours.included_configs(self._config):
-            included = read_config(path)
-            for options in included.named if included else ():
-                try:
-                    yield path, Setup.find(options, path.parent)
-                except NoTreeError:
-                    yield path, Setup(options, path.parent, (path.parent / options.tree).resolve())
-
     def _point_nav(self) -> None:
         for mount in self._mounts:
             self._config.nav = nav.point_at(self._config.nav, mount.options.mount, self._titles)
@@ -124,6 +108,18 @@ class SiteFiles:
             mount.add_pages(files, self._only_overview)
         for mount, sources in zip(self._mounts, self._withdrawn, strict=True):
             mount.add_aliases(files, sources)
+
+
+def included_trees(config: MkDocsConfig) -> Iterator[Setup]:
+    """Yield the trees of the sites that monorepo includes."""
+    for path in neighbours.included_configs(config):
+        if included := read_config(path):
+            for options in included.named:
+                try:
+                    folder = find_tree(path.parent / options.tree)
+                except NoTreeError:
+                    folder = (path.parent / options.tree).resolve()
+                yield Setup(options, path.parent, folder, host=included.host, config_file=path)
 
 
 def _say(text: str) -> None:

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from cg_plugin.disk.lock import locked
 from cg_plugin.errors import UsageError
-from cg_plugin.lock import locked
 
 # Lists what a build wrote, so that the next one can tell that it erases nothing else.
 MARKER = ".context-tree.json"

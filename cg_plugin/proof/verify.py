@@ -20,12 +20,13 @@ from cg_plugin.history.git import Repository, environment
 from cg_plugin.proof.guards import Code, is_test_file
 from cg_plugin.proof.junit import Case, Outline, Result, bare_name, read_report, result_of
 from cg_plugin.record.citations import CitedTest
+from cg_plugin.signals import uninterrupted
 from cg_plugin.sources.names import is_within, join
 from cg_plugin.sources.secrets import MASK, mask_secrets
 from cg_plugin.text import printable, without_colours
 
 PLACE = "{test}"
-INTERRUPTS = [each for each in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", None)) if each]
+
 _LINES, _CHARACTERS, _BYTES = 30, 3000, 200_000
 # What no shell gives a meaning, beyond matching files.
 _INERT = re.compile(r"[\w./:#@=+,\[\]-]+")
@@ -196,7 +197,7 @@ class Verification:
         options = f"{shlex.quote(f'--junitxml={report}')} {os.environ.get('PYTEST_ADDOPTS', '')}"
         with tempfile.TemporaryFile() as output, ExitStack() as running:
             try:
-                with _uninterrupted():
+                with uninterrupted():
                     process = subprocess.Popen(
                         [program, *words[1:]],
                         cwd=folder,
@@ -315,20 +316,6 @@ def _filled(command: Sequence[str], test: str) -> list[str]:
             f"The test '{test}' has characters that a shell would read. Give {PLACE} as an argument of its own."
         )
     return [word.replace(PLACE, test) for word in command]
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """An interrupt waits, or it could come between starting a process and arranging to end it."""
-    held: list[int] = []
-    earlier = [signal.signal(each, lambda number, _: held.append(number)) for each in INTERRUPTS]
-    try:
-        yield
-    finally:
-        for each, handler in zip(INTERRUPTS, earlier, strict=True):
-            signal.signal(each, handler)
-        if held:
-            signal.raise_signal(held[0])
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

@@ -5,10 +5,8 @@ Tables and the overview have no card, so they never crowd out an item.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from html import unescape
-from typing import Any
+from typing import Any, NamedTuple
 
 from cg_plugin.model import KINDS, STATUSES, Item, Node
 from cg_plugin.search.cards import HOSTS, Card, other_cards, text_card
@@ -17,11 +15,15 @@ from cg_plugin.site.views import NodeView
 from cg_plugin.text import shorten
 
 Head = dict[str, Any]
-_UNSEEN = re.compile(
-    r"<(script|style)\b.*?</\1>|<a class=\"headerlink\".*?</a>|</?(?:span|code|em|strong|a)\b[^<>]*>",
-    re.DOTALL,
-)
 _WIDTH = 300
+
+
+class HostPage(NamedTuple):
+    """One of the user's own pages, as plain text."""
+
+    url: str
+    title: str
+    text: str
 
 
 def _where(home: NodeView, with_root: bool) -> str:
@@ -64,10 +66,9 @@ def others(catalog: Catalog, one_of_several: bool) -> Iterator[tuple[Card, Head]
             yield card, _head(card, address(document.url), where=_where(document.home, one_of_several))
 
 
-def host_card(url: str, title: str, html: str) -> tuple[Card, Head]:
-    text = unescape(re.sub(r"<[^<>]*>", " ", _UNSEEN.sub("", html)))
-    card = text_card(HOSTS, unescape(re.sub(r"<[^<>]*>", "", title)), [" ".join(text.split())])
-    return card, _head(card, url)
+def host_card(page: HostPage) -> tuple[Card, Head]:
+    card = text_card(HOSTS, page.title, [page.text])
+    return card, _head(card, page.url)
 
 
 def box_words(catalogs: Sequence[Catalog]) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import starmap
 
 from cg_plugin.memory import no_collection
 from cg_plugin.search.cards import Card, item_card
@@ -20,8 +19,7 @@ _Cards = list[Card] | bytes
 @dataclass(frozen=True)
 class SearchIndex:
     catalogs: Sequence[Catalog]
-    # The address, title and HTML of each.
-    host_pages: Sequence[tuple[str, str, str]]
+    host_pages: Sequence[search_cards.HostPage]
     folder: str
     # Gives the cards of the items, if there is one tree and another process has made them.
     made_ahead: Callable[[], Sequence[bytes]] = tuple
@@ -47,7 +45,7 @@ class SearchIndex:
                 cards += made or [[item_card(view.item) for view in catalog.items.values()]]
                 heads += search_cards.item_heads(catalog, several)
                 add(list(search_cards.others(catalog, several)))
-            add(list(starmap(search_cards.host_card, self.host_pages)))
+            add(list(map(search_cards.host_card, self.host_pages)))
         return cards, heads
 
 

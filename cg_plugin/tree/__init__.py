@@ -62,17 +62,17 @@ def read_tree(
     exclude: Sequence[ExcludePattern] = (),
     encoding: str | None = None,
     memo: Memo | None = None,
-    changed: Mapping[str, bytes | None] | None = None,
+    overlay: Mapping[str, bytes | None] | None = None,
     meanwhile: Callable[[], object] | None = None,
     spans: bool = True,
 ) -> Tree:
-    """As it would be with the `changed` files. `meanwhile` is called while other processes read.
+    """As it would be with the `overlay` files. `meanwhile` is called while other processes read.
 
     Without `spans` it is read sooner, and cannot be edited.
     """
     if is_working_folder(folder):
-        return _read_working_folder(folder, exclude, encoding, changed or {})
-    files = Files(str(folder), matcher([each.pattern for each in exclude]), encoding, changed or {})
+        return _read_working_folder(folder, exclude, encoding, overlay or {})
+    files = Files(str(folder), matcher([each.pattern for each in exclude]), encoding, overlay or {})
     problems: Problems = []
     with reading_ahead(files, memo, spans) as ahead:
         watch_manifest(files)
@@ -103,10 +103,10 @@ def read_tree(
 
 
 def _read_working_folder(
-    folder: Path, exclude: Sequence[ExcludePattern], encoding: str | None, changed: Mapping[str, bytes | None]
+    folder: Path, exclude: Sequence[ExcludePattern], encoding: str | None, overlay: Mapping[str, bytes | None]
 ) -> Tree:
     excluded = matcher([each.pattern for each in exclude])
-    files = Files(str(folder), lambda path: not is_published(path) or excluded(path), encoding, changed)
+    files = Files(str(folder), lambda path: not is_published(path) or excluded(path), encoding, overlay)
     texts = {path: text for path in files.paths if path != MAP and (text := files.text(path)) is not None}
     if MAP in files.paths:
         with files.guard(MAP):

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
+from cg_plugin.disk.atomic import FileChange, write_all
 from cg_plugin.history.git import GitError, run
-from cg_plugin.write.atomic import write_all
 
 
 def back_up(tree: Path, contents: Mapping[str, bytes], added: Sequence[str] = ()) -> str | None:
@@ -27,7 +27,7 @@ def back_up(tree: Path, contents: Mapping[str, bytes], added: Sequence[str] = ()
         # A CI job may have no home to write to.
         parent = Path(tempfile.gettempdir())
     folder = Path(tempfile.mkdtemp(prefix=f"{tree.name}-{time.strftime('%Y%m%d-%H%M%S')}-", dir=parent))
-    write_all({folder / path: contents[path] for path in unsaved})
+    write_all([FileChange(folder / path, None, contents[path]) for path in unsaved])
     back = shlex.join(["cp", "-R", f"{folder}/.", str(tree)])
     back += f" && {shlex.join(['rm', *(str(tree / path) for path in added)])}" if added else ""
     return f"Git could not restore {len(unsaved)} of the files, so they are backed up. To go back: {back}"

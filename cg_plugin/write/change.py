@@ -12,6 +12,8 @@ from cg_plugin.history.old_items import old_item
 from cg_plugin.model import Entry, Item, Node
 from cg_plugin.record.field_edits import set_status
 from cg_plugin.record.index_edits import put_summary, retitle
+from cg_plugin.record.vocabulary import EMPTY
+from cg_plugin.tree.texts import attempt_texts, item_texts
 from cg_plugin.write.move import move_item
 from cg_plugin.write.transaction import Transaction
 from cg_plugin.write.values import Setter, Value
@@ -58,6 +60,21 @@ def set_values(
     path = move_item(transaction, transaction.tree.items_by_path[item.path], node) if node else item.path
     transaction.read_again()
     return transaction.tree.items_by_path[path], setter.notes
+
+
+def needs_backup(old: Item, new: Item) -> bool:
+    """Whether the item was moved, or any text of it was replaced."""
+
+    def texts(item: Item) -> set[str]:
+        fields = [*item.fields, *(field for attempt in item.attempts for field in attempt.fields)]
+        found = {
+            item.title,
+            *item_texts(item),
+            *(text for attempt in item.attempts for text in attempt_texts(attempt)),
+        }
+        return found | {field.value for field in fields if field.key not in ("status", "current_attempt")}
+
+    return old.path != new.path or bool(texts(old) - texts(new) - {"", *EMPTY})
 
 
 def _rewritten(transaction: Transaction, before: Item, after: Item) -> Iterator[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from cg_plugin.errors import UsageError
-from cg_plugin.history.branches import used_ids
+from cg_plugin.history.ids import used_ids
 from cg_plugin.model import Kind, Language, Node, Tree
 from cg_plugin.record.blank import index_text, item_text
 from cg_plugin.record.header import split_title

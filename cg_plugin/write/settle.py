@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import difflib
 import os
-import re
 import shlex
 from contextlib import suppress
 from itertools import starmap
 from pathlib import Path
 
-from cg_plugin.history.branches import used_ids
+from cg_plugin.disk.atomic import FileChange
+from cg_plugin.disk.plan import read_file
 from cg_plugin.history.git import GitError, Repository, open_repository
 from cg_plugin.history.identity import are_copies
+from cg_plugin.history.ids import used_ids
 from cg_plugin.history.merging import BASE, OURS, THEIRS, Merging, merging_in
 from cg_plugin.history.old_items import old_item
 from cg_plugin.model import Item
@@ -22,14 +23,13 @@ from cg_plugin.sources import names
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.sources.secrets import mask_secrets
-from cg_plugin.write.atomic import write_all
 from cg_plugin.write.backup import back_up
+from cg_plugin.write.conflicts import OPENING_MARKER, is_edited_on_both_sides, sides_with_edits
 from cg_plugin.write.latecomers import Latecomer, Latecomers
 from cg_plugin.write.new import next_id
 from cg_plugin.write.new_id import NewId, lines_of
 from cg_plugin.write.picks import Followed, Picks, stashed
-
-_MARKER = re.compile(rb"^<{7,} ", re.MULTILINE)
+from cg_plugin.write.saving import save
 
 
 def settlement(snapshot: Snapshot, chosen: str | None = None) -> Settlement | None:
@@ -61,16 +61,22 @@ class Settlement:
         self.renumbered: list[str] = []
         self._moved_from: dict[str, str] = {}
         self._followed: list[Followed] = []
+        self._disk: dict[str, bytes | None] = {}
         conflicts = merging.conflicts if merging else {}
-        # The sides of each file that is still in conflict.
-        self._open = {
+        self._stages = {
             path: {stage: git.run("cat-file", "--filters", f":{stage}:./{path}") for stage in stages}
             for path, stages in conflicts.items()
             if _is_the_trees(path) and self._is_open(path, stages)
         }
+        # The sides of each file that is still in conflict.
+        self._open = {path: self._sides(path) for path in self._stages}
         reported = {finding.path for finding in snapshot.report.findings if finding.rule == "duplicate-id"}
         late = [*self._latecomers.at_one_path(self._open), *self._latecomers.at_two_paths(reported)]
         taken = used_ids(git.folder) if late else set()
+        for path in (each.item.path for each in late if each.stage):
+            for owned in filter(NewId(names.stem(path), "", names.parent(path)).owns, self._open):
+                if is_edited_on_both_sides(self._stages[owned], self._open[owned]):
+                    self._refuse_typed_text(owned, "that may belong to either of two items with one id")
         for each in late:
             new_id = NewId(
                 each.item.id, next_id(self.tree, each.item.kind, taken), names.parent(each.item.path)
@@ -89,7 +95,21 @@ class Settlement:
         data = self._read(path)
         if not {OURS, THEIRS} <= stages or data is None:
             return True
-        return _MARKER.search(data) is not None or (b"\0" in data and data == self.git.content("HEAD", path))
+        return OPENING_MARKER.search(data) is not None or (
+            b"\0" in data and data == self.git.content("HEAD", path)
+        )
+
+    def _sides(self, path: str) -> dict[int, bytes]:
+        if sides := sides_with_edits(self._on_disk(path) or b"", self._stages[path]):
+            return sides
+        self._refuse_typed_text(path, "that belongs to neither side of the conflict")
+        return dict(self._stages[path])
+
+    def _refuse_typed_text(self, path: str, which: str) -> None:
+        self.undecided.append(
+            f"{self._shown(path)} has text that was typed since git stopped, and {which}. "
+            "Move it between the conflict markers of its side, and run 'fix' again."
+        )
 
     def _cannot_tell(self, twins: list[Item], path: str) -> str:
         renumber = f"context-tree renumber {self._shown(path)}"
@@ -144,6 +164,8 @@ class Settlement:
 
     def _create(self, new_id: NewId, path: str, data: bytes | None) -> None:
         if data is not None:
+            # It must not replace a file.
+            self._disk[new_id.path(path)] = None
             self.files[new_id.path(path)] = new_id.content(path, data, self._encoding)
             self._moved_from[new_id.path(path)] = path
             self._tracked.update([new_id.path(path)] if path in self._tracked else [])
@@ -233,13 +255,17 @@ class Settlement:
         )
 
     def commit(self) -> None:
-        writes = {self.setup.folder / path: data for path, data in self.files.items()}
+        folder, changes = self.setup.folder, []
         if self._followed and self.merging and THEIRS in self.merging.sides:
-            writes |= Picks(self.git, self._encoding, self._followed).rewritten()
-        write_all(
-            writes,
-            {self.setup.folder / to: self.setup.folder / path for to, path in self._moved_from.items()},
-        )
+            # git's files come first: the journal cannot undo them, and rewriting them again does no harm.
+            rewritten = Picks(self.git, self._encoding, self._followed).rewritten()
+            changes += [FileChange(path, read_file(path), data) for path, data in rewritten.items()]
+        moved = {to: folder / path for to, path in self._moved_from.items()}
+        changes += [
+            FileChange(folder / path, self._on_disk(path), data, moved.get(path))
+            for path, data in self.files.items()
+        ]
+        save(folder, changes)
         self.stage(*self.files)
 
     def stage(self, *paths: str) -> None:
@@ -253,8 +279,11 @@ class Settlement:
         return self.files[path] if path in self.files else self._on_disk(path)
 
     def _on_disk(self, path: str) -> bytes | None:
-        file = Path(self.tree.sources.paths.get(path) or self.setup.folder / path)
-        return file.read_bytes() if file.is_file() else None
+        """Read the file once, so that `commit` notices if it is saved in the meantime."""
+        if path not in self._disk:
+            file = Path(self.tree.sources.paths.get(path) or self.setup.folder / path)
+            self._disk[path] = file.read_bytes() if file.is_file() else None
+        return self._disk[path]
 
     def _shown(self, path: str) -> str:
         return shlex.quote(names.join(self.setup.from_here(), path))

@@ -3,46 +3,32 @@
 from __future__ import annotations
 
 import difflib
-import os
 import re
-import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from hashlib import sha256
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from cg_plugin.checks import run_checks
 from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.report import Report
+from cg_plugin.disk.atomic import FileChange, saved_meanwhile
+from cg_plugin.disk.plan import read_file
 from cg_plugin.errors import UsageError
 from cg_plugin.history import History
-from cg_plugin.lock import locked
 from cg_plugin.model import Item, Kind, Tree
 from cg_plugin.record.edit import Edit, Lines
 from cg_plugin.record.item import read_item
 from cg_plugin.record.links import LINK, LINK_DEFINITION
-from cg_plugin.setup import Setup
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.names import join
 from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.tree import read_tree
 from cg_plugin.tree.references import resolve_references
-from cg_plugin.write.atomic import write_all
 from cg_plugin.write.backup import back_up
 from cg_plugin.write.facts import ANY, Key, Reader, said, unintended
 from cg_plugin.write.rewrite import rewrite
-
-
-@contextmanager
-def editing(setups: Sequence[Setup]) -> Iterator[None]:
-    """Take the snapshot inside this, so that two runs at once never take the same id."""
-    with ExitStack() as stack:
-        for folder in sorted({setup.folder for setup in setups}):
-            name = f"context-tree-{sha256(os.fsencode(folder)).hexdigest()[:16]}.lock"
-            stack.enter_context(locked(Path(tempfile.gettempdir(), name)))
-        yield
+from cg_plugin.write.saving import save
 
 
 def refuse_generated(snapshot: Snapshot) -> None:
@@ -136,7 +122,7 @@ class Transaction:
         self._files |= dict.fromkeys(self._moves) | contents
         self._moved_from |= {to: self._moved_from.get(path, path) for path, to in self._moves.items()}
         options = self.setup.options
-        tree = read_tree(self.setup.folder, options.exclude, options.encoding, changed=self._files)
+        tree = read_tree(self.setup.folder, options.exclude, options.encoding, overlay=self._files)
         for path in sorted(self._touched) if check else ():
             self._compare(tree, path)
         self.tree = tree
@@ -192,12 +178,12 @@ class Transaction:
         return back_up(self.setup.folder, old, sorted(self.changed().keys() - old.keys()))
 
     def commit(self) -> None:
-        changed = self.changed()
-        for path in changed:
-            if self._read(path) != self._on_disk[path]:
-                raise _saved_meanwhile(path)
-        moved = {self._real(to): self._real(path) for to, path in self._moved_from.items()}
-        write_all({self._real(path): data for path, data in changed.items()}, moved)
+        moved = {to: self._real(path) for to, path in self._moved_from.items()}
+        changes = [
+            FileChange(self._real(path), self._on_disk[path], data, moved.get(path))
+            for path, data in self.changed().items()
+        ]
+        save(self.setup.folder, changes)
 
     def _compare(self, tree: Tree, path: str) -> None:
         ids = re.compile("|".join(rf"{re.escape(new)}(?!\d)" for new in self._ids) or "(?!)")
@@ -236,11 +222,11 @@ class Transaction:
             data = self._files[path] = self._on_disk[path] = self._read(path)
             text = self._first.sources.texts.get(path)
             if path.lower().endswith(".md") and text is not None and self._as_read(data or b"") != text:
-                raise _saved_meanwhile(path)
+                raise saved_meanwhile(path)
         return self._files[path]
 
     def _read(self, path: str) -> bytes | None:
-        return self._real(path).read_bytes() if os.path.lexists(self._real(path)) else None
+        return read_file(self._real(path))
 
     def _real(self, path: str) -> Path:
         return Path(self._first.sources.paths.get(path) or self.setup.folder / path)
@@ -250,7 +236,3 @@ class Transaction:
 
     def _as_read(self, content: bytes) -> str:
         return mask_secrets(decode(content, self.tree.sources.encoding).text)[0]
-
-
-def _saved_meanwhile(path: str) -> UsageError:
-    return UsageError(f"{path} was saved just now by something else. Nothing was changed: try again.")

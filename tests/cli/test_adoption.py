@@ -146,6 +146,10 @@ def test_the_pre_commit_hook(checkout, offline, tmp_path):
     assert "Passed" in run("pre-commit", "run", "--all-files", cwd=project, **environment)
     edit(project / "tree", CART, "Status: Open", "Status: Pending")
     assert "status-mismatch" in run("pre-commit", "run", "--all-files", cwd=project, status=1, **environment)
+    git(project, "checkout", ".")
+    cli("new", "bug", "Late", "--tree", project / "tree")
+    git(project, "add", "--update")
+    assert "missing-item" in run("pre-commit", "run", cwd=project, status=1, **environment)
 
 
 FIRST_STEPS = [PROJECT / name for name in ("README.md", "docs/index.md", "docs/quick-start-zh.md")]

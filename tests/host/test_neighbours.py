@@ -42,10 +42,12 @@ def project(root, plugin, *, tree="tree", first=False, options=None, **settings)
     shop(root / tree)
     edit(root / tree, BUG, SYMPTOM, SPACED)
     private = ("sessions/s.md", "runtime-state.json", "Vault-module/index.md", "Vault-module/plan.txt")
-    write(root / tree, dict.fromkeys(private, PRIVATE))
+    if "docs" not in tree:
+        write(root / tree, dict.fromkeys(private, PRIVATE))
+        options = {"exclude": ["Vault-module/"]}
     plugins = [
         {plugin: PLUGINS[plugin]},
-        {"context-tree": {"tree": tree, "exclude": ["Vault-module/"], **(options or {})}},
+        {"context-tree": {"tree": tree, **(options or {})}},
     ]
     settings = {
         "site_name": "Host",
@@ -117,17 +119,19 @@ def test_a_tree_in_a_site_that_monorepo_includes(tmp_path, options):
 
 def test_a_tree_that_only_an_included_site_names_is_left_out(tmp_path):
     project(tmp_path, "monorepo", nav=["index.md", "guide.md", {"Till": "!include till/mkdocs.yml"}])
-    write(shop(tmp_path / "till/docs/past"), {"sessions/s.md": PRIVATE})
+    shop(tmp_path / "till/docs/past")
     config = "site_name: till\nnav: [index.md]\nplugins: [context-tree: {tree: docs/past}]"
     write(tmp_path, {"till/mkdocs.yml": config, "till/docs/index.md": "# The till"})
     assert "left out the tree 'docs/past'" in mkdocs(tmp_path)
     assert leaks(tmp_path / "site") == []
     assert (tmp_path / "site/till/index.html").exists()
+    write(tmp_path, {"till/docs/past/sessions/s.md": PRIVATE})
+    assert "mv till/docs/past till/past" in mkdocs(tmp_path, status=1)
 
 
-def test_a_tree_that_is_linked_into_docs_dir_hears_how_to_be_safe(tmp_path):
-    (project(tmp_path, "minify") / "docs/past").symlink_to("../tree")
-    assert "To be safe, move it" in mkdocs(tmp_path)
+def test_a_tree_that_is_linked_into_docs_dir_is_published_once(tmp_path):
+    (project(tmp_path, "minify", tree="old-docs") / "docs/past").symlink_to("../old-docs")
+    mkdocs(tmp_path)
     assert leaks(tmp_path / "site") == []
 
 
@@ -197,14 +201,3 @@ def test_under_zensical_the_tree_is_built_into_a_folder_of_the_site(tree, tmp_pa
         run("context-tree", "build", "tree", "-o", "site/context", cwd=tmp_path)
     assert SYMPTOM in page(tmp_path / "site", "context/items/B1").text_content()
     assert "Home" in texts(page(tmp_path / "site", ""), "h1")[0]
-
-
-def test_a_tree_as_docs_dir_builds_and_hears_how_to_be_safe(tree, tmp_path):
-    config = (
-        "site_name: Host\ndocs_dir: tree\ntheme: material\nplugins: [context-tree: {tree: tree, mount: ''}]"
-    )
-    write(tmp_path, {"mkdocs.yml": config, "tree/sessions/s.md": PRIVATE, "empty/.gitkeep": ""})
-    assert mkdocs(tmp_path).count("set 'docs_dir' to another folder") == 1
-    assert leaks(tmp_path / "site") == []
-    edit(tmp_path, "mkdocs.yml", "docs_dir: tree", "docs_dir: empty")
-    assert "To be safe" not in mkdocs(tmp_path)

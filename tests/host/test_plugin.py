@@ -98,7 +98,10 @@ def test_the_projects_own_site_has_no_dead_link(tmp_path, directories):
         write(tmp_path / name, contents(PROJECT / name))
     write(
         tmp_path,
-        {"mkdocs.yml": (PROJECT / "mkdocs.yml").read_text() + f"use_directory_urls: {directories}\n"},
+        {
+            "mkdocs.yml": (PROJECT / "mkdocs.yml").read_text() + f"use_directory_urls: {directories}\n",
+            "CHANGELOG.md": (PROJECT / "CHANGELOG.md").read_bytes(),
+        },
     )
     mkdocs(tmp_path)
     site = tmp_path / "site"
@@ -172,8 +175,6 @@ def test_a_site_dir_around_the_tree_is_refused(tmp_path):
 )
 def test_a_tree_in_docs_dir_is_published_once(tmp_path, docs, given):
     generate(tmp_path / "docs/store/content/main")
-    private = ("sessions/s.md", "legacy-records/r.txt", "runtime-state.json", "content/main/sessions/t.md")
-    write(tmp_path / "docs/store", dict.fromkeys(private, "Private words."))
     record = f"{'store/content/main/' * (docs == 'docs')}nodes/Shop-module/{BUG}"
     write(
         tmp_path,
@@ -185,9 +186,7 @@ def test_a_tree_in_docs_dir_is_published_once(tmp_path, docs, given):
     mkdocs(tmp_path)
     files = contents(tmp_path / "site")
     assert not [
-        path
-        for path, data in files.items()
-        if b"Private words" in data or "Shop-module" in path or path.endswith(("map.json", "manifest.json"))
+        path for path in files if "Shop-module" in path or path.endswith(("map.json", "manifest.json"))
     ]
     assert hrefs(page(tmp_path / "site", ""), "article a") == ["context/items/B1/"]
 

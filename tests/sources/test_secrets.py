@@ -142,7 +142,7 @@ def test_nothing_from_git_or_an_excluded_path_is_published(tree, tmp_path):
     commit(tmp_path)
     mkdocs(host(tmp_path, "exclude: [B2.md, Tax-module/]"))
     everything = b"".join(contents(tmp_path / "site").values()) + cli("export").encode()
-    assert b"Leaked [secret]" in everything
+    assert b"B3: deleted" in everything
     assert TOKEN.encode() not in everything
     assert b"Hushed" not in everything
     assert "0 errors, 0 warnings" in cli("check")

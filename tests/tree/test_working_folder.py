@@ -13,7 +13,6 @@ from tests.helpers import (
     dead_links,
     edit,
     found,
-    mkdocs,
     run,
     serving,
     write,
@@ -128,16 +127,6 @@ def test_only_what_the_format_names_is_published(folder, tmp_path):
     run("context-tree", "build", cwd=tmp_path)
     assert "24 hours, no drift." in (tmp_path / "site/items/B2/index.html").read_text()
     assert (leaks(tmp_path / "site"), dead_links(tmp_path / "site")) == ([], [])
-
-
-@pytest.mark.parametrize(("docs", "tree"), [("docs", "docs/context"), ("docs/context", "docs/context")])
-def test_also_from_docs_dir(tmp_path, docs, tree):
-    write(tmp_path / tree, FILES)
-    config = f"site_name: Host\ndocs_dir: {docs}\ntheme: material\nplugins: [context-tree: {{tree: {tree}}}]"
-    mkdocs(write(tmp_path, {"mkdocs.yml": config}))
-    assert list((tmp_path / "site").rglob("items/B2/index.html"))
-    assert leaks(tmp_path / "site") == []
-    assert not list((tmp_path / "site").rglob("map.json"))
 
 
 def test_serve_needs_no_set_up(folder, tmp_path):

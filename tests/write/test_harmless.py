@@ -39,7 +39,8 @@ def test_each_write_fails_in_turn(tree, tmp_path, monkeypatch, name, call):
 
         def full(path, *more, failing=failing, calls=calls, **options):
             is_ours = call == "fsync" or str(os.path.abspath(path)).startswith(f"{tmp_path}/")
-            if is_ours and next(calls) == failing:
+            is_needless = call == "mkdir" and os.path.isdir(path)
+            if is_ours and not is_needless and next(calls) == failing:
                 raise OSError(errno.ENOSPC, "No space left on device")
             return real(path, *more, **options)
 

@@ -1,11 +1,9 @@
-import subprocess
-
 import pytest
 
 from cg_plugin import load_tree
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG, TREE
 from tests import forms
-from tests.helpers import BIN, cli, contents, edit, faults, write
+from tests.helpers import cli, contents, edit, faults, write
 
 
 @pytest.mark.parametrize("what", ["bug", "todo", "idea", "node", "module"])
@@ -62,13 +60,6 @@ def test_wrong_use_changes_nothing(tree, arguments):
     before = contents(tree)
     cli("new", *arguments, status=2)
     assert contents(tree) == before
-
-
-def test_runs_at_once_take_different_ids(tree):
-    processes = [subprocess.Popen([BIN / "context-tree", "new", "bug", f"Number {n}"]) for n in range(6)]
-    assert [process.wait() for process in processes] == [0] * 6
-    assert [item.id for item in load_tree(tree).items] == [f"B{n}" for n in range(1, 9)]
-    assert faults(tree) == []
 
 
 def test_renumber_one_of_two(tree):

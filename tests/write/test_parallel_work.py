@@ -333,3 +333,42 @@ def test_random_work_by_three_clones(tmp_path, seed):
             assert seed % 2 or all(
                 item.title in text for text in (item.description.text, item.attempts[0].tests[0].content)
             )
+
+
+def stop_in_a_conflict(two, how, style="merge"):
+    clone = race(two)
+    assert not clone.tries("-c", f"merge.conflictStyle={style}", "pull", how)
+    return clone
+
+
+@pytest.mark.parametrize("how", PULLS)
+@pytest.mark.parametrize("style", ["merge", "zdiff3"])
+def test_text_that_is_typed_beside_conflict_markers_is_kept(two, how, style):
+    clone = stop_in_a_conflict(two, how, style)
+    edit(clone.tree, "Cart-module/bugs/B3.md", "Seen as Mine.", "Seen as Mine.\nTyped into my bug.")
+    edit(clone.tree, CART, "# Cart\n", "# Cart\n\nTyped into the index.\n")
+    edit(clone.tree, CART, "Mine](bugs/B3.md)\n", "Mine](bugs/B3.md)\nTyped into my entry.\n")
+    clone.fix()
+    finish(clone, how)
+    assert clone.item("Mine").description.text == "Seen as Mine.\nTyped into my bug."
+    assert clone.item("Theirs").description.text == "Seen as Theirs."
+    index = (clone.tree / CART).read_text()
+    assert "# Cart\n\nTyped into the index.\n" in index
+    assert "[B4 Mine](bugs/B4.md)\nTyped into my entry.\n" in index
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "reason"),
+    [
+        ("Cart-module/bugs/B3.md", "## 5. Tests", "Typed.\n\n## 5. Tests", "either of two items"),
+        ("Cart-module/bugs/tests/B3-A1.md", "# B3 A1\n", "# B3 A1\nTyped.\n", "either of two items"),
+        (CART, "=======\n", "Typed.\n", "neither side"),
+    ],
+)
+def test_typed_text_that_has_no_sure_place_is_refused(two, path, old, new, reason):
+    clone = stop_in_a_conflict(two, "--no-rebase")
+    edit(clone.tree, path, old, new)
+    before = contents(clone.tree)
+    assert reason in clone.fix(status=1)
+    cli("renumber", clone.tree / "Cart-module/bugs/B3.md", "--tree", clone.tree, status=None)
+    assert contents(clone.tree) == before

@@ -1,0 +1,111 @@
+"""Refuse a tree whose private files lie where MkDocs looks for pages.
+
+The plugin takes them out of its own builds, but any build without the plugin would publish them.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+from cg_plugin.checks.report import Report
+from cg_plugin.errors import UsageError
+from cg_plugin.setup import Setup
+from cg_plugin.sources import names
+from cg_plugin.sources.discover import WORKING_FILES, is_working_folder
+from cg_plugin.sources.files import name_as_text
+from cg_plugin.sources.patterns import matcher
+from cg_plugin.tree.working import is_published
+
+
+def refuse_exposed_files(setup: Setup, report: Report | None = None) -> None:
+    """With the tree's `report`, a file in which we mask a secret is private too, unless the secret fails the build."""
+    tree = setup.folder
+    secrets = report.sources.problems.get("secret", ()) if report and not report.failed else ()
+    for docs in setup.host.folders if setup.host else ():
+        for entry, target in _reachable_from(docs):
+            # A docs_dir inside the tree holds the user's own pages, so it is no leak if the tree excludes it.
+            is_shared = tree.is_relative_to(target) or (entry != docs and target.is_relative_to(tree))
+            private = (
+                [*_private_inside(setup), *(tree / each.at.path for each in secrets)] if is_shared else []
+            )
+            private += filter(Path.exists, private_beside(setup))
+            exposed = [path for path in private if path.is_relative_to(target) or target.is_relative_to(path)]
+            if exposed and entry != docs:
+                raise _refusal(entry, exposed[0], f"Remove that link:\n\n  {_command('rm', entry)}")
+            if exposed and is_shared:
+                raise _refusal(entry, exposed[0], _how_to_move(setup, exposed, target))
+
+
+def _refusal(entry: Path, example: Path, remedy: str) -> UsageError:
+    return UsageError(
+        f"Any build that does not run this plugin publishes all of '{os.path.relpath(entry)}', including private or "
+        f"excluded files such as '{os.path.relpath(example)}'. {remedy}"
+    )
+
+
+def private_beside(setup: Setup) -> Iterator[Path]:
+    """Context Guard's store keeps its working state beside the tree, or beside the folder above it."""
+    tree, given = setup.folder, (setup.base / setup.options.tree).resolve()
+    is_in_store = tree.parent.name == "content" or (tree / "manifest.json").exists()
+    for above in tree.parents[:2]:
+        if is_in_store or above.is_relative_to(given) or (above / "runtime-state.json").exists():
+            yield from (above / name for name in sorted(names.PRIVATE))
+
+
+def _reachable_from(docs: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield `docs` and each symbolic link that MkDocs would follow from it, with the real path that it leads to."""
+    entries, seen = [docs], set()
+    for entry in entries:
+        target = Path(os.path.realpath(entry))
+        if target not in seen:
+            seen.add(target)
+            yield entry, target
+            for folder, below, files in os.walk(target):
+                paths = (os.path.join(folder, name) for name in (*below, *files))
+                entries += map(Path, sorted(filter(os.path.islink, paths)))
+
+
+def _private_inside(setup: Setup) -> Iterator[Path]:
+    """Yield the tree's private and excluded files and folders."""
+    tree, is_excluded = setup.folder, matcher(setup.options.exclude_patterns)
+    is_working = is_working_folder(tree)
+    for folder, below, files in os.walk(tree):
+        below[:] = sorted(name for name in below if name != ".git")
+        if folder != str(tree) and WORKING_FILES.intersection(files) and is_working_folder(Path(folder)):
+            yield Path(folder)
+        for name in (*below, *sorted(files)):
+            path = Path(folder, name)
+            inside = "/".join(
+                name_as_text(part, setup.options.encoding) for part in path.relative_to(tree).parts
+            )
+            inside += "/" * (name in below)
+            if (
+                name.lower() in names.PRIVATE
+                or is_excluded(inside)
+                or (is_working and not is_published(inside))
+            ):
+                yield path
+    if is_working:
+        # The map has private fields, and the text of excluded items.
+        yield tree / "map.json"
+
+
+def _how_to_move(setup: Setup, exposed: Sequence[Path], docs: Path) -> str:
+    source = Path(os.path.commonpath([setup.folder, *exposed]))
+    candidates = (
+        setup.base / (f"{source.name}-{number}" if number > 1 else source.name) for number in count(1)
+    )
+    destination = next(path for path in candidates if not os.path.lexists(path))
+    command = _command("mv", source, destination)
+    if source == docs:
+        command += f" && {_command('mkdir', docs)} && {_command('touch', docs / '.gitkeep')}"
+    option = (destination / setup.folder.relative_to(source)).relative_to(setup.base).as_posix()
+    return f"Move the tree out, and then set the plugin's 'tree' option to '{option}':\n\n  {command}"
+
+
+def _command(program: str, *paths: Path) -> str:
+    return shlex.join([program, *map(os.path.relpath, paths)])

@@ -1,0 +1,62 @@
+"""Read the two sides of a merge conflict from the working file, so that what the user typed there is kept."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from cg_plugin.history.merging import BASE, OURS, THEIRS
+
+OPENING_MARKER = re.compile(rb"^<{7,} ", re.MULTILINE)
+_MARKER = re.compile(rb"(?:<{7,}|\|{7,}|>{7,})(?: .*)?|={7,}")
+# The marker that may come next in each part of the file, and the part that it begins. None is the common text.
+_NEXT_PART: dict[tuple[int | None, bytes], int | None] = {
+    (None, b"<"): OURS,
+    (OURS, b"|"): BASE,
+    (OURS, b"="): THEIRS,
+    (BASE, b"="): THEIRS,
+    (THEIRS, b">"): None,
+}
+
+
+def sides_with_edits(working: bytes, stages: Mapping[int, bytes]) -> dict[int, bytes] | None:
+    """Return git's stages with the working file's edits in them, or None if a typed line belongs to neither side."""
+    sides = dict(stages)
+    # If a side has pasted markers of its own, they cannot be told from git's.
+    if {OURS, THEIRS} <= stages.keys() and not any(map(OPENING_MARKER.search, stages.values())):
+        for stage, content in _split(working).items():
+            # git adds a line end before a marker.
+            if content.splitlines() != stages[stage].splitlines():
+                sides[stage] = content
+    typed = _lines(working).keys() - {line for content in sides.values() for line in _lines(content)}
+    return None if any(not _MARKER.fullmatch(line) for line in typed) else sides
+
+
+def is_edited_on_both_sides(stages: Mapping[int, bytes], sides: Mapping[int, bytes]) -> bool:
+    """Whether a line was typed outside the markers. If the sides are two items, it may be meant for either."""
+    ours, theirs = (
+        _lines(sides.get(stage, b"")) - _lines(stages.get(stage, b"")) for stage in (OURS, THEIRS)
+    )
+    return bool(ours & theirs)
+
+
+def _split(working: bytes) -> dict[int, bytes]:
+    """Return the file as each side has it, or nothing if its markers are not complete."""
+    lines: dict[int, list[bytes]] = {OURS: [], THEIRS: []}
+    opening = OPENING_MARKER.search(working)
+    part: int | None = None
+    for line in working.splitlines(keepends=True) if opening else ():
+        # A heading's underline looks like a marker, but rarely has its length.
+        if opening and _MARKER.fullmatch(line.rstrip()) and len(line.split()[0]) == len(opening[0]) - 1:
+            if (part, line[:1]) not in _NEXT_PART:
+                return {}
+            part = _NEXT_PART[part, line[:1]]
+            continue
+        for stage in (stage for stage in lines if part in (None, stage)):
+            lines[stage].append(line)
+    return {stage: b"".join(each) for stage, each in lines.items()} if opening and part is None else {}
+
+
+def _lines(content: bytes) -> Counter[bytes]:
+    return Counter(filter(None, map(bytes.strip, content.splitlines())))
