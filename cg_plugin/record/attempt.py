@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-
 from cg_plugin.model import (
     Attempt,
     Event,
@@ -55,11 +53,10 @@ class AttemptReader:
         self.duplicated = False
         # The level of each section's last attempt.
         self.levels: dict[int, int | None] = {}
-        self._lines = [heading.at for heading in outline.headings]
 
     def read_causes(self, region: Region) -> None:
         """Section 4: the current conclusion, and each attempt's verdict, claim and code."""
-        inside = self._headings(region.heading.end, region.end)
+        inside = self.outline.headings_between(region.heading.end, region.end)
         blocks = attempt_headings(self.outline, region, inside, self.drafts) or self._entries_as_headings(
             region
         )
@@ -84,7 +81,8 @@ class AttemptReader:
                 continue
             draft.at, draft.title = block.at, block.words or draft.title
             draft.span = Span(block.start + 1, 0, block.end + 1, 0)
-            code = self._part("code", block.start, block.end, self._headings(block.start, block.end))
+            headings = self.outline.headings_between(block.start, block.end)
+            code = self._part("code", block.start, block.end, headings)
             read_claim(self.outline, self.kind, draft, block, code.at if code else block.end)
             if code and not self.brief:
                 draft.code, notes = read_code_index(self.outline, code.end, block.end)
@@ -190,7 +188,7 @@ class AttemptReader:
 
     def _find_blocks(self, region: Region) -> list[Block]:
         """A section's attempts, whether it uses headings or a list."""
-        inside = self._headings(region.heading.end, region.end)
+        inside = self.outline.headings_between(region.heading.end, region.end)
         blocks = (
             attempt_headings(self.outline, region, inside, self.drafts)
             if inside or region.number == 3
@@ -234,9 +232,6 @@ class AttemptReader:
                 break
         self._keep(region, self.outline.text(region.heading.end, end))
 
-    def _headings(self, start: int, end: int) -> list[Heading]:
-        return self.outline.headings[bisect_left(self._lines, start) : bisect_left(self._lines, end)]
-
     def _part(self, name: str, start: int, end: int, headings: list[Heading]) -> Heading | None:
         for heading in headings:
             if part(heading.text[:100]) == name:
@@ -256,11 +251,15 @@ class AttemptReader:
         return first or second
 
 
+def _is_reason(field: Field) -> bool:
+    return field.key == "refutation" and fold(field.name) == "reason"
+
+
 def _tell_reason_from_refutation(fields: list[Field]) -> None:
     """The writer calls a refutation its `Reason`. Where nothing was refuted, a reason is only a reason."""
-    reasons = [field for field in fields if field.key == "refutation" and fold(field.name) == "reason"]
+    reasons = [field for field in fields if _is_reason(field)]
     if reasons:
-        given = [field for field in fields if not is_blank(field.value) and field not in reasons]
+        given = [field for field in fields if not is_blank(field.value) and not _is_reason(field)]
         refuted = any(
             f.key == "refuted_by" or (f.key == "status" and read_verdict(f.value)[0] != "Confirmed")
             for f in given

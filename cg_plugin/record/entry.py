@@ -55,8 +55,8 @@ class EntryReader:
 
     def _headed(self, start: int, end: int, titles: Container[str] | None) -> list[tuple[Heading, Head]]:
         heads: list[tuple[Heading, Head]] = []
-        for heading in self.outline.headings:
-            if max(start, heads[-1][0].end if heads else 0) <= heading.at < end:
+        for heading in self.outline.headings_between(start, end):
+            if not heads or heads[-1][0].end <= heading.at:
                 heading = self._whole(heading, end)
                 heads += [(heading, head)] if (head := self._head(heading.text, titles, marked=True)) else []
         # Beside linked entries, a heading with no link needs their level.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from cg_plugin.model import Part, Span, Text, span_of
 from cg_plugin.record.comments import commented_lines
 from cg_plugin.record.fences import fences
 from cg_plugin.record.links import hide_code
+from cg_plugin.record.nesting import first_line_too_deep
 from cg_plugin.record.vocabulary import EMPTY, EMPTY_WORDS
 from cg_plugin.sources import limits
 from cg_plugin.sources.invisible import tidy
@@ -33,8 +35,6 @@ _ESCAPED_LINK = re.compile(
 )
 _MAY_BE_EMPTY = re.compile("|".join(map(re.escape, EMPTY_WORDS)))
 _NO_LINES: set[int] = set()
-_MAY_NEST = re.compile(r"\n(?:[ \t>*+.)0-9-]{50})")
-_DEEP = re.compile(rf"(?:[ \t]*+(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{limits.MARKDOWN_DEPTH + 1}}}")
 
 
 class Heading(NamedTuple):
@@ -85,11 +85,9 @@ class Outline:
                 if _is_conflict(line, self.source):
                     remedy = "Finish the merge. 'context-tree fix' settles new entries and ids that two sides took."
                     raise RefusedError("A merge left conflict markers here.", remedy, at, "merge-conflict")
-        if _MAY_NEST.search("\n" + self.source):
-            for at, line in enumerate(self.marks, 1):
-                if len(line) > limits.MARKDOWN_DEPTH and _too_deep(line):
-                    message = f"Quotes or lists nest past the limit of {limits.MARKDOWN_DEPTH} levels."
-                    raise RefusedError(message, "Put the pasted text in a code fence.", at)
+        if deep := first_line_too_deep(self.source, self.marks):
+            message = f"Quotes or lists nest past the limit of {limits.MARKDOWN_DEPTH} levels."
+            raise RefusedError(message, "Put the pasted text in a code fence.", deep)
 
     def _find_headings(self) -> list[Heading]:
         found = [
@@ -118,7 +116,11 @@ class Outline:
     def blank(self, start: int, end: int) -> None:
         """Take lines out of the text, once they have been read as something else."""
         self.lines[start:end] = self.marks[start:end] = [""] * (end - start)
-        self.headings = [heading for heading in self.headings if not start <= heading.at < end]
+        if self.headings_between(start, end):
+            self.headings = [heading for heading in self.headings if not start <= heading.at < end]
+
+    def headings_between(self, start: int, end: int) -> list[Heading]:
+        return self.headings[bisect_left(self.headings, (start,)) : bisect_left(self.headings, (end,))]
 
     def locate(self, value: str, at: int, after: int = 0) -> Span | None:
         """Where a value that was read from this line stands in it."""
@@ -191,10 +193,3 @@ def _split_heading(line: str) -> tuple[int, str] | None:
 
 def is_rule(line: str) -> bool:
     return _RULE.match(line) is not None
-
-
-def _too_deep(line: str) -> bool:
-    if line[0] == " " and line.lstrip(" ")[:2] in ("- ", "* "):
-        return len(line) - len(line.lstrip(" ")) > 4 * limits.MARKDOWN_DEPTH
-    # A row of ">" or "- " with nothing after it is a divider in a log.
-    return _DEEP.match(line) is not None and bool(line.strip(">-* "))

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from textwrap import indent
 
 import pytest
 from hypothesis import given, settings
@@ -34,6 +35,48 @@ def test_past_a_limit(tree, content, limit):
     [finding] = check(load_tree(tree))
     assert (finding.rule, finding.path) == ("unreadable-file", BUG)
     assert limit in finding.message
+
+
+def staircase(levels, step, mark):
+    return "".join(f"{step * level}{mark}level {level + 1}\n" for level in range(levels))
+
+
+NESTED = {
+    "bullets": lambda levels: staircase(levels, "  ", "- "),
+    "plus signs": lambda levels: staircase(levels, "    ", "+ "),
+    "tabs": lambda levels: staircase(levels, "\t", "* "),
+    "numbers": lambda levels: staircase(levels, "   ", "1. "),
+    "blank lines": lambda levels: staircase(levels, "  ", "- ").replace("\n", "\n\n"),
+    "wrapped lines": lambda levels: staircase(levels, "  ", "- ").replace("\n", "\nmore\n"),
+    "lists in a quote": lambda levels: indent(staircase(levels - 1, "  ", "- "), "> "),
+    "quotes in a list": lambda levels: staircase(60, "  ", "- ") + "  " * 60 + "> " * (levels - 60) + "end",
+}
+
+
+@pytest.mark.parametrize("nested", NESTED.values(), ids=NESTED)
+def test_nesting_is_refused_exactly_past_the_limit(tree, nested):
+    edit(tree, BUG, SYMPTOM, nested(100))
+    assert rules(tree) == []
+    edit(tree, BUG, nested(100), nested(101))
+    assert rules(tree) == ["unreadable-file"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Output:\n" + " " * 500 + "- a column far to the right",
+        "Output:\n\n" + indent(staircase(150, "  ", "- "), "    "),
+        "```\n" + staircase(150, "  ", "- ") + "```",
+        staircase(150, "  ", ""),
+        staircase(60, "  ", "- ") * 3,
+        "- " * 150,
+        ">" * 150,
+    ],
+    ids=["one line", "indented code", "fence", "no marks", "three lists", "dashes", "arrows"],
+)
+def test_indentation_alone_is_not_nesting(tree, text):
+    edit(tree, BUG, SYMPTOM, text)
+    assert rules(tree) == []
 
 
 def test_folders_past_the_limit(tree):
