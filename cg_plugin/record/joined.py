@@ -20,6 +20,8 @@ _NAME_START = re.compile(r"(?:(?<!\S)|(?<=[。；！？]))(?:\*\*|__)?(?=[^\W\d_
 _OWN_NAME = re.compile(r"[A-Z][\w-]*(?:\s[a-z]+){0,2}|[a-z][\w-]{3,}|[^\W\x00-\x7f]{2,6}")
 _OWN_BLOCK = re.compile(rf"[ \t]*+(?:{BULLET}(?<=\s)|#+\s|[|>{CODE}]|```|~~~)")
 _ONE_TO_A_LINE = re.compile(r"(?m)^\w+: ")
+# How many lines of a paragraph are tried as the start of joined fields. Each try reads the rest of the paragraph.
+_FIRST_FIELDS = 20
 
 
 class _Label(NamedTuple):
@@ -44,17 +46,17 @@ def unjoin(outline: Outline, start: int, end: int, has_claim: bool = True) -> di
     at = start
     while at < end:
         stop = next((n for n in range(at + 1, end) if not marks[n] or _OWN_BLOCK.match(marks[n])), end)
-        fields = (
-            _fields(outline, at, stop, opening[at], given) if at in opening and marks[at][0] != "|" else []
-        )
-        if fields:
-            is_open = fields[-1].key not in SHORT
-            kept = fields[-1].line - 1 if is_open else at
-            for line in range(at, kept if is_open else stop):
-                if line != kept:
-                    marks[line] = outline.lines[line] = ""
-            found[kept] = fields
-        at = stop if fields else at + 1
+        firsts = [line for line in range(at, stop) if line in opening and marks[line][0] != "|"]
+        for first in firsts[:_FIRST_FIELDS]:
+            if fields := _fields(outline, first, stop, opening[first], given):
+                is_open = fields[-1].key not in SHORT
+                kept = fields[-1].line - 1 if is_open else first
+                for line in range(first, kept if is_open else stop):
+                    if line != kept:
+                        marks[line] = outline.lines[line] = ""
+                found[kept] = fields
+                break
+        at = stop
     return found
 
 
@@ -118,8 +120,8 @@ def _is_next_field(
 ) -> bool:
     before, value = text[owner.end : label.start], text[label.end : label.end + 40].strip()
     starts_line = text[label.start - 1] == "\n"
-    is_aside = before.count("(") > before.count(")") or not is_live(text, label.start)
-    if not starts_line and (not before.strip() or is_aside):
+    in_brackets = before.count("(") > before.count(")")
+    if not starts_line and (not before.strip() or in_brackets or not is_live(text, label.start)):
         return False
     # A short value ends wherever a word has a colon.
     if owner.key in SHORT:
