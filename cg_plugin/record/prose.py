@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from cg_plugin.model import Link, Span
-from cg_plugin.record.links import is_image, is_relative
+from cg_plugin.record.links import as_label, is_image, is_relative
 from cg_plugin.record.outline import Outline
 
 if TYPE_CHECKING:
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 
 MARKUP = r"\n\t\\`*_\[<>&|~#"
 _MARKUP = re.compile(f"[{MARKUP}]")
+_DEFINITION_LABEL = re.compile(r"(?m)^[ \t>]*+\[([^\[\]\n]{1,200}+)\]:")
 # How far below the first line of its text a link is looked for, beyond the text's own lines.
 _SLACK = 4
 # A line number, and a text that a page draws as Markdown. The text begins on that line or just below it.
@@ -29,9 +33,11 @@ def is_plain(text: str) -> bool:
 
 
 def may_define(source: str) -> bool:
-    return "]:" in source and re.search(r"(?m)^[ \t>]*+\[[^\[\]\n]{1,200}+\]:", source) is not None
+    return "]:" in source and _DEFINITION_LABEL.search(source) is not None
 
 
+# Each text of a file asks for them, and finding them takes a parse of the whole file.
+@lru_cache(maxsize=8)
 def definitions_of(source: str) -> Definitions:
     from cg_plugin.record.markdown import definitions_in
     from cg_plugin.record.markdown.scope import NO_DEFINITIONS
@@ -47,18 +53,19 @@ def prose_links(outline: Outline, passages: Iterable[Passage], document: bool = 
         return []
     from cg_plugin.record.markdown import parse
 
-    definitions = definitions_of(outline.source)
+    definitions, finder = definitions_of(outline.source), _Finder(outline.written)
     found: list[Link] = []
     for line, text in passages:
         at, column, end = line - 1, 0, line + text.count("\n") + _SLACK
         for token in _inline_tokens(parse(text, definitions, document)):
             if token.type in ("link_open", "image") and is_relative(target := token.meta["target"]):
-                span = _locate(outline, token.meta["typed"], at, column, end) or _locate(
-                    outline, target, at, column, end
-                )
-                at, column = (span.line - 1, span.column + 1) if span else (at, column)
-                # That of a reference link stands in its definition.
-                span = span or _locate(outline, target, 0, 0, len(outline.written))
+                if label := token.meta["definition"]:
+                    span = finder.in_definition(target, label)
+                else:
+                    span = finder.find(token.meta["typed"], at, column, end)
+                    span = span or finder.find(target, at, column, end)
+                    at, column = (span.line - 1, span.column + 1) if span else (at, column)
+                span = span or finder.find(target, 0, 0, len(outline.written))
                 place = span.line if span else at + 1
                 is_picture = token.type == "image" and is_image(target)
                 found.append(Link(outline.path, place, target, is_picture=is_picture, span=span))
@@ -69,9 +76,30 @@ def _inline_tokens(tokens: list[Token]) -> Iterator[Token]:
     return (child for token in tokens for child in token.children or ())
 
 
-def _locate(outline: Outline, words: str, at: int, column: int, end: int) -> Span | None:
-    lines = range(at, min(end, len(outline.written)))
-    return next(filter(None, (outline.locate(words, line, column * (line == at)) for line in lines)), None)
+class _Finder:
+    """Finds where words stand in the lines of a file. Lines count from 0."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._text = "\n".join(lines)
+        self._starts = [0, *accumulate(len(line) + 1 for line in lines)]
+        self._definitions: dict[str, tuple[int, int]] = {}
+        for at, line in enumerate(lines):
+            if match := _DEFINITION_LABEL.match(line):
+                self._definitions.setdefault(as_label(match[1]), (at, match.end()))
+
+    def find(self, words: str, at: int, column: int, end: int) -> Span | None:
+        """Search from a column of line `at` up to line `end`. Words that run over a line end have no span."""
+        start, stop = (self._starts[min(line, len(self._starts) - 1)] for line in (at, end))
+        if "\n" in words or (position := self._text.find(words, start + column, stop)) < 0:
+            return None
+        number = bisect_right(self._starts, position)
+        column = position - self._starts[number - 1]
+        return Span(number, column, number, column + len(words))
+
+    def in_definition(self, target: str, label: str) -> Span | None:
+        """The target stands on the line of its label or on the next."""
+        at, column = self._definitions.get(label, (0, 0))
+        return self.find(target, at, column, at + 2)
 
 
 def running_text(tokens: list[Token]) -> tuple[str, dict[int, int]]:

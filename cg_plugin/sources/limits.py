@@ -9,6 +9,8 @@ MARKDOWN_DEPTH = 100
 MARKDOWN_CHARACTERS = 1_000_000
 PARAGRAPH_LINES = 2000
 LINE_CHARACTERS = 20_000
+# How often text that is written once may be repeated in full. Without a limit, output grows with the square of input.
+COPIES = 10
 ATTEMPTS = 1000
 FRONT_MATTER_BYTES = 64 * 1024
 YAML_ALIASES = 100

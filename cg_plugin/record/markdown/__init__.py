@@ -6,17 +6,22 @@ docs/site.md lists what differs from GitHub.
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from functools import cache
+from itertools import accumulate
 
 from markdown_it import MarkdownIt
 from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.token import Token
 
+from cg_plugin.record.links import as_label
 from cg_plugin.record.markdown import blocks, emphasis, inline, links
 from cg_plugin.record.markdown.pasted import pasted_blocks
 from cg_plugin.record.markdown.scope import NO_DEFINITIONS, Definitions, Scope, candidate_definitions
 from cg_plugin.sources import limits
 
+_BRACKETED = re.compile(r"\[([^\[\]]++)\]")
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]
 # Each of these takes the place of the stock rule of its name, with the blocks that it may interrupt.
 _BLOCK_RULES: tuple[tuple[str, RuleFuncBlockType, list[str]], ...] = (
@@ -50,6 +55,8 @@ def _parser() -> MarkdownIt:
     for name, block_rule, interrupts in _BLOCK_RULES:
         parser.block.ruler.at(name, block_rule, {"alt": interrupts})
     parser.block.ruler.before("table", "pasted", blocks.pasted, {"alt": _INTERRUPTS})
+    # The table rule ends at any block that may interrupt a quote.
+    parser.block.ruler.before("table", "sparse_table_end", blocks.sparse_table_end, {"alt": ["blockquote"]})
     for name, inline_rule in _INLINE_RULES:
         parser.inline.ruler.at(name, inline_rule)
     # `emphasis` finds the tildes too.
@@ -77,6 +84,21 @@ def definitions_in(source: str) -> Definitions:
         return found
     scope = _parse(source, found, False)[1]
     live = scope.defined & scope.used
-    return Definitions(
-        {label: each for label, each in found.links.items() if label in live}, found.footnotes & live
-    )
+    links = {label: each for label, each in found.links.items() if label in live}
+    return Definitions(_within_limit(links, source), found.footnotes & live)
+
+
+def _within_limit(links: dict[str, tuple[str, str]], source: str) -> dict[str, tuple[str, str]]:
+    """Drop the costliest definitions until the copies of the others are in proportion to the file."""
+
+    def key(label: str) -> str:
+        # A label may run over several lines of a quote.
+        return as_label(label.replace(">", " "))
+
+    # The uses are counted in the source, since a part of the file may parse differently from the whole.
+    uses = Counter(map(key, _BRACKETED.findall(source)))
+    costs = {label: uses[key(label)] * len(target + title) for label, (target, title) in links.items()}
+    cheapest = sorted(costs, key=costs.__getitem__)
+    totals = accumulate(costs[label] for label in cheapest)
+    room = limits.COPIES * len(source)
+    return {label: links[label] for label, total in zip(cheapest, totals, strict=True) if total <= room}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 
 from markdown_it import rules_block as stock
 from markdown_it.rules_block import StateBlock
@@ -14,6 +15,10 @@ from cg_plugin.record.markdown.scope import DEFINITION, FOOTNOTE, scope_of, targ
 
 # Past its own limit of 100 the parser would drop text.
 _DEEPEST = 60
+# A cell takes three tokens and at least one typed character, so only filled-in cells can pass this.
+_TOKENS_PER_CHARACTER = 4
+# How many times a quote may go on after lines that have no ">".
+_QUOTE_GAPS = 20
 _LABELLED_FENCE = re.compile(r"([ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?)([^`~]{1,80}[:：]) ?([`~]{3}.*)")
 _CELL_END = re.compile(r"(?<!\\)\|")
 
@@ -33,11 +38,9 @@ def _text(state: StateBlock, line: int) -> str:
 
 def _before_pasted(state: StateBlock, start: int, end: int) -> int:
     """Where a paragraph has to end. The stock rule would run on into an indented trace."""
-    blocks = scope_of(state).pasted
-    for line in range(start + 1, end) if blocks else ():
-        if line in blocks or state.isEmpty(line):
-            return line
-    return end
+    starts = scope_of(state).pasted_starts
+    following = bisect_right(starts, start)
+    return min(starts[following], end) if following < len(starts) else end
 
 
 def pasted(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -85,7 +88,23 @@ def rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 def quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Not for a Python prompt or a comparison."""
     is_text = state.level > _DEEPEST or re.match(r">(?:>>|=|\d)", _text(state, start))
-    return not is_text and stock.blockquote(state, start, end, silent)
+    if is_text or not stock.blockquote(state, start, end, True):
+        return False
+    return silent or stock.blockquote(state, start, _quote_end(state, start, end), False)
+
+
+def _quote_end(state: StateBlock, start: int, end: int) -> int:
+    """Limit how far the stock rule looks ahead. It would read all later quotes again for each short one."""
+    gaps, was_marked = 0, True
+    for line in range(start + 1, end):
+        if state.isEmpty(line):
+            break
+        is_marked = state.src[state.bMarks[line] + state.tShift[line]] == ">"
+        gaps += is_marked and not was_marked
+        if gaps > _QUOTE_GAPS:
+            return line
+        was_marked = is_marked
+    return end
 
 
 def listing(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -109,6 +128,11 @@ def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
             for index, cell in zip(indexes, cells + [""] * len(indexes), strict=False):
                 state.tokens[index].content = cell.strip().replace("\\|", "|")
     return True
+
+
+def sparse_table_end(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """End a table whose short rows need more empty cells than the text has characters. The rest stays text."""
+    return state.parentType == "table" and len(state.tokens) > _TOKENS_PER_CHARACTER * state.eMarks[start]
 
 
 def definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -34,6 +34,8 @@ _SPACED, _RUN_IN = (
     re.compile(_ADDRESS.replace("%s[", "(?<![A-Za-z0-9])[")),
 )
 _BRACKETED = re.compile(r"<((?:https?|ftp)://[^\s<>]++|mailto:[^\s<>]++)>")
+# A link's target, its title, where it ends, and the label of its definition if it has one.
+_Target = tuple[str, str, int, str | None]
 
 
 def link(state: StateInline, silent: bool) -> bool:
@@ -48,9 +50,9 @@ def link(state: StateInline, silent: bool) -> bool:
     found = _inline_target(state, label, is_index) or _defined_target(state, label, is_index)
     if not found:
         return False
-    target, title, end = found
+    target, title, end, definition = found
     typed = f"{label[0]}({target})" if source[label.end() : label.end() + 1] != "(" else source[start:end]
-    meta = {"target": target, "title": title, "typed": typed, "label": label[2]}
+    meta = {"target": target, "title": title, "typed": typed, "label": label[2], "definition": definition}
     if label[1]:
         state.push("image", "img", 0).meta = meta
     else:
@@ -65,7 +67,7 @@ def link(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _inline_target(state: StateInline, label: re.Match[str], is_index: bool) -> tuple[str, str, int] | None:
+def _inline_target(state: StateInline, label: re.Match[str], is_index: bool) -> _Target | None:
     match = _TARGET.match(state.src, label.end(), state.posMax)
     if not match:
         return None
@@ -80,16 +82,16 @@ def _inline_target(state: StateInline, label: re.Match[str], is_index: bool) -> 
         or (is_index and is_relative(target) and not _FILE.search(target))
     ):
         return None
-    return target, match[3] or match[4] or title.removesuffix(")"), match.end()
+    return target, match[3] or match[4] or title.removesuffix(")"), match.end(), None
 
 
-def _defined_target(state: StateInline, label: re.Match[str], is_index: bool) -> tuple[str, str, int] | None:
+def _defined_target(state: StateInline, label: re.Match[str], is_index: bool) -> _Target | None:
     scope, second = scope_of(state), _REFERENCE.match(state.src, label.end(), state.posMax)
     name = as_label((second and second[1]) or label[2])
     if is_index or name not in scope.definitions.links:
         return None
     scope.used.add(name)
-    return *scope.definitions.links[name], (second or label).end()
+    return *scope.definitions.links[name], (second or label).end(), name
 
 
 def footnote(state: StateInline, silent: bool) -> bool:
@@ -103,6 +105,8 @@ def footnote(state: StateInline, silent: bool) -> bool:
 
 
 def address(state: StateInline, silent: bool) -> bool:
+    if state.linkLevel:
+        return False
     source, start = state.src, state.pos
     before = source[start - 1] if start else " "
     if bracketed := _BRACKETED.match(source, start, state.posMax):
@@ -113,7 +117,7 @@ def address(state: StateInline, silent: bool) -> bool:
         end = start + len(typed)
     else:
         return False
-    if not typed or state.linkLevel:
+    if not typed:
         return False
     typed = re.sub(r"\\(?=[_*&#~])", "", typed)
     state.push("address", "a", 0).content = typed

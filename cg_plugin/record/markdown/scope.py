@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from markdown_it.rules_block import StateBlock
@@ -40,6 +41,10 @@ class Scope:
     pasted: dict[int, int]
     defined: set[str] = field(default_factory=set)
     used: set[str] = field(default_factory=set)
+
+    @cached_property
+    def pasted_starts(self) -> list[int]:
+        return sorted(self.pasted)
 
 
 def scope_of(state: StateBlock | StateInline) -> Scope:
