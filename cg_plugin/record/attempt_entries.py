@@ -12,7 +12,9 @@ from cg_plugin.record.blocks import Block, Region
 from cg_plugin.record.fields import BULLET, read_verdict
 from cg_plugin.record.links import LINK
 from cg_plugin.record.outline import Outline
+from cg_plugin.sources import limits
 from cg_plugin.sources.names import stem
+from cg_plugin.text import shorten
 
 _ENTRY = re.compile(rf"([ \t]*+)({BULLET}(?:\[[ xX]\] )?)?(\*\*|__|`)?(\[)?[*`]{{0,2}}{ATTEMPT_NAME}")
 _MORE = re.compile(r" ?(?:[,，、&+]|and) ?[Aa](\d{1,6})(?![A-Za-z\d])")
@@ -64,7 +66,7 @@ def attempt_entries(outline: Outline, region: Region, known: Container[int]) -> 
     for block in reversed(found):
         if block.at != following:
             end, following = following, block.at
-        block.end = end
+        block.end = block.end or end
     return found
 
 
@@ -139,7 +141,13 @@ def _entry(match: re.Match[str], at: int, known: Container[int], bulleted: bool)
     if bulleted and not bullet and numbers[0] not in known:
         return None
     rest = line[position:].removeprefix(bold or "").strip()
-    return [Block(number, at, at, 0, rest, words, target) for number in numbers]
+    # Past the limit, an attempt gets only the start of the entry's first line.
+    return [
+        Block(number, at, at, 0, rest, words, target)
+        if copies < limits.COPIES
+        else Block(number, at, at, at + 1, shorten(rest), words, target)
+        for copies, number in enumerate(numbers)
+    ]
 
 
 def _qualifier(line: str, position: int) -> tuple[str, int] | None:

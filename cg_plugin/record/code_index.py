@@ -10,7 +10,8 @@ from cg_plugin.record.fields import BULLET
 from cg_plugin.record.links import LINK
 from cg_plugin.record.outline import CODE, Outline, is_rule
 from cg_plugin.record.vocabulary import EMPTY
-from cg_plugin.text import unescape
+from cg_plugin.sources import limits
+from cg_plugin.text import shorten, unescape
 
 _START = re.compile(rf"([ \t]*+)({BULLET})?(?:\*\*(?=[`\[]))?")
 # The form that nearly every entry has, in one step.
@@ -103,8 +104,9 @@ def read_code_index(outline: Outline, start: int, end: int) -> tuple[list[CodeRe
             continue
         summary = dedent(text.text, bool(rest)) if text else ""
         summary = "" if summary in EMPTY else summary
-        for path in paths:
-            code.append(code_ref(path, summary, target, Location(outline.path, at + 1)))
+        for copies, path in enumerate(paths):
+            words = summary if copies < limits.COPIES else shorten(summary)
+            code.append(code_ref(path, words, target, Location(outline.path, at + 1)))
     return code, notes
 
 

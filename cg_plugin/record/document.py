@@ -15,7 +15,7 @@ from cg_plugin.record.passages import field_passages
 from cg_plugin.record.prose import prose_links
 from cg_plugin.record.vocabulary import fold
 from cg_plugin.sources.names import stem
-from cg_plugin.text import unescape
+from cg_plugin.text import shorten, unescape
 
 _FIELDS = {
     fold(word): key
@@ -51,7 +51,7 @@ def read_document(path: str, source: str, node: str | None) -> tuple[Document, l
         field.key = _FIELDS.get(fold(field.name), field.key)
     title = take_title(outline, len(outline.lines), plain=False)
     fields += _banner(outline)
-    lessons = _lessons(outline, next((f.value for f in fields if f.key == "severity"), None))
+    lessons = _lessons(outline, next((shorten(f.value) for f in fields if f.key == "severity"), None))
     reported = _report_fields(outline)
     # Only a report has a location or a type: elsewhere a "Priority:" line is prose.
     if {field.key for field in reported} & {"location", "type", "title"} and len(reported) > 1:

@@ -19,12 +19,13 @@ from markupsafe import Markup, escape
 from cg_plugin.history.dates import only_day
 from cg_plugin.model import Item
 from cg_plugin.site import feed, llms, rows
+from cg_plugin.site.attachments import PICTURE
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.code_block import MERMAID
 from cg_plugin.site.compiling import TEMPLATES as TEMPLATES
 from cg_plugin.site.environment import USUAL, make_environment
 from cg_plugin.site.forge import Forge
-from cg_plugin.site.linking import PICTURE, Links
+from cg_plugin.site.linking import Links
 from cg_plugin.site.locale import KIND_TITLES
 from cg_plugin.site.page import Drawn, Page
 from cg_plugin.site.pages import KINDS
@@ -99,7 +100,7 @@ class Site:
                 content += f'<script src="{self.urls.file(f"{ASSETS}/diagrams.js")}" defer></script>'
         if PICTURE in content:
             # First, while a table still has all its rows.
-            content = self.part("pictures") + content
+            content = self.part("pictures") + self.catalog.attachments.embed_svgs(content)
         content += f'<script src="{self.urls.file(f"{ASSETS}/page.js")}" defer></script>{search_box}'
         way_up = self.urls.way_up(page.name)
         bar, sidebar = self._bar(page.under or page.name), self._sidebar(home)

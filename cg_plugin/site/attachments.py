@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from cg_plugin.model import Tree
-from cg_plugin.site.urls import distinct, safe_path
+from cg_plugin.site.urls import digest, distinct, safe_path
+from cg_plugin.sources import limits
 from cg_plugin.tree.evidence import MEDIA
 
 # A browser runs none of these. Anything else is published with an extension that it will not run.
@@ -17,6 +21,8 @@ _INERT = (
     *(".xlsx", ".docx", ".pptx", ".pcap", ".wav"),
 )
 _INLINE_BYTES = 2_000_000
+PICTURE = '<img class="ct-picture"'
+_SVG_IMAGE = re.compile(rf'{PICTURE} data-svg="(\w+)"')
 
 
 class Attachments:
@@ -41,14 +47,32 @@ class Attachments:
             else Path(self.sources.paths[path]).read_bytes()
         )
 
-    def inline_svg(self, path: str) -> str | None:
-        """As a data: URL a drawing shows in an <img>, and has no origin if it is opened."""
-        content = self.content(path)
-        return (
-            f"data:image/svg+xml;base64,{b64encode(content).decode()}"
-            if len(content) < _INLINE_BYTES
-            else None
-        )
+    @cached_property
+    def _svg_paths(self) -> dict[str, str]:
+        """The SVG files that are small enough to embed, by the key that stands for each in a page."""
+        paths = (path for path in self.names if path.lower().endswith(".svg"))
+        return {digest(path, 16): path for path in paths if len(self.content(path)) < _INLINE_BYTES}
+
+    def svg_attribute(self, path: str) -> str | None:
+        """Return the attribute by which `embed_svgs` finds an <img>, or None if the file is too large."""
+        key = digest(path, 16)
+        return f'data-svg="{key}"' if key in self._svg_paths else None
+
+    def embed_svgs(self, html: str) -> str:
+        """Give a page's SVG pictures their data: URL, which has no origin if it is opened.
+
+        Only the first few uses of a file get it. In the browser, pictures.js copies it to the others.
+        """
+        copies: Counter[str] = Counter()
+
+        def embed(image: re.Match[str]) -> str:
+            copies[image[1]] += 1
+            if copies[image[1]] > limits.COPIES:
+                return image[0]
+            data = b64encode(self.content(self._svg_paths[image[1]])).decode()
+            return f'{image[0]} src="data:image/svg+xml;base64,{data}"'
+
+        return _SVG_IMAGE.sub(embed, html)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         return ((name, self.content(path)) for path, name in self.names.items())

@@ -130,7 +130,7 @@ class Catalog:
             parent = views.get(tree.root.id if loose else node.parent or "")
             title = self.locale("Unassigned") if loose else node.title
             views[None if loose else node.id] = NodeView(
-                node, name, self.urls.page(name), title, self.locale.tagged(title), parent, len(views)
+                node, name, self.urls.page(name), title, self.locale.label(title), parent, len(views)
             )
         return views
 
@@ -162,7 +162,7 @@ class Catalog:
         )
         return {
             path: DocumentView(
-                each, name, self.urls.page(name), self.locale.tagged(each.title), self.node(each.node)
+                each, name, self.urls.page(name), self.locale.label(each.title), self.node(each.node)
             )
             for (path, each), name in zip(documents.items(), named, strict=True)
         }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cache
 from html import escape
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -15,6 +15,7 @@ from cg_plugin.record.code_index import PLACE, code_ref
 from cg_plugin.record.links import IMAGES, is_relative
 from cg_plugin.record.prose import definitions_of
 from cg_plugin.record.reference import Reference, ReferenceParser
+from cg_plugin.site.attachments import PICTURE
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.forge import Forge
 from cg_plugin.site.headings import anchors, slug
@@ -23,7 +24,6 @@ from cg_plugin.sources import names
 from cg_plugin.sources.files import candidates
 from cg_plugin.text import unescape
 
-PICTURE = '<img class="ct-picture"'
 _EXTERNAL = re.compile(r"(?:https?://|mailto:|ftp://)[^\x00-\x1f]+$", re.IGNORECASE)
 
 if TYPE_CHECKING:
@@ -38,7 +38,8 @@ class Links:
         self.sources, self.attachments = catalog.tree.sources, catalog.attachments
         self.tree_in_repository = catalog.snapshot.setup.from_repository()
         self.references = ReferenceParser(catalog.tree.items_by_id)
-        self.definitions = lru_cache(256)(lambda path: definitions_of(self.sources.texts.get(path, "")))
+        self.definitions = cache(lambda path: definitions_of(self.sources.texts.get(path, "")))
+        self._anchors = cache(lambda view: set(anchors(view.document.headings)))
 
     def url(self, path: str, fragment: str = "") -> str | None:
         """The page or file for a path from the tree: ours, the host's, or the repository's."""
@@ -46,7 +47,7 @@ class Links:
         view, other = catalog.items.get(path), catalog.documents.get(path)
         if view and (match := re.match(r"[Aa]\d{1,6}\b", fragment)) and view.item.attempt(match[0].upper()):
             return f"{view.url}#{match[0].lower()}"
-        if other and slug(unquote(fragment)) in anchors(other.document.headings):
+        if other and slug(unquote(fragment)) in self._anchors(other):
             return f"{other.url}#{slug(unquote(fragment))}"
         if path in catalog.addresses:
             return catalog.addresses[path]
@@ -80,15 +81,13 @@ class Links:
     def image(self, path: str, alt: str) -> str | None:
         if not path.lower().endswith(IMAGES):
             return None
-        if path in self.attachments.names:
-            source = (
-                self.attachments.inline_svg(path)
-                if path.lower().endswith(".svg")
-                else self.catalog.addresses[path]
-            )
+        is_attached = path in self.attachments.names
+        if is_attached and path.lower().endswith(".svg"):
+            source = self.attachments.svg_attribute(path)
         else:
-            source = self.elsewhere.get(path)
-        return f'{PICTURE} src="{escape(source)}" alt="{alt}" loading="lazy">' if source else None
+            url = self.catalog.addresses[path] if is_attached else self.elsewhere.get(path)
+            source = url and f'src="{escape(url)}"'
+        return f'{PICTURE} {source} alt="{alt}" loading="lazy">' if source else None
 
     def unshown(self, path: str | None) -> str:
         """A note, if this is a picture outside the tree that nobody publishes."""

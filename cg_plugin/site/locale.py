@@ -14,10 +14,11 @@ from cg_plugin.record.links import code_spans
 from cg_plugin.record.vocabulary import status_word
 from cg_plugin.site.compiling import safe
 from cg_plugin.site.paths import with_breaks
-from cg_plugin.text import has_han
+from cg_plugin.text import has_han, shorten
 
 _STATUS_WORDS = {"InProgress": "In progress", "WontFix": "Won't fix"}
 _CONSTANT = re.compile(r"""(?<![\w.])t\((["'])([^"'|]+)\1\)""")
+_LABEL_WIDTH = 300
 KIND_TITLES = {"bug": "Bugs", "todo": "Todos", "idea": "Ideas"}
 
 
@@ -48,6 +49,10 @@ class Locale:
         for start, end in reversed(list(code_spans(html))) if "`" in html else ():
             html = f"{html[:start]}<code>{html[start:end].strip('`')}</code>{html[end:]}"
         return safe(f"<span{attribute}>{html}</span>" if attribute else html)
+
+    def label(self, title: str) -> Markup:
+        """A title for lists and links, which may repeat it many times. Its own page has it in full."""
+        return self.tagged(title if len(title) <= _LABEL_WIDTH else shorten(title, _LABEL_WIDTH))
 
 
 class Translated(Extension):

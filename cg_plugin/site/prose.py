@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from html import escape
 
@@ -13,7 +14,7 @@ from cg_plugin.site.compiling import safe
 from cg_plugin.site.headings import anchor_headings
 from cg_plugin.site.linking import Linker, Links
 from cg_plugin.site.markdown import render, render_plain
-from cg_plugin.sources import names
+from cg_plugin.sources import limits, names
 
 
 class Prose:
@@ -21,6 +22,7 @@ class Prose:
         self._links, self._item, self._here = links, item, here
         self._linker = Linker(links, path, item, here)
         self._lang = links.catalog.locale.attribute
+        self._copies: Counter[str] = Counter()
 
     def __call__(self, text: Text | str | None) -> Markup:
         words = text.text if isinstance(text, Location) else text
@@ -52,8 +54,11 @@ class Prose:
         return self._wrap(text.text, html), headings
 
     def evidence(self, evidence: Evidence) -> Markup:
-        """What folds into the card."""
+        """What folds into the card. A file that the page has shown often enough is only linked."""
         path, content = evidence.file or "", evidence.content
+        self._copies[path] += 1
+        if self._copies[path] > limits.COPIES:
+            return Markup()
         if content and names.is_markdown(path):
             return self._wrap(content, render(content, Linker(self._links, path, self._item, self._here)))
         if content:
@@ -65,11 +70,12 @@ class Prose:
 
     def evidence_url(self, evidence: Evidence) -> str | None:
         """Where evidence is more than the text that folds in: a download, or a page elsewhere."""
-        path = evidence.file
+        path = evidence.file or ""
         folded = (
             path in self._links.sources.texts
-            and names.is_markdown(path or "")
+            and names.is_markdown(path)
             and path not in self._links.catalog.items
+            and self._copies[path] <= limits.COPIES
         )
         return self._links.url(path) if path and not folded else None
 

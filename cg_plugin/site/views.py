@@ -70,7 +70,7 @@ class ItemView:
 
     @cached_property
     def label(self) -> Markup:
-        return self.locale.tagged(self.item.title)
+        return self.locale.label(self.item.title)
 
     @cached_property
     def priority(self) -> Priority:

@@ -153,6 +153,7 @@ def reading_tree(root):
         "Cart-module/memory.md": "# Memory\n\nSee B4 and [this](bugs/B5.md), but not `B6`.\n",
         "../shots/queue.png": png(9, 9),
         "wide.md": f"# Wide\n\n{wide}{fence('x = [' + '1234567,' * 60 + 'Coded]', 'python')}",
+        "sketches.md": "![A sketch](Cart-module/bugs/art.svg)\n\n" * 12,
         "chain.md": f"# Chain\n\n{fence(CHAIN, 'mermaid')}",
         "undrawn.md": "".join(fence(source, "mermaid") for source in undrawn),
         "report.md": "---\nrelated: [B3]\n---\n# Report\n\nType: A relapse of B7\nLocation: src/total.py\n",
@@ -208,6 +209,12 @@ def test_print_has_every_column_of_our_tables(visit, site, paper):
     assert [word for cell in cells for word in cell.split() if word not in printed] == []
     # The dates that are hidden take no room from the rest.
     assert page.locator("table").evaluate("table => +table.style.getPropertyValue('--ct-width')") < 800
+
+
+def test_every_use_of_a_repeated_svg_shows(visit, site):
+    assert (site / "documents/sketches/index.html").read_text().count("data:image/svg+xml;base64") == 10
+    pictures = visit("documents/sketches/", site).locator(".ct-picture")
+    expect(pictures.nth(11)).to_have_attribute("src", pictures.first.get_attribute("src"))
 
 
 def test_a_short_path_in_a_narrow_column_breaks_at_a_slash(visit):

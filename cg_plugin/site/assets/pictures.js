@@ -29,6 +29,13 @@
     setZoom(fitted < picture.width * 1.2);
   }
 
+  // A page carries the data of an SVG only for its first few uses.
+  const sources = {};
+  for (const picture of document.querySelectorAll(".ct img[data-svg]")) {
+    if (picture.src) sources[picture.dataset.svg] = picture.src;
+    else picture.src = sources[picture.dataset.svg];
+  }
+
   for (const picture of document.querySelectorAll(".ct img.ct-picture:not(a img)")) {
     Object.assign(picture, { tabIndex: 0, role: "button", ariaLabel: `${words.enlarge} ${picture.alt}`.trim() });
     picture.onclick = () => enlarge(picture);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from cg_plugin.model import KINDS, Entry, Node, Text
@@ -54,4 +55,10 @@ def _adds_to(summary: Text | None, said: Text | None) -> bool:
     """Whether an entry's summary is more than a copy, perhaps cut short, of what it summarises."""
     if summary is None or said is None or summary.text == said.text:
         return summary is not None and said is None
-    return "".join(summary.text.split()).rstrip("….") not in "".join(said.text.split())
+    return _without_spaces(summary.text).rstrip("….") not in _without_spaces(said.text)
+
+
+# Many entries may summarise the same long text.
+@lru_cache(maxsize=64)
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())
