@@ -105,7 +105,8 @@ def read_code_index(outline: Outline, start: int, end: int) -> tuple[list[CodeRe
         summary = dedent(text.text, bool(rest)) if text else ""
         summary = "" if summary in EMPTY else summary
         for copies, path in enumerate(paths):
-            words = summary if copies < limits.COPIES else shorten(summary)
+            is_whole = copies < limits.COPIES or copies * len(summary) < limits.REPEATED_CHARACTERS
+            words = summary if is_whole else shorten(summary)
             code.append(code_ref(path, words, target, Location(outline.path, at + 1)))
     return code, notes
 

@@ -11,6 +11,8 @@ PARAGRAPH_LINES = 2000
 LINE_CHARACTERS = 20_000
 # How often text that is written once may be repeated in full. Without a limit, output grows with the square of input.
 COPIES = 10
+# A summary that many files share may be repeated more often, up to this many characters in all.
+REPEATED_CHARACTERS = 10_000
 ATTEMPTS = 1000
 FRONT_MATTER_BYTES = 64 * 1024
 YAML_ALIASES = 100

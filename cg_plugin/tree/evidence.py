@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 
 from cg_plugin.model import Evidence, Item, Link, Location, Problem
 from cg_plugin.record.evidence import ReadEvidence, read_evidence
 from cg_plugin.record.links import is_image
-from cg_plugin.sources import names
+from cg_plugin.sources import limits, names
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.files import Files, candidates
 from cg_plugin.sources.limits import RefusedError
@@ -26,6 +27,8 @@ class EvidenceFiles:
         self._files, self._ahead = layout.files, ahead
         self._indexes = {node.path for node in (*layout.nodes.values(), layout.unassigned) if node}
         self._taken: set[str] = set()
+        # How often each record has linked to each file.
+        self._copies: Counter[tuple[str, str]] = Counter()
         # Links to what is not plainly evidence. It may be an item that is still to come.
         self._waiting: list[tuple[Evidence, str, str]] = []
 
@@ -71,6 +74,9 @@ class EvidenceFiles:
                 self._fill(spare, path, owner.id + found.id)
 
     def _fill(self, evidence: Evidence, path: str, owner: str) -> None:
+        self._copies[evidence.path, path] += 1
+        if self._copies[evidence.path, path] > limits.COPIES:
+            return
         read = self._ahead.parsed(path)
         if not isinstance(read, ReadEvidence) or read.owner != owner:
             read = _read(self._files, path, owner)

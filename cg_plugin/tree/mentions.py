@@ -89,5 +89,7 @@ def _in_prose(tree: Tree, parser: ReferenceParser, source: Source, file: str) ->
         for block in parse(text, definitions_of(tree.sources.texts.get(file, "")), near is None):
             tokens = block.children or []
             words, starts = running_text(tokens)
-            spans = [range(start, start + len(tokens[index].content)) for index, start in starts.items()]
-            yield from (path for path, at in others(words) if any(at in span for span in spans))
+            in_text = {
+                at for i, start in starts.items() for at in range(start, start + len(tokens[i].content))
+            }
+            yield from (path for path, at in others(words) if at in in_text)

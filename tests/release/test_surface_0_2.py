@@ -201,6 +201,7 @@ def test_the_pre_commit_hook(project_0_2):
     program, *arguments = shlex.split(hook["entry"])
     assert forked(program, arguments, project_0_2)[0] == 0
     edit(project_0_2, BUG, "Status: Resolved", "Status: Pending")
+    git(project_0_2, "add", BUG)
     assert forked(program, arguments, project_0_2)[0] == 1
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from cg_plugin import load_tree
 from cg_plugin.checks.example import BUG, CART, TREE
 from tests.drawing import draw, site_of, snapshot_of
-from tests.helpers import SYMPTOM, edit, hrefs, shop, texts, words, write
+from tests.helpers import SYMPTOM, cli, edit, hrefs, shop, texts, words, write
 
 pytestmark = pytest.mark.timeout(120)
 
@@ -204,3 +204,10 @@ def test_every_attempt_that_an_entry_names_gets_it(tree):
 def test_a_long_title_is_whole_on_its_own_page(tree):
     write(tree, record("", prose(100)))
     assert texts(page_of(tree), "h1") == [f"B1 {prose(100)}"]
+
+
+def test_an_export_does_not_repeat_an_evidence_file_for_every_link(tree):
+    log = "A line of a long log.\n" * 500
+    edit(tree, BUG, "- A1: Still off.", "- [A1](tests/log.txt): Still off.\n" * 500)
+    write(tree, {"Cart-module/bugs/tests/log.txt": log})
+    assert cli("export", tree).count("A line of a long log.") == 10 * 500
