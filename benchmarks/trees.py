@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from cg_plugin.model import KINDS, Kind, Language
-from cg_plugin.record.vocabulary import CLAIMS, CONCLUSIONS, section_title, spell
+from cg_plugin.vocabulary import CLAIMS, CONCLUSIONS, section_title, spell
 
 Shape = Literal["ordinary", "one-node", "siblings", "one-file"]
 

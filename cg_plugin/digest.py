@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cg_plugin.model import Attempt, Item, Text, Tree
-from cg_plugin.record.planning import priority_of, waits_in_words
+from cg_plugin.parse.planning import blockers_in_prose, priority_of
 
 
 def entry(label: str, text: Text | str | None, indent: str = "") -> list[str]:
@@ -34,7 +34,7 @@ def item_digest(tree: Tree, item: Item, level: int = 1) -> str:
     lines = [f"{'#' * level} {item.id} {item.title}", "", ", ".join(filter(None, facts)), ""]
     lines += conclusion_entry(item)
     lines += entry({"bug": "Symptoms", "todo": "Requirements", "idea": "Idea"}[item.kind], item.description)
-    lines += entry("Blocked by", ", ".join((*item.blocked_by, *waits_in_words(item))))
+    lines += entry("Blocked by", ", ".join((*item.blocked_by, *blockers_in_prose(item))))
     for event in item.events:
         lines += entry(event.label or "Discussion", event.text)
     for attempt in item.attempts:

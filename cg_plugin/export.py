@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from cg_plugin.history import History
 from cg_plugin.model import Document, Item, Node, Tree, make_schemas
-from cg_plugin.record.planning import priority_of
+from cg_plugin.parse.planning import priority_of
 from cg_plugin.text import escape_controls, printable
 
 _COLUMNS = (

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def no_collection() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """The model is millions of objects with no cycles: collecting among them doubles the time."""
     enabled = gc.isenabled()
     gc.disable()

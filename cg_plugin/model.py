@@ -37,7 +37,7 @@ ACTIVE = (*UNFINISHED, "Proposed")
 _OPAQUE = GetPydanticSchema(lambda _, handler: handler(Any))
 
 
-def is_over(status: str | None) -> bool:
+def is_finished(status: str | None) -> bool:
     """Whether nobody is needed any more. That is not known of an item with no status."""
     return status is not None and status not in ACTIVE
 
@@ -173,7 +173,7 @@ for _kind in (Location, Text, Field, Section, Part, Link, Evidence, Entry, Lesso
 
 
 @dataclass(slots=True)
-class Mend:
+class AutoFix:
     """The one right repair of a problem: set a value on a line, add an entry to an index, or finish a move."""
 
     action: str
@@ -189,7 +189,7 @@ class Problem:
     message: str
     remedy: str = ""
     other: Location | None = None
-    mend: Mend | None = None
+    auto_fix: AutoFix | None = None
 
 
 class _Model(BaseModel):

@@ -24,7 +24,7 @@ from cg_plugin.host.current import set_current
 from cg_plugin.host.output import mark_site
 from cg_plugin.host.page import TreePage
 from cg_plugin.host.preview import Preview
-from cg_plugin.memory import no_collection
+from cg_plugin.memory import gc_paused
 from cg_plugin.options import read_options
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.text import printable
@@ -85,7 +85,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         self._build = build = Build(config, self._docs, self._preview, self._begun)
         if self._preview:
             self._preview.begin()
-        with _as_plugin_error(), no_collection():
+        with _as_plugin_error(), gc_paused():
             try:
                 build.mount(self._snapshots(build))
             except UsageError as error:

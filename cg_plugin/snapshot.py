@@ -9,17 +9,17 @@ from enum import IntEnum
 from cg_plugin.checks import run_checks
 from cg_plugin.checks.report import Report
 from cg_plugin.errors import UsageError
-from cg_plugin.history import History, ask_git, cites_unknown_commits, read_history
-from cg_plugin.history.branches import latecomers
+from cg_plugin.history import History, cites_unknown_commits, read_history, start_reading_history
+from cg_plugin.history.published import unpublished_duplicates
 from cg_plugin.history.since import read_since
-from cg_plugin.memory import no_collection
+from cg_plugin.memory import gc_paused
 from cg_plugin.model import Tree
-from cg_plugin.proof.guards import Guards, find_guards
+from cg_plugin.proof.regression_tests import RegressionTests, find_regression_tests
 from cg_plugin.setup import Setup
 from cg_plugin.sources.patterns import matcher
 from cg_plugin.tree import read_tree, refuse_unmatched_patterns
+from cg_plugin.tree.cache import ReadCache
 from cg_plugin.tree.code_names import CodeNames, find_code_names
-from cg_plugin.tree.memo import Memo
 from cg_plugin.tree.references import References, resolve_references
 from cg_plugin.tree.working import MAP
 
@@ -46,7 +46,7 @@ class Snapshot:
     references: References
     history: History
     code_names: CodeNames
-    guards: Guards
+    regression_tests: RegressionTests
     report: Report
 
 
@@ -57,15 +57,15 @@ def take_snapshot(
     since: str | None = None,
     overlay: Mapping[str, bytes | None] | None = None,
     spans: bool = True,
-    memo: Memo | None = None,
+    memo: ReadCache | None = None,
     meanwhile: Callable[[], object] | None = None,
     once_read: Callable[[Tree], object] | None = None,
 ) -> Snapshot:
     """`since` is a revision to compare with. `overlay`, `spans`, `memo` and `meanwhile` are for `read_tree`."""
     options, checked = setup.options, depth >= Depth.CHECKED
     is_traced = depth in (Depth.TRACED, Depth.PUBLISHED)
-    asked = ask_git(setup) if is_traced and options.history else None
-    with no_collection():
+    asked = start_reading_history(setup) if is_traced and options.history else None
+    with gc_paused():
         tree = read_tree(
             setup.folder, options.exclude, options.encoding, memo, overlay, meanwhile=meanwhile, spans=spans
         )
@@ -73,24 +73,26 @@ def take_snapshot(
             refuse_unmatched_patterns(tree)
             _refuse_a_broken_map(setup, tree)
         if depth is Depth.CHECKED and options.history and cites_unknown_commits(tree):
-            asked = ask_git(setup)
+            asked = start_reading_history(setup)
         excluded = matcher(options.exclude_patterns)
         history = read_history(setup, tree, asked, excluded) if asked or is_traced else History()
         # It may fork, so not while git runs: git would wait for ever for a pipe that the fork holds open.
         if once_read:
             once_read(tree)
-        mentions = (memo or Memo()).mentions if depth is Depth.PUBLISHED else None
+        mentions = (memo or ReadCache()).mentions if depth is Depth.PUBLISHED else None
         references = resolve_references(tree, mentions=mentions)
         if since is not None:
             history = replace(history, since=read_since(tree, since, excluded))
         if checked and options.rules.get("duplicate-id") != "off":
-            history = replace(history, latecomers=latecomers(tree))
-        guards = find_guards(setup, tree) if checked else {}
+            history = replace(history, unpublished_duplicates=unpublished_duplicates(tree))
+        regression_tests = find_regression_tests(setup, tree) if checked else {}
         report = (
-            run_checks(setup, tree, references, history, guards) if checked else Report(setup, tree.sources)
+            run_checks(setup, tree, references, history, regression_tests)
+            if checked
+            else Report(setup, tree.sources)
         )
         code_names = find_code_names(tree, setup.code_folder, history.renamed) if is_traced else CodeNames()
-    return Snapshot(setup, tree, references, history, code_names, guards, report)
+    return Snapshot(setup, tree, references, history, code_names, regression_tests, report)
 
 
 def _refuse_a_broken_map(setup: Setup, tree: Tree) -> None:

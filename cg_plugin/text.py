@@ -60,6 +60,10 @@ def unescape(text: str) -> str:
     return _ESCAPE.sub(r"\1", text)
 
 
+def collapse_whitespace(text: str) -> str:
+    return " ".join(text.split())
+
+
 def shorten(text: str, width: int = 80) -> str:
     """One line of at most `width` characters."""
     line = " ".join(text[: width * 4].split())

@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from cg_plugin.history.git import open_repository
-from cg_plugin.history.patches import branch_patches
+from cg_plugin.git.patches import branch_patches
+from cg_plugin.git.repository import open_repository
 from cg_plugin.model import Attempt, Item
 from cg_plugin.proof.branch import Alarm, Branch
 from cg_plugin.snapshot import Snapshot

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cg_plugin.options import Options
 from cg_plugin.setup import Setup
-from cg_plugin.site import Setting, Site, llms
+from cg_plugin.site import HostSettings, Site, llms
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.forge import Forge
 from cg_plugin.site.locale import Locale
@@ -22,7 +22,7 @@ def snapshot_of(root, since=None, **options):
 def site_of(snapshot):
     catalog = Catalog(snapshot, Urls("", True), Locale("en"))
     pages = all_pages(catalog)
-    return Site(catalog, pages, Setting(Forge("https://git.example/r", None))), pages
+    return Site(catalog, pages, HostSettings(Forge("https://git.example/r", None))), pages
 
 
 def draw(site, pages):

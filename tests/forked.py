@@ -14,7 +14,7 @@ _CONTEXT.set_forkserver_preload(
             "cg_plugin.cli.build",
             "cg_plugin.plugin",
             "cg_plugin.host.standalone",
-            "cg_plugin.record.markdown",
+            "cg_plugin.markdown.parser",
         ),
         *("mkdocs.__main__", "mkdocs.commands.build", "tests.warm", __name__),
     ]

@@ -9,7 +9,7 @@ import re
 import pytest
 
 from cg_plugin.checks.example import CART
-from cg_plugin.write.fix import mend
+from cg_plugin.write.fix import apply_fixes
 from cg_plugin.write.renumber import renumber
 from cg_plugin.write.transaction import Transaction
 from tests.drawing import digests_and_cards, draw, site_of, snapshot_of
@@ -90,7 +90,7 @@ def test_drawing_and_editing_leave_the_snapshot_as_it_was(tree):
     list(site.files())
     digests_and_cards(site)
     transaction = Transaction(snapshot)
-    mend(transaction, snapshot.report)
+    apply_fixes(transaction, snapshot.report)
     renumber(transaction, snapshot.tree.find("B1"), "B3")
     transaction.commit()
     assert snapshot == before != snapshot_of(tree)

@@ -14,10 +14,10 @@ from cg_plugin.checks.registry import Rule, Run, rules_in
 from cg_plugin.checks.report import Report
 from cg_plugin.errors import UsageError
 from cg_plugin.history import History
-from cg_plugin.memory import no_collection
+from cg_plugin.memory import gc_paused
 from cg_plugin.model import Problem, Tree
 from cg_plugin.options import EVERY_RULE, Options, read_options
-from cg_plugin.proof.guards import Guards
+from cg_plugin.proof.regression_tests import RegressionTests
 from cg_plugin.setup import Setup
 from cg_plugin.sources.patterns import matcher
 from cg_plugin.text import did_you_mean, natural
@@ -37,17 +37,19 @@ RULES = {
 
 def check(tree: Tree, *, rules: dict[str, str] | None = None, custom: Iterable[Rule] = ()) -> list[Finding]:
     """Every finding, in a stable order. `rules` changes severities, as it does in mkdocs.yml."""
-    with no_collection():
+    with gc_paused():
         run = Run(tree, resolve_references(tree), History(), read_options({"rules": dict(rules or {})}))
         return _findings(run, {**RULES, **{rule.name: rule for rule in custom}}, None)
 
 
-def run_checks(setup: Setup, tree: Tree, references: References, history: History, guards: Guards) -> Report:
+def run_checks(
+    setup: Setup, tree: Tree, references: References, history: History, regression_tests: RegressionTests
+) -> Report:
     options = setup.options
     code_root = setup.base / options.code_root if options.code_root else None
     if code_root and not code_root.is_dir():
         raise UsageError(f"Option 'code_root': '{code_root}' is not a folder.")
-    run = Run(tree, references, history, options, code_root, guards, setup)
+    run = Run(tree, references, history, options, code_root, regression_tests, setup)
     found = _findings(run, all_rules(options, setup.base), setup.label)
     if tree.sources.unmatched_patterns:
         # Any other finding may quote a file that the pattern was meant to hide.
@@ -115,8 +117,8 @@ def _with_remedy(problem: Problem, rule: Rule, run: Run) -> Problem:
         return problem
     if run.tree.sources.is_working_folder:
         return replace(
-            problem, remedy=f"{remedy * ('context-tree ' not in remedy)} {_OWNED}".lstrip(), mend=None
+            problem, remedy=f"{remedy * ('context-tree ' not in remedy)} {_OWNED}".lstrip(), auto_fix=None
         )
     if run.tree.generated:
-        return replace(problem, remedy=f"{remedy} {_GENERATED}".lstrip(), mend=None)
+        return replace(problem, remedy=f"{remedy} {_GENERATED}".lstrip(), auto_fix=None)
     return replace(problem, remedy=remedy)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cg_plugin.checks.example import BUG
 from cg_plugin.checks.registry import Example, Run, builtin
-from cg_plugin.history.wording import says_the_same, where_they_part
+from cg_plugin.history.text_comparison import first_difference, is_same_text
 from cg_plugin.model import UNFINISHED, Attempt, Item, Problem, Text
 from cg_plugin.text import shorten
 
@@ -27,10 +27,10 @@ def history_rewritten(run: Run) -> Iterator[Problem]:
         edited = [(old, new) for old, new in since.versions if old and new]
         renumbered = {old.id: new.id for old, new in edited if new.id != old.id}
         for old, new in edited:
-            yield from rewritings(old, new, renumbered, since.renames)
+            yield from find_rewrites(old, new, renumbered, since.renames)
 
 
-def rewritings(
+def find_rewrites(
     old: Item, new: Item, renumbered: dict[str, str], renames: dict[str, list[str]]
 ) -> Iterator[Problem]:
     """At most one for an attempt."""
@@ -61,7 +61,7 @@ def _unrefuted(was: Attempt, now: Attempt, renumbered: dict[str, str]) -> Proble
     told = [event.text for event in now.events if event.verdict == "Refuted"]
     for event in was.events:
         if event.verdict == "Refuted" and not any(
-            says_the_same(event.text, text, renumbered) for text in told
+            is_same_text(event.text, text, renumbered) for text in told
         ):
             said = f"It said: '{shorten(event.text, 200)}'."
             return Problem(now.location, f"The event that refuted {now.id} is gone. {said}")
@@ -74,7 +74,7 @@ def _lost_code(was: Attempt, now: Attempt, renames: dict[str, list[str]]) -> Pro
         files = {
             each.file
             for each in now.code
-            if each.lines == ref.lines or says_the_same(ref.summary, each.summary, {})
+            if each.lines == ref.lines or is_same_text(ref.summary, each.summary, {})
         }
         if ref.file not in files and not any(_is_renamed(ref.file, file, renames) for file in files):
             remedy = "Restore it. If the file was renamed, 'git add' it under its new name."
@@ -97,9 +97,9 @@ def _is_renamed(old: str, new: str, renames: dict[str, list[str]]) -> bool:
 def _reworded(
     what: str, attempt: Attempt, before: Text | None, after: Text | None, renumbered: dict[str, str]
 ) -> Problem | None:
-    if not before or says_the_same(before.text, after.text if after else "", renumbered):
+    if not before or is_same_text(before.text, after.text if after else "", renumbered):
         return None
-    was, now = where_they_part(before.text, after.text if after else "", 300)
+    was, now = first_difference(before.text, after.text if after else "", 300)
     return Problem(
         attempt.location, f"The {what} of {attempt.id} was reworded. It was: '{was}'. It is: '{now}'."
     )

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from cg_plugin.checks.example import BUG, OTHER_BUG
 from cg_plugin.checks.graph import rings
 from cg_plugin.checks.registry import Example, Run, builtin, from_reader, per_disputed_attempt
-from cg_plugin.model import Attempt, Item, Mend, Problem, Tree
-from cg_plugin.record.fields import is_blank
+from cg_plugin.model import Attempt, AutoFix, Item, Problem, Tree
+from cg_plugin.parse.fields import is_blank
 from cg_plugin.text import shorten
 
 _REFUTATION = "Refutation: A fresh rate gives the same total."
@@ -88,7 +88,7 @@ def current_attempt(run: Run) -> Iterator[Problem]:
                 message,
                 f"Write {last.id}.",
                 last.location,
-                Mend("attempt", at, last.id) if stale else None,
+                AutoFix("attempt", at, last.id) if stale else None,
             )
 
 

@@ -42,7 +42,7 @@ def summary(reports: Sequence[Report]) -> str:
     findings = _findings(reports)
     errors = sum(finding.severity == "error" for finding in findings)
     parts = [f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}."]
-    if fixable := sum(finding.problem.mend is not None for finding in findings):
+    if fixable := sum(finding.problem.auto_fix is not None for finding in findings):
         parts.append(f"'context-tree fix' can mend {fixable:,}.")
     if accepted := sum({report.setup.name: len(report.accepted) for report in reports}.values()):
         parts.append(f"The baseline accepts {accepted:,} more.")
@@ -108,7 +108,7 @@ def as_json(reports: Sequence[Report]) -> str:
             "line": finding.line,
             "message": finding.message,
             "other": finding.other and {"path": finding.other.path, "line": finding.other.line},
-            "fixable": finding.problem.mend is not None,
+            "fixable": finding.problem.auto_fix is not None,
         }
 
     return to_json({"findings": [with_tree(row(finding), finding.tree) for finding in _findings(reports)]})

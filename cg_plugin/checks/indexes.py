@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from cg_plugin.checks.example import CART, ROOT, TAX
 from cg_plugin.checks.items import is_misfiled, listed_paths, moved_by_hand
 from cg_plugin.checks.registry import Example, Run, builtin
-from cg_plugin.model import Entry, Item, Mend, Node, Problem, Tree
-from cg_plugin.record.header import split_title
-from cg_plugin.record.vocabulary import fold
+from cg_plugin.model import AutoFix, Entry, Item, Node, Problem, Tree
+from cg_plugin.parse.header import split_title
 from cg_plugin.sources import names
 from cg_plugin.text import shorten
 from cg_plugin.tree.entries import names_another, written_path
+from cg_plugin.vocabulary import fold
 
 _SECOND = "### [B2 Refund is a cent off](bugs/B2.md)\nStatus: Open"
 _TAX_ENTRY = "#### [Tax](Tax-module/index.md)"
@@ -53,8 +53,8 @@ def status_mismatch(run: Run) -> Iterator[Problem]:
         if entry.status and item.status and entry.status != item.status and not is_misfiled(item):
             at = entry.fields[0]
             message = f"The index says that {item.id} is {entry.status}, and the item says {item.status}."
-            mend = None if names_another(entry, item) else Mend("status", at, item.path)
-            yield Problem(at, message, f"Write {item.status} here.", item.where("status"), mend)
+            auto_fix = None if names_another(entry, item) else AutoFix("status", at, item.path)
+            yield Problem(at, message, f"Write {item.status} here.", item.where("status"), auto_fix)
 
 
 @builtin(
@@ -80,11 +80,13 @@ def unlisted_item(run: Run) -> Iterator[Problem]:
         if run.options.rules.get("duplicate-id") != "off" and ids[item.id.casefold()] > 1:
             continue
         index = (tree.node(item.node) or tree.unassigned or tree.root).location
-        mend = (
-            Mend(item.kind, index, item.path) if item.status and item.written_id in (None, item.id) else None
+        auto_fix = (
+            AutoFix(item.kind, index, item.path)
+            if item.status and item.written_id in (None, item.id)
+            else None
         )
         remedy = f"Add it under {item.kind.title()} in {index.path}."
-        yield Problem(item.location, f"No index lists {item.id}.", remedy, mend=mend)
+        yield Problem(item.location, f"No index lists {item.id}.", remedy, auto_fix=auto_fix)
 
 
 @builtin(
@@ -107,8 +109,8 @@ def missing_item(run: Run) -> Iterator[Problem]:
             seen.add(path)
             remedy = f"Did you mean {meant.path}?" if meant else ""
             message = f"'{shorten(entry.target or entry.title, 200)}' is listed, and there is no such item."
-            mend = moved_by_hand(entry, meant) if meant else None
-            yield Problem(entry, message, remedy, meant.location if meant else None, mend)
+            auto_fix = moved_by_hand(entry, meant) if meant else None
+            yield Problem(entry, message, remedy, meant.location if meant else None, auto_fix)
 
 
 @builtin(
@@ -132,7 +134,7 @@ def unlisted_child(run: Run) -> Iterator[Problem]:
             continue
         if listed.isdisjoint([(parent.id, path), (None, path), (parent.id, child.title)]):
             message = f"The child '{shorten(child.title)}' is not listed under Sub."
-            yield Problem(parent.location, message, "", child.location, Mend("sub", parent.location, path))
+            yield Problem(parent.location, message, "", child.location, AutoFix("sub", parent.location, path))
 
 
 @builtin(
@@ -209,7 +211,7 @@ def title_mismatch(run: Run) -> Iterator[Problem]:
             message = f"The entry says '{shorten(written)}', and the title is '{shorten(record.title)}'."
             unsure = entry.span is None or (isinstance(record, Item) and names_another(entry, record))
             yield Problem(
-                entry, message, "", record.location, None if unsure else Mend("title", entry, record.path)
+                entry, message, "", record.location, None if unsure else AutoFix("title", entry, record.path)
             )
 
 
@@ -229,5 +231,5 @@ def one_way_related(run: Run) -> Iterator[Problem]:
             continue
         if (other.id, node.id) not in related and other.id not in doubtful:
             message = f"'{shorten(other.title)}' does not list '{shorten(node.title)}' as Related in return."
-            mend = Mend("related", other.location, node.path)
-            yield Problem(entry, message, other=other.location, mend=mend)
+            auto_fix = AutoFix("related", other.location, node.path)
+            yield Problem(entry, message, other=other.location, auto_fix=auto_fix)

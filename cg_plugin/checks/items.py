@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG, TREE
 from cg_plugin.checks.graph import rings
 from cg_plugin.checks.registry import Example, Run, builtin, from_reader
-from cg_plugin.history.branches import twins_in
-from cg_plugin.model import CLOSED, STATUSES, Entry, Item, Location, Mend, Problem, Tree
-from cg_plugin.record.fields import bare
-from cg_plugin.record.header import split_title
-from cg_plugin.record.live import live
-from cg_plugin.record.vocabulary import fold, section_title
+from cg_plugin.history.published import items_sharing_an_id
+from cg_plugin.model import CLOSED, STATUSES, AutoFix, Entry, Item, Location, Problem, Tree
+from cg_plugin.parse.fields import bare
+from cg_plugin.parse.header import split_title
+from cg_plugin.parse.struck_out import without_struck_out
 from cg_plugin.sources import names
 from cg_plugin.text import shorten
 from cg_plugin.tree.entries import written_path
+from cg_plugin.vocabulary import fold, section_title
 
 invalid_status = from_reader(
     "invalid-status",
@@ -61,13 +61,13 @@ def id_mismatch(run: Run) -> Iterator[Problem]:
         if item.written_id not in (None, item.id):
             entries = (entry for node in run.tree.nodes_by_path.values() for _, entry in node.item_entries())
             lost = (entry for entry in entries if entry.refers == item.path and not entry.found)
-            mends = (
+            auto_fixes = (
                 moved_by_hand(entry, item)
                 for entry in lost
                 if names.stem(written_path(entry)) == item.written_id
             )
             message = f"The title says {item.written_id}, and the file's name says {item.id}."
-            yield Problem(item.location, message, mend=next(mends, None))
+            yield Problem(item.location, message, auto_fix=next(auto_fixes, None))
         elif (field := item.field("id")) and (written := split_title(bare(field.value), item.id)[0]) not in (
             None,
             item.id,
@@ -105,7 +105,7 @@ def kind_mismatch(run: Run) -> Iterator[Problem]:
                 yield Problem(entry, message, f"Move the entry under {listed.kind.title()}.", listed.location)
 
 
-def moved_by_hand(entry: Entry, item: Item) -> Mend | None:
+def moved_by_hand(entry: Entry, item: Item) -> AutoFix | None:
     """For an entry that leads nowhere, if it is surely that of this item under an earlier path."""
     old, (written_id, title) = written_path(entry), split_title(entry.title, item.id)
     # An entry that disagrees with its own link is mistyped.
@@ -113,7 +113,7 @@ def moved_by_hand(entry: Entry, item: Item) -> Mend | None:
         fold(title) == fold(item.title) or (names.stem(old) == item.id and not title)
     )
     is_path = names.folder_kind(old) == item.kind == names.folder_kind(item.path) and not old.startswith("..")
-    return Mend("moved", entry, item.path) if is_same and is_path and item.node is not None else None
+    return AutoFix("moved", entry, item.path) if is_same and is_path and item.node is not None else None
 
 
 def is_misfiled(item: Item) -> bool:
@@ -133,14 +133,14 @@ def listed_paths(tree: Tree) -> set[str | None]:
 )
 def duplicate_id(run: Run) -> Iterator[Problem]:
     """Two items share an id, usually because two branches took the same next number."""
-    shared = twins_in(run.tree)
+    shared = items_sharing_an_id(run.tree)
     listed = listed_paths(run.tree) if shared else set()
     for items in shared:
         first, *others = sorted(items, key=lambda item: item.path not in listed)
         for item in others:
             from shlex import quote
 
-            late = [each.path for each in (item, first) if each.path in run.history.latecomers]
+            late = [each.path for each in (item, first) if each.path in run.history.unpublished_duplicates]
             remedy = (
                 f"Run 'context-tree fix': it renumbers {late[0]}, which is not published yet."
                 if late
@@ -203,10 +203,10 @@ def closed_without_record(run: Run) -> Iterator[Problem]:
         present = {
             "cause" if item.kind == "bug" else "approach": (
                 4,
-                any(each.claim and live(each.claim.text) for each in item.attempts),
+                any(each.claim and without_struck_out(each.claim.text) for each in item.attempts),
             ),
             "test": (5, _is_tested(item)),
-            "conclusion": (4, bool(item.conclusion and live(item.conclusion.text))),
+            "conclusion": (4, bool(item.conclusion and without_struck_out(item.conclusion.text))),
         }
         absent = [name for name, (section, there) in present.items() if not there and section in item.parts]
         if absent:
@@ -215,9 +215,9 @@ def closed_without_record(run: Run) -> Iterator[Problem]:
 
 def _is_tested(item: Item) -> bool:
     tests = (test for attempt in item.attempts for test in attempt.tests)
-    return any(live(test.summary) or test.content or not _is_empty_file(test.file) for test in tests) or any(
-        item.part_at(section.line) == 5 for section in item.sections
-    )
+    return any(
+        without_struck_out(test.summary) or test.content or not _is_empty_file(test.file) for test in tests
+    ) or any(item.part_at(section.line) == 5 for section in item.sections)
 
 
 def _is_empty_file(path: str | None) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from cg_plugin.checks.example import BUG
 from cg_plugin.checks.registry import Example, Run, builtin
 from cg_plugin.model import CLOSED, Item, Problem
-from cg_plugin.proof.guards import Guard
-from cg_plugin.record.citations import cited_commits
+from cg_plugin.parse.citations import cited_commits
+from cg_plugin.proof.regression_tests import RegressionTest
 from cg_plugin.text import shorten
 
 _CONFIRMED = "Status: Confirmed"
@@ -39,14 +39,14 @@ def commit_not_found(run: Run) -> Iterator[Problem]:
                 yield Problem(field, f"The commit {name} of {attempt_id} is not in the repository.")
 
 
-def _guards(run: Run) -> Iterator[tuple[Item, str, Guard]]:
+def _guards(run: Run) -> Iterator[tuple[Item, str, RegressionTest]]:
     """Those of confirmed attempts, each with the words for it."""
-    for (path, attempt_id), guards in run.guards.items():
+    for (path, attempt_id), regression_tests in run.regression_tests.items():
         item = run.tree.items_by_path[path]
         if (attempt := item.attempt(attempt_id)) and attempt.status == "Confirmed":
             yield from (
                 (item, f"{shorten(g.test.text, 200)}, which guards {item.id}/{attempt_id},", g)
-                for g in guards
+                for g in regression_tests
             )
 
 

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from cg_plugin.history import History
 from cg_plugin.model import Attempt, Item, Problem, Tree
 from cg_plugin.options import Options
-from cg_plugin.proof.guards import Guards
+from cg_plugin.proof.regression_tests import RegressionTests
 from cg_plugin.setup import Setup
 from cg_plugin.tree.references import ItemAttempt, References
 
@@ -42,7 +42,7 @@ class Run:
     history: History
     options: Options
     code_root: Path | None = None
-    guards: Guards = field(default_factory=dict)
+    regression_tests: RegressionTests = field(default_factory=dict)
     # None for a tree that was loaded on its own.
     setup: Setup | None = None
     # Attempts that already have an error, by their item's path.

@@ -75,8 +75,8 @@ def _build(setup: Setup, language: str | None, output: Path) -> None:
             print_reports([snapshot.report])
             exit_with([snapshot.report])
         from cg_plugin.host.build import Begun
-        from cg_plugin.host.standalone import site_around
+        from cg_plugin.host.standalone import standalone_site
         from cg_plugin.plugin import SnapshotPlugin
 
-        with site_around(snapshot.tree, language) as site:
+        with standalone_site(snapshot.tree, language) as site:
             site.build(SnapshotPlugin(Begun(snapshot, groundwork(), progress)), output)

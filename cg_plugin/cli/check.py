@@ -19,7 +19,7 @@ from cg_plugin.disk.atomic import FileChange, write_all
 from cg_plugin.disk.plan import read_file
 from cg_plugin.errors import UsageError
 from cg_plugin.exposure import refuse_exposed_files
-from cg_plugin.history.staged import staged_overlay
+from cg_plugin.git.staged import staged_overlay
 from cg_plugin.options import BASELINE
 from cg_plugin.setup import Setup, repository_root, with_options
 from cg_plugin.snapshot import Depth, take_snapshot

@@ -14,9 +14,9 @@ from cg_plugin.cli.common import exit_with, print_reports, say, tree_argument
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
 from cg_plugin.text import count
-from cg_plugin.write.fix import mend
+from cg_plugin.write.fix import apply_fixes
+from cg_plugin.write.merge_resolution import MergeResolution, plan_resolution
 from cg_plugin.write.saving import editing
-from cg_plugin.write.settle import Settlement, settlement
 from cg_plugin.write.transaction import Transaction
 
 
@@ -42,11 +42,11 @@ def command(tree: str | None, config_file: str | None, dry_run: bool) -> None:
         mendable = {each.setup.folder: each for each in read if len(setups) == 1 or not each.tree.generated}
         snapshots = list(mendable.values())
         transactions = [Transaction(snapshot) for snapshot in snapshots]
-        settlements = [settlement(snapshot) for snapshot in snapshots]
-        settled = [each for each in settlements if each and (each.files or each.undecided)]
+        resolutions = [plan_resolution(snapshot) for snapshot in snapshots]
+        settled = [each for each in resolutions if each and (each.files or each.undecided)]
         carry_out(settled, dry_run)
         if dry_run:
-            tried = list(map(_dry_run, snapshots, settlements))
+            tried = list(map(_dry_run, snapshots, resolutions))
             say(
                 "\n".join(diff for diff, _ in tried if diff)
                 or "Nothing " + "else " * bool(settled) + "to mend."
@@ -56,8 +56,8 @@ def command(tree: str | None, config_file: str | None, dry_run: bool) -> None:
         if settled:
             snapshots = [take_snapshot(snapshot.setup, Depth.CHECKED) for snapshot in snapshots]
             transactions = [Transaction(snapshot) for snapshot in snapshots]
-        mended = sum(map(mend, transactions, (each.report for each in snapshots)))
-        files = sum(map(_commit, transactions, settlements))
+        mended = sum(map(apply_fixes, transactions, (each.report for each in snapshots)))
+        files = sum(map(_commit, transactions, resolutions))
     if files or not settled:
         say(f"Mended {count(mended, 'finding')} in {count(files, 'file')}." if files else "Nothing to mend.")
     reports = [
@@ -67,12 +67,12 @@ def command(tree: str | None, config_file: str | None, dry_run: bool) -> None:
     exit_with(reports)
 
 
-def carry_out(settlements: Sequence[Settlement], dry_run: bool = False) -> None:
+def carry_out(resolutions: Sequence[MergeResolution], dry_run: bool = False) -> None:
     """Ends the command if a person must decide."""
-    if undecided := [line for each in settlements for line in each.undecided]:
+    if undecided := [line for each in resolutions for line in each.undecided]:
         say("\n".join([*undecided, "Nothing was changed."]))
         raise SystemExit(1)
-    for each in settlements:
+    for each in resolutions:
         if note := each.diff() if dry_run else each.back_up():
             say(note)
         if not dry_run:
@@ -80,7 +80,7 @@ def carry_out(settlements: Sequence[Settlement], dry_run: bool = False) -> None:
         say("\n".join(each.done))
 
 
-def _dry_run(snapshot: Snapshot, settled: Settlement | None) -> tuple[str, Report]:
+def _dry_run(snapshot: Snapshot, settled: MergeResolution | None) -> tuple[str, Report]:
     """The diff of what is left to mend, and the findings, once a merge is settled in a copy."""
     setup = snapshot.setup
     with tempfile.TemporaryDirectory() as copy:
@@ -88,11 +88,11 @@ def _dry_run(snapshot: Snapshot, settled: Settlement | None) -> tuple[str, Repor
             settled.copy_to(Path(copy))
             snapshot = take_snapshot(replace(setup, folder=Path(copy).resolve()), Depth.CHECKED)
         transaction = Transaction(snapshot)
-        mend(transaction, snapshot.report)
+        apply_fixes(transaction, snapshot.report)
         return transaction.diff(setup.from_here()), transaction.report()
 
 
-def _commit(transaction: Transaction, settled: Settlement | None) -> int:
+def _commit(transaction: Transaction, settled: MergeResolution | None) -> int:
     """Returns how many files changed."""
     if changed := transaction.changed():
         if note := transaction.back_up():
@@ -104,4 +104,4 @@ def _commit(transaction: Transaction, settled: Settlement | None) -> int:
 
 
 def _unmendable(report: Report) -> Report:
-    return replace(report, findings=[finding for finding in report.findings if not finding.problem.mend])
+    return replace(report, findings=[finding for finding in report.findings if not finding.problem.auto_fix])

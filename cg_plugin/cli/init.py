@@ -11,11 +11,11 @@ import yaml
 
 from cg_plugin.cli.common import language_option, say
 from cg_plugin.cli.repository import WORKFLOWS, add_workflow, repository_url
+from cg_plugin.edits.new_files import index_text
 from cg_plugin.errors import NoTreeError, UsageError
 from cg_plugin.host.mkdocs_yml import read_config
 from cg_plugin.host.standalone import site_name, theme
 from cg_plugin.model import Language
-from cg_plugin.record.blank import index_text
 from cg_plugin.setup import repository_root
 from cg_plugin.site.locale import tree_language
 from cg_plugin.sources.discover import find_tree

@@ -17,10 +17,10 @@ from cg_plugin.model import Item, Location, Tree
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources.names import join
 from cg_plugin.text import nfc, shorten
+from cg_plugin.write.merge_resolution import plan_resolution
 from cg_plugin.write.new import next_id
 from cg_plugin.write.renumber import renumber
 from cg_plugin.write.saving import editing
-from cg_plugin.write.settle import settlement
 from cg_plugin.write.transaction import Transaction
 
 
@@ -70,7 +70,7 @@ def _settled_in_a_merge(snapshots: list[Snapshot], path: str) -> bool:
         folder = snapshot.setup.folder
         file = next((each for each in (Path(path).resolve(), folder / path) if each.is_file()), None)
         inside = file.relative_to(folder).as_posix() if file and file.is_relative_to(folder) else None
-        found = settlement(snapshot, inside) if inside and not snapshot.tree.generated else None
+        found = plan_resolution(snapshot, inside) if inside and not snapshot.tree.generated else None
         if found and found.merging and inside in found.renumbered:
             carry_out([found])
             return True

@@ -14,7 +14,7 @@ from urllib.parse import parse_qs, urlsplit
 from urllib.request import url2pathname
 
 from cg_plugin.cli.common import say
-from cg_plugin.history.git import GitError, run
+from cg_plugin.git.repository import GitError, run
 from cg_plugin.setup import repository_root
 from cg_plugin.site.remote import Remote, read_remote, web_address
 from cg_plugin.write.starters import NewFiles

@@ -72,7 +72,7 @@ def command(
 def _search(setups: dict[Card, Setup], text: str, limit: int) -> list[_Result]:
     # Not above: `context-tree --help` imports every command.
     from cg_plugin.search.index import Index
-    from cg_plugin.search.landing import landing, matching_line
+    from cg_plugin.search.passages import best_passage, matching_line
     from cg_plugin.search.query import read_query
     from cg_plugin.search.rank import rank
 
@@ -80,7 +80,7 @@ def _search(setups: dict[Card, Setup], text: str, limit: int) -> list[_Result]:
     hits, groups = rank(index, query)
     results = []
     for hit in hits[:limit]:
-        card, passage = index.cards[hit.card], landing(index, query, groups, hit)
+        card, passage = index.cards[hit.card], best_passage(index, query, groups, hit)
         name = hit.attempt or (passage.attempt if passage else "")
         attempt = card.item.attempt(name) if card.item and name else None
         line = matching_line(passage, groups) if passage else ""

@@ -30,5 +30,5 @@ def command(tree: str | None, config_file: str | None, dev_addr: str, lang: str 
     """
     trees = find_trees(tree, config_file)
     setup = trees.first()
-    with standalone.site_around(take_snapshot(setup, Depth.READ).tree, lang or trees.language) as site:
+    with standalone.standalone_site(take_snapshot(setup, Depth.READ).tree, lang or trees.language) as site:
         site.serve(setup, dev_addr)

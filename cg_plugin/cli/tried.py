@@ -14,7 +14,7 @@ from cg_plugin.cli.common import say, tree_option
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.digest import attempt_digest, conclusion_entry
 from cg_plugin.errors import UsageError
-from cg_plugin.history.since import FETCH
+from cg_plugin.history.since import FETCH_HINT
 from cg_plugin.model import Text
 from cg_plugin.setup import Setup, repository_root
 from cg_plugin.snapshot import Depth, Snapshot
@@ -63,7 +63,8 @@ def command(
         return _print_files(snapshots, paths, style)
     if any(each.history.is_shallow for each in snapshots):
         click.echo(
-            f"This clone is shallow, so an undone fix or a repeated change may be missed. {FETCH}", err=True
+            f"This clone is shallow, so an undone fix or a repeated change may be missed. {FETCH_HINT}",
+            err=True,
         )
     found = [
         (s.setup.label, each) for s in snapshots for each in tried_by_the_branch(s, _wanted(s.setup, paths))

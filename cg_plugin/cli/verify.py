@@ -7,10 +7,10 @@ import click
 from cg_plugin.cli.common import say, tree_option
 from cg_plugin.cli.trees import attempt_named, find_item, find_trees
 from cg_plugin.errors import UsageError
-from cg_plugin.history.git import GitError, open_repository
+from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.model import Attempt, Item
-from cg_plugin.proof.verify import Trial, Verification
-from cg_plugin.record.citations import cited_tests, verified_range
+from cg_plugin.parse.citations import cited_tests, verified_range
+from cg_plugin.proof.verify import ProofRun, Verification
 from cg_plugin.signals import interruptible
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
 from cg_plugin.sources.names import join
@@ -113,7 +113,7 @@ def _verification(snapshot: Snapshot, item: Item, attempt: Attempt, seconds: flo
     return Verification(git, commits.revisions, setup.code_prefix, fixed, seconds)
 
 
-def _told(trial: Trial, before: str, after: str) -> str:
+def _told(trial: ProofRun, before: str, after: str) -> str:
     if trial.flaw:
         return f"{(trial.before or trial.after).tail}\n\n{trial.command}: proves nothing: {trial.flaw}."
     if trial.before is None:

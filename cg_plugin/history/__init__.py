@@ -9,16 +9,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from cg_plugin.git.renames import later_names
+from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.history.changes import Change
 from cg_plugin.history.commits import Commits, Key, find_commits, missing_commits
-from cg_plugin.history.dates import Dates, Life, life_of
-from cg_plugin.history.git import GitError, open_repository
+from cg_plugin.history.dates import Dates, ItemHistory, item_history
 from cg_plugin.history.log import Log, fetch_log
-from cg_plugin.history.renames import later_names
 from cg_plugin.history.replay import replay
-from cg_plugin.history.since import FETCH, Since
+from cg_plugin.history.since import FETCH_HINT, Since
 from cg_plugin.model import Attempt, Item, Tree
-from cg_plugin.record.citations import cited_commits, citing_attempts
+from cg_plugin.parse.citations import cited_commits, citing_attempts
 from cg_plugin.setup import Setup
 from cg_plugin.sources.patterns import Matcher
 
@@ -26,7 +26,7 @@ from cg_plugin.sources.patterns import Matcher
 @dataclass(frozen=True)
 class History:
     # By the item's path. One that git does not know has none.
-    lives: Mapping[str, Life] = field(default_factory=dict)
+    by_item: Mapping[str, ItemHistory] = field(default_factory=dict)
     # The latest day first.
     changes: Sequence[Change] = ()
     # Why dates are missing, where the user can do something about it.
@@ -38,7 +38,7 @@ class History:
     renamed: Mapping[str, Sequence[str]] = field(default_factory=dict)
     since: Since | None = None
     # The paths of items that share their id with one that the default branch had first.
-    latecomers: frozenset[str] = frozenset()
+    unpublished_duplicates: frozenset[str] = frozenset()
     is_shallow: bool = False
 
     def dates(self, item: Item) -> Dates:
@@ -48,11 +48,11 @@ class History:
         """When it appeared, and when it was refuted."""
         return self._life(item).attempts[attempt.id]
 
-    def _life(self, item: Item) -> Life:
-        return self.lives.get(item.path) or life_of(item, None)
+    def _life(self, item: Item) -> ItemHistory:
+        return self.by_item.get(item.path) or item_history(item, None)
 
 
-class Asked(NamedTuple):
+class PendingHistory(NamedTuple):
     """git works on another core while Python reads the tree."""
 
     # The log; or why there is none, where that is worth saying.
@@ -60,7 +60,7 @@ class Asked(NamedTuple):
     later_names: Future[dict[str, list[str]]]
 
 
-def ask_git(setup: Setup) -> Asked:
+def start_reading_history(setup: Setup) -> PendingHistory:
     def ask_log() -> Log | str | None:
         try:
             return fetch_log(open_repository(str(setup.folder)), setup.options.authors)
@@ -73,7 +73,7 @@ def ask_git(setup: Setup) -> Asked:
         return later_names(found.repository) if isinstance(found, Log) and found.ancestry else {}
 
     pool = ThreadPoolExecutor(1)
-    asked = Asked(log := pool.submit(ask_log), pool.submit(ask_names))
+    asked = PendingHistory(log := pool.submit(ask_log), pool.submit(ask_names))
     pool.shutdown(wait=False)
     return asked
 
@@ -86,27 +86,27 @@ def cites_unknown_commits(tree: Tree) -> bool:
     return False
 
 
-def read_history(setup: Setup, tree: Tree, asked: Asked | None, excluded: Matcher) -> History:
+def read_history(setup: Setup, tree: Tree, asked: PendingHistory | None, excluded: Matcher) -> History:
     log = asked.log.result() if asked else None
     if not asked or not isinstance(log, Log):
         return History(
-            {item.path: life_of(item, None) for item in tree.items},
+            {item.path: item_history(item, None) for item in tree.items},
             notice=log if isinstance(log, str) else None,
         )
     # The versions of a working folder's files are not those of its items.
     log = log._replace(steps=[]) if tree.sources.is_working_folder else log
     present, deleted, named = replay(log, tree, excluded)
-    lives = {item.path: life_of(item, present.get(item.path)) for item in tree.items}
-    stories = (*(life.changes for life in lives.values()), deleted)
+    by_item = {item.path: item_history(item, present.get(item.path)) for item in tree.items}
+    stories = (*(life.changes for life in by_item.values()), deleted)
     changes = sorted((c for story in stories for c in story), key=lambda c: (c.day, c.place), reverse=True)
     is_shallow = bool(log.repository.cut_off)
-    notice = f"This clone is shallow, so older dates are left out. {FETCH}" if is_shallow else None
+    notice = f"This clone is shallow, so older dates are left out. {FETCH_HINT}" if is_shallow else None
     try:
         later = asked.later_names.result()
         commits = find_commits(log, tree, present, named, setup.in_repository)
     except GitError as error:
-        return History(lives, changes, f"No commits from git: {error}.", is_shallow=is_shallow)
-    return History(lives, changes, notice, commits, later, _renamed(setup, later), is_shallow=is_shallow)
+        return History(by_item, changes, f"No commits from git: {error}.", is_shallow=is_shallow)
+    return History(by_item, changes, notice, commits, later, _renamed(setup, later), is_shallow=is_shallow)
 
 
 def _renamed(setup: Setup, later: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from cg_plugin.model import Attempt, Item, is_over
-from cg_plugin.record.citations import cited_commits
+from cg_plugin.model import Attempt, Item, is_finished
+from cg_plugin.parse.citations import cited_commits
 
 
 class Commit(NamedTuple):
@@ -108,7 +108,7 @@ def compare(old: Item | None, new: Item | None) -> Iterator[Change]:
     yield from (change("removed", attempt=attempt_id) for attempt_id in earlier)
     if old and old.status and new.status and old.status != new.status:
         yield change("status", old=old.status, new=new.status)
-    elif not (old and old.status) and is_over(new.status):
+    elif not (old and old.status) and is_finished(new.status):
         yield change("closed", new=new.status)
 
 

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from cg_plugin.history.git import Repository, git_path
+from cg_plugin.git.repository import Repository, git_path, outside_the_tree
 from cg_plugin.history.log import Log
 from cg_plugin.history.replay import Version
 from cg_plugin.model import Attempt, Item, Tree
-from cg_plugin.record.citations import cited_commits, citing_attempts
+from cg_plugin.parse.citations import cited_commits, citing_attempts
 from cg_plugin.sources import names
 
 How = Literal["written", "named", "added"]
 # An item's path, and an attempt's id.
 Key = tuple[str, str]
-# Where a tree is the whole repository, what is its own.
-_OWN = ("**/bugs/**", "**/todos/**", "**/ideas/**", "**/index.md", "root_index.md")
 # git's modes for what has a blob, which a submodule has not.
 _FILES = ("100644", "100755", "120000")
 
 
-class Touched(NamedTuple):
+class ChangedFile(NamedTuple):
     # From the repository's root.
     path: str
     # None for a file that is no text, and in a partial clone.
@@ -39,7 +37,7 @@ class Revision(NamedTuple):
     # The first one.
     parent: str | None
     # Those outside the tree.
-    files: list[Touched]
+    files: list[ChangedFile]
 
 
 class Commits(NamedTuple):
@@ -149,12 +147,6 @@ def _existing(repository: Repository, written: Iterable[str]) -> dict[str, str]:
     return {name: row[0] for name, row in rows if row[1:2] == ["commit"]}
 
 
-def outside_the_tree(repository: Repository) -> Sequence[str]:
-    """For git: all files but the tree's."""
-    own = [f":(top,exclude,literal){repository.prefix}"] if repository.prefix else []
-    return (":(top)", *(own or (f":(top,exclude,glob,icase){each}" for each in _OWN)))
-
-
 def read_revisions(repository: Repository, hashes: Iterable[str]) -> dict[str, Revision]:
     given = "".join(f"{name}\n" for name in sorted(hashes)).encode()
     # To count lines, a partial clone would fetch each commit's files.
@@ -174,14 +166,14 @@ def read_revisions(repository: Repository, hashes: Iterable[str]) -> dict[str, R
     return found
 
 
-def _files(words: Iterator[bytes]) -> list[Touched]:
-    files: dict[str, Touched] = {}
+def _files(words: Iterator[bytes]) -> list[ChangedFile]:
+    files: dict[str, ChangedFile] = {}
     for word in filter(None, (each.lstrip(b"\n") for each in words)):
         if word[:1] == b":":
             old_mode, new_mode, old, new, status = word[1:].decode().split()
             blobs = (old if old_mode in _FILES else "", new if new_mode in _FILES else "")
             path = git_path([next(words) for _ in range(1 + status.startswith("R"))][-1])
-            files[path] = Touched(path, None, None, status == "D", blobs)
+            files[path] = ChangedFile(path, None, None, status == "D", blobs)
             continue
         added, removed, name = word.split(b"\t", 2)
         path = git_path(name or [next(words), next(words)][1])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cg_plugin.history.changes import Change
 from cg_plugin.history.replay import Version
-from cg_plugin.model import Attempt, Item, is_over
+from cg_plugin.model import Attempt, Item, is_finished
 
 _DATE = re.compile(r"(?<!\d)(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})(?!\d)日?")
 
@@ -24,7 +24,7 @@ class Dates(NamedTuple):
     since: str | None
 
 
-class Life(NamedTuple):
+class ItemHistory(NamedTuple):
     dates: Dates
     # For each attempt: when it appeared, and when it was refuted.
     attempts: dict[str, tuple[str | None, str | None]]
@@ -32,28 +32,30 @@ class Life(NamedTuple):
     changes: list[Change]
 
 
-def life_of(item: Item, version: Version | None) -> Life:
+def item_history(item: Item, version: Version | None) -> ItemHistory:
     """`version` is the item as it was last committed."""
-    closed = _written(item, "closed") if is_over(item.status) else None
+    closed = _written(item, "closed") if is_finished(item.status) else None
     opened, changed = _written(item, "date"), _written(item, "changed")
     if not version:
         attempts = {each.id: _attempt_days(each, None, []) for each in item.attempts}
-        return Life(Dates(opened, changed, closed, None), attempts, [])
+        return ItemHistory(Dates(opened, changed, closed, None), attempts, [])
     changes = [replace(c, id=item.id, title=item.title, path=item.path) for c in version.changes]
     changes, was = [change for change in changes if change.event != "cited"], version.item
     opening = next((change for change in changes if change.event == "opened"), None)
     statuses = [change for change in changes if change.event in ("status", "closed")]
-    closing = _last([change for change in statuses if is_over(change.new) and not is_over(change.old)])
+    closing = _last(
+        [change for change in statuses if is_finished(change.new) and not is_finished(change.old)]
+    )
     taken = _last([change for change in statuses if change.new == item.status]) or opening
     is_committed = was.status == item.status
     opened = _day(opened, opening)
-    closed = _day(closed, closing if is_committed and is_over(item.status) else None)
+    closed = _day(closed, closing if is_committed and is_finished(item.status) else None)
     attempts = {each.id: _attempt_days(each, was.attempt(each.id), changes) for each in item.attempts}
     since = taken.day if taken and is_committed else None
     if since and taken is opening:
         # It came into git with this status, which it did not have before its last attempt.
         since = max([since, *written_days(item)])
-    return Life(Dates(opened, changed or version.changed, closed, since), attempts, changes)
+    return ItemHistory(Dates(opened, changed or version.changed, closed, since), attempts, changes)
 
 
 def written_days(item: Item) -> list[str]:

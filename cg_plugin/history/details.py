@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from cg_plugin.history.changes import Change
-from cg_plugin.history.wording import where_they_part, without_layout
+from cg_plugin.history.text_comparison import first_difference, without_layout
 from cg_plugin.model import Attempt, Event, Item, Text
 from cg_plugin.sources.names import parent
 from cg_plugin.text import shorten
@@ -27,7 +27,7 @@ def details(old: Item, new: Item) -> Iterator[Change]:
     texts += [("claim", a.id, earlier.claim, a.claim) for a in new.attempts if (earlier := old.attempt(a.id))]
     for event, attempt_id, before, after in texts:
         if without_layout(_text(before)) != without_layout(_text(after)):
-            said, says = where_they_part(_text(before), _text(after), _WIDTH)
+            said, says = first_difference(_text(before), _text(after), _WIDTH)
             yield change(event, attempt=attempt_id, old=said, new=says)
     for each in _added(_events(old.events), _events(new.events)):
         yield change("event", new=shorten(each, _WIDTH))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cg_plugin.errors import UsageError
-from cg_plugin.history.git import GitError, Repository, open_repository
+from cg_plugin.git.repository import GitError, Repository, open_repository
 from cg_plugin.history.log import PLAIN
 from cg_plugin.sources import names
 

@@ -9,9 +9,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from cg_plugin.git.repository import GitError, Repository, git_path
 from cg_plugin.history.changes import Commit
-from cg_plugin.history.git import GitError, Repository, git_path
-from cg_plugin.history.naming import Ancestor, read_ancestry
+from cg_plugin.history.commit_messages import Ancestor, read_ancestry
 from cg_plugin.sources import names
 from cg_plugin.sources.secrets import mask_secrets
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from cg_plugin.history.log import Log
 from cg_plugin.model import Item
-from cg_plugin.record.item import is_record, read_item
+from cg_plugin.parse.item import is_record, read_item
 from cg_plugin.sources import names
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.limits import FILE_BYTES, RefusedError

@@ -16,9 +16,9 @@ from operator import is_, is_not
 from typing import NamedTuple
 
 from cg_plugin.history.changes import Change, Commit, citing, compare
+from cg_plugin.history.commit_messages import Namings
 from cg_plugin.history.identity import pair
 from cg_plugin.history.log import Log, Step
-from cg_plugin.history.naming import Namings
 from cg_plugin.history.old_items import ItemAt, parsing_ahead
 from cg_plugin.model import Item, Sources, Tree
 from cg_plugin.sources import names

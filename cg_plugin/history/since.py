@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from cg_plugin.errors import UsageError
-from cg_plugin.history.git import GitError, Repository, open_repository
+from cg_plugin.git.renames import later_names
+from cg_plugin.git.repository import GitError, Repository, open_repository
 from cg_plugin.history.identity import pair
 from cg_plugin.history.log import RECORDS, is_record_path
 from cg_plugin.history.old_items import old_item
-from cg_plugin.history.renames import later_names
 from cg_plugin.model import Item, Location, Tree
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.limits import RefusedError
@@ -20,7 +20,7 @@ from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.text import nfc
 from cg_plugin.tree.working import MAP, WorkingFolder, is_published
 
-FETCH = (
+FETCH_HINT = (
     "Fetch the history with 'git fetch --unshallow' (GitHub Actions: fetch-depth: 0; GitLab: GIT_DEPTH: 0)."
 )
 
@@ -117,7 +117,7 @@ def _files(item: Item) -> set[tuple[str, str]]:
 
 
 def _merge_base(repository: Repository, ref: str) -> str:
-    hint = f" This clone is shallow. {FETCH}" if repository.cut_off else ""
+    hint = f" This clone is shallow. {FETCH_HINT}" if repository.cut_off else ""
     try:
         commit = (
             repository.run("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()

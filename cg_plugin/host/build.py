@@ -21,7 +21,7 @@ from cg_plugin.checks.formats import as_text
 from cg_plugin.disk.journal import recover
 from cg_plugin.errors import UsageError
 from cg_plugin.exposure import refuse_exposed_files
-from cg_plugin.host import nav, neighbours
+from cg_plugin.host import nav, other_plugins
 from cg_plugin.host.clashes import refuse_clashes
 from cg_plugin.host.drawing import Drawing
 from cg_plugin.host.files import SiteFiles, included_trees
@@ -61,9 +61,9 @@ class Build:
     ) -> None:
         """`docs` is `docs_dir` as mkdocs.yml has it."""
         self.config, self.preview, self._origins = config, preview, Origins(config, docs)
-        self._is_translation = bool(neighbours.language_folder(config))
+        self._is_translation = bool(other_plugins.language_folder(config))
         # The build of the next language would end this one while some of its work still waits.
-        self._may_wait = preview is not None and not neighbours.builds_each_language(config)
+        self._may_wait = preview is not None and not other_plugins.builds_each_language(config)
         self.setups: list[Setup] = []
         # By the `mount` option.
         self.mounts: dict[str, Mount] = {}
@@ -208,7 +208,7 @@ class Build:
         with _naming_the_template():
             drawn = self._drawing.page(page.mount, page.plan)
             html = self._frames[page.mount].fit(drawn, page.file, safe_title(page.plan.title), context)
-            return neighbours.keep_spaces(html, self.config)
+            return other_plugins.keep_spaces(html, self.config)
 
     def write_files(self) -> None:
         if not (self.mounts and self._drawing):
@@ -264,7 +264,7 @@ class Build:
             gc.unfreeze()
 
 
-def _write_page(frames: Frames, site_dir: str, page: ours.Page, drawn: ours.Drawn) -> None:
+def _write_page(frames: Frames, site_dir: str, page: ours.Page, drawn: ours.RenderedPage) -> None:
     """As MkDocs would, for a tree at the root of a site that has no hooks."""
     file = File(f"{page.name}.md", None, site_dir, use_directory_urls=True)
     html = frames.fit(drawn, file, safe_title(page.title))

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from cg_plugin.site import Site, llms
-from cg_plugin.site.page import Drawn, Page
+from cg_plugin.site.page import Page, RenderedPage
 from cg_plugin.site.search_index import SearchIndex
 from cg_plugin.workers import Shared, workers_for
 
@@ -17,7 +17,7 @@ _A_TASK, A_SHARE, LARGE = 25, 150, 4000
 _SMALL = ("item", "node", "document", "shared-id")
 # By the `mount` option, each site with the HTML of its search box.
 Sites = Mapping[str, tuple[Site, str]]
-Write = Callable[[Page, Drawn], None]
+Write = Callable[[Page, RenderedPage], None]
 _Task = Callable[[Sites], Any]
 
 
@@ -42,7 +42,7 @@ class Drawing:
         self._has_index, self._is_indexing = index is not None, False
         # The task of each page that is still to come, and the pages that have come, by mount and name.
         self._coming: dict[tuple[str, str], tuple[int, Sequence[Page]]] = {}
-        self._drawn: dict[tuple[str, str], Drawn | None] = {}
+        self._drawn: dict[tuple[str, str], RenderedPage | None] = {}
         self._write = write
         self._writing: list[int] = []
         self._digests: dict[str, list[int]] = {}
@@ -83,7 +83,7 @@ class Drawing:
             self._shared.add_workers(1)
         return self._shared.result(number)
 
-    def page(self, mount: str, page: Page) -> Drawn:
+    def page(self, mount: str, page: Page) -> RenderedPage:
         if (mount, page.name) in self._coming:
             number, pages = self._coming[mount, page.name]
             for each, drawn in zip(pages, self._result(number), strict=True):
@@ -124,12 +124,12 @@ def _do(sites: Sites, task: _Task) -> Any:
     return task(sites)
 
 
-def _draw(mount: str, pages: Sequence[Page], sites: Sites) -> list[Drawn]:
+def _draw(mount: str, pages: Sequence[Page], sites: Sites) -> list[RenderedPage]:
     site, search_box = sites[mount]
     return site.draw(pages, search_box)
 
 
-def _draw_ahead(mount: str, pages: Sequence[Page], sites: Sites) -> Sequence[Drawn | None]:
+def _draw_ahead(mount: str, pages: Sequence[Page], sites: Sites) -> Sequence[RenderedPage | None]:
     """If one fails, each is drawn again when it is asked for, so that MkDocs names the right one."""
     try:
         return _draw(mount, pages, sites)

@@ -9,7 +9,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
 
 from cg_plugin.errors import NoTreeError
-from cg_plugin.host import nav, neighbours
+from cg_plugin.host import nav, other_plugins
 from cg_plugin.host.docs import Alias, HostFiles
 from cg_plugin.host.frame import SEARCH_PLUGINS
 from cg_plugin.host.mkdocs_yml import read_config
@@ -50,18 +50,18 @@ class SiteFiles:
                     f"left out the tree '{setup.name}' of {setup.config_file}. To publish it, list it in this site too."
                 )
         self._point_nav()
-        if not neighbours.builds_each_language(self._config):
+        if not other_plugins.builds_each_language(self._config):
             self._add(files)
 
     def step_aside(self, files: Files) -> None:
         """Before the plugins that run last."""
-        if neighbours.lists_every_page(self._config):
+        if other_plugins.lists_every_page(self._config):
             for file in (file for mount in self._mounts for file in mount.files):
                 if files.src_uris.get(file.src_uri) is file:
                     files.remove(file)
 
     def end(self, files: Files) -> None:
-        if neighbours.builds_each_language(self._config):
+        if other_plugins.builds_each_language(self._config):
             self._add(files)
         ours = {file.dest_uri: file for mount in self._mounts for file in mount.files}
         published = [
@@ -74,7 +74,7 @@ class SiteFiles:
         self.hosts = {file.dest_uri: file.src_uri for file in published}
         if taken := sorted(self.hosts.keys() & ours.keys()):
             raise clash(self.hosts[taken[0]])
-        if neighbours.lists_every_page(self._config):
+        if other_plugins.lists_every_page(self._config):
             for file in ours.values():
                 if file.src_uri not in files.src_uris:
                     files.append(file)
@@ -112,7 +112,7 @@ class SiteFiles:
 
 def included_trees(config: MkDocsConfig) -> Iterator[Setup]:
     """Yield the trees of the sites that monorepo includes."""
-    for path in neighbours.included_configs(config):
+    for path in other_plugins.included_configs(config):
         if included := read_config(path):
             for options in included.named:
                 try:

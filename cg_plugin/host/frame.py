@@ -20,10 +20,10 @@ from mkdocs.structure.toc import AnchorLink, TableOfContents
 from mkdocs.utils import get_relative_url, get_theme_dir, get_theme_names
 from mkdocs.utils.templates import TemplateContext
 
-from cg_plugin.host import neighbours
+from cg_plugin.host import other_plugins
 from cg_plugin.host.page import TEMPLATE
 from cg_plugin.site import TEMPLATES
-from cg_plugin.site.page import Drawn
+from cg_plugin.site.page import RenderedPage
 
 SEARCH_PLUGINS = ("search", "material/search")
 _SLOTS = {name: f"ctslot{name}x" for name in ("title", "bar", "sidebar", "content", "contents")}
@@ -79,7 +79,7 @@ class Frames:
         self._frames: dict[int, list[str]] = {}
         foreign = list(_foreign_templates(config))
         self._has_foreign = bool(foreign)
-        self._is_shared = not (neighbours.builds_each_language(config) or any(map(_PAGE.search, foreign)))
+        self._is_shared = not (other_plugins.builds_each_language(config) or any(map(_PAGE.search, foreign)))
 
     def __getstate__(self) -> dict[str, object]:
         """A spawned worker gets the frames that were prepared. The theme cannot be sent."""
@@ -91,7 +91,7 @@ class Frames:
         for depth in depths:
             self._frame(depth, None)
 
-    def fit(self, drawn: Drawn, file: File, title: str, context: Any = None) -> str:
+    def fit(self, drawn: RenderedPage, file: File, title: str, context: Any = None) -> str:
         """`context` is what MkDocs and the hooks give the theme, for a page that passes through them."""
         contents = (
             drawn.contents and f'<nav class="ct-contents" aria-labelledby="ct-top">{drawn.contents}</nav>'
@@ -120,8 +120,8 @@ class Frames:
         return self._frames[depth] if self._is_shared else None
 
     def _in_full(self, parts: dict[str, str], file: File, url: str, title: str, context: Any) -> str:
-        if neighbours.builds_each_language(self.config):
-            extra = {**self.config.extra, "alternate": neighbours.languages(self.config, url)}
+        if other_plugins.builds_each_language(self.config):
+            extra = {**self.config.extra, "alternate": other_plugins.languages(self.config, url)}
             self._settings = dict(self._settings, extra=extra)
         parts["title"] = unescape(title).translate(str.maketrans(_STAND_INS))
         html = self._draw(parts, file.src_uri, file.dest_uri, context)

@@ -13,11 +13,11 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 
 from cg_plugin.errors import UsageError
-from cg_plugin.host import neighbours
+from cg_plugin.host import other_plugins
 from cg_plugin.host.docs import Alias, HostFiles
 from cg_plugin.host.origins import Origins
 from cg_plugin.host.page import TreePage, safe_title
-from cg_plugin.site import ASSETS, Setting, Site, llms
+from cg_plugin.site import ASSETS, HostSettings, Site, llms
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.forge import Forge
 from cg_plugin.site.locale import Locale
@@ -36,7 +36,7 @@ class Mount:
     def __init__(self, snapshot: Snapshot, config: MkDocsConfig, origins: Origins) -> None:
         self.config, self.setup, self.options = config, snapshot.setup, snapshot.setup.options
         self.host = HostFiles(config, origins, snapshot.setup, snapshot.tree)
-        place = f"{neighbours.language_folder(config)}/{self.options.mount}".strip("/")
+        place = f"{other_plugins.language_folder(config)}/{self.options.mount}".strip("/")
         self.urls = Urls(place, config.use_directory_urls)
         self.catalog = Catalog(snapshot, self.urls, Locale(theme_language(config)), self.host.own_paths())
         self.pages = all_pages(self.catalog)
@@ -62,7 +62,7 @@ class Mount:
             if (url := address(os.path.normpath(self.setup.folder / path))) is not None
         }
         forge = Forge(self.options.repo_url or config.repo_url, self.options.branch or _branch(config))
-        setting = Setting(forge, config.site_url, [custom] if custom else [], elsewhere)
+        setting = HostSettings(forge, config.site_url, [custom] if custom else [], elsewhere)
         self.site = Site(self.catalog, self.pages, setting)
 
     def add_pages(self, files: Files, only_overview: bool) -> None:
@@ -86,7 +86,7 @@ class Mount:
         for file in self.files:
             if file.page and file.src_uri in titles:
                 file.page.title = titles[file.src_uri]
-        if neighbours.lists_files_itself(self.config):
+        if other_plugins.lists_files_itself(self.config):
             self.overview.file.inclusion, self.overview.file.page = InclusionLevel.INCLUDED, None
 
     def add_aliases(self, files: Files, withdrawn: dict[str, str]) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 
-from cg_plugin.host.neighbours import copied_folders
+from cg_plugin.host.other_plugins import copied_folders
 
 UNPUBLISHED = (InclusionLevel.EXCLUDED, InclusionLevel.DRAFT)
 

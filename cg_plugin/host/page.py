@@ -9,7 +9,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
-from cg_plugin.host.neighbours import page_meta
+from cg_plugin.host.other_plugins import page_meta
 from cg_plugin.site import page as ours
 
 TEMPLATE = "context-tree/finished.html"

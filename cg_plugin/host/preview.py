@@ -29,7 +29,7 @@ from cg_plugin.host.watch import Watcher
 from cg_plugin.memory import Sweeper
 from cg_plugin.setup import Setup
 from cg_plugin.text import printable
-from cg_plugin.tree.memo import Memo
+from cg_plugin.tree.cache import ReadCache
 
 _BLANK = "context-tree-blank.html"
 Application = Callable[[dict[str, Any], Any], Iterable[bytes]]
@@ -38,7 +38,7 @@ Application = Callable[[dict[str, Any], Any], Iterable[bytes]]
 class Preview:
     def __init__(self, is_dirty: bool) -> None:
         self._is_dirty, self._since = is_dirty, time.time_ns()
-        self.memos: defaultdict[Path, Memo] = defaultdict(Memo)
+        self.memos: defaultdict[Path, ReadCache] = defaultdict(ReadCache)
         # There once the server is. Until then pages are drawn as in any build.
         self.watcher: Watcher | None = None
         # A banner with what would have failed the build.

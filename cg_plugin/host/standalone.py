@@ -110,7 +110,7 @@ def _is_no_error(record: logging.LogRecord) -> bool:
 
 
 @contextmanager
-def site_around(tree: Tree, language: str | None) -> Iterator[Standalone]:
+def standalone_site(tree: Tree, language: str | None) -> Iterator[Standalone]:
     load_mkdocs()
     from mkdocs.exceptions import MkDocsException
 

@@ -12,13 +12,13 @@ from itertools import count, groupby, pairwise, takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from cg_plugin.git.patches import Line, Patch
+from cg_plugin.git.repository import GitError, Repository
 from cg_plugin.history import History
 from cg_plugin.history.commits import Commits, Revision
-from cg_plugin.history.git import GitError, Repository
-from cg_plugin.history.patches import Line, Patch
 from cg_plugin.model import Attempt
 from cg_plugin.proof.code_lines import code_lines, is_telling, unchanged
-from cg_plugin.proof.guards import is_test_file
+from cg_plugin.proof.regression_tests import is_test_file
 from cg_plugin.sources.names import is_within
 
 # How much of an attempt's change, by its characters, makes it the same change.

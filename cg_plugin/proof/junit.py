@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cg_plugin.errors import UsageError
-from cg_plugin.record.citations import JAVASCRIPT, CitedTest
+from cg_plugin.parse.citations import JAVASCRIPT, CitedTest
 from cg_plugin.text import code_path, nfc
 
 # "ambiguous": a test of its name failed, which may be another's.

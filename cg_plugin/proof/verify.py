@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cg_plugin.errors import UsageError
-from cg_plugin.history.commits import Revision, outside_the_tree
-from cg_plugin.history.git import Repository, environment
-from cg_plugin.proof.guards import Code, is_test_file
+from cg_plugin.git.repository import Repository, environment, outside_the_tree
+from cg_plugin.history.commits import Revision
+from cg_plugin.parse.citations import CitedTest
 from cg_plugin.proof.junit import Case, Outline, Result, bare_name, read_report, result_of
-from cg_plugin.record.citations import CitedTest
+from cg_plugin.proof.regression_tests import Code, is_test_file
 from cg_plugin.signals import uninterrupted
 from cg_plugin.sources.names import is_within, join
 from cg_plugin.sources.secrets import MASK, mask_secrets
@@ -53,7 +53,7 @@ class Outcome(NamedTuple):
     is_reached: bool
 
 
-class Trial(NamedTuple):
+class ProofRun(NamedTuple):
     # As it may be published.
     command: str
     after: Outcome
@@ -99,7 +99,7 @@ class Verification:
         between = self._git.line("rev-list", "--no-merges", span, "--", *outside_the_tree(self._git)).split()
         return [name for name in between if all(name != each.hash for each in self._revisions)]
 
-    def trials(self, tests: Sequence[CitedTest], command: Sequence[str]) -> Iterator[Trial]:
+    def trials(self, tests: Sequence[CitedTest], command: Sequence[str]) -> Iterator[ProofRun]:
         """One for each test. A command that has no place for one is run once, for all."""
         has_place = any(PLACE in word for word in command)
         runs = (
@@ -125,7 +125,7 @@ class Verification:
                             words, own, failed, cited | carried
                         )
                     shown = self._published(shlex.join(words), after, words)
-                    yield Trial(shown, passed, failed, flaw, sorted(carried))
+                    yield ProofRun(shown, passed, failed, flaw, sorted(carried))
 
     def _is_indexed(self, path: str) -> bool:
         return any(is_within(path, each) for each in self._fixed)

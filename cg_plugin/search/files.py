@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cg_plugin.memory import no_collection
+from cg_plugin.memory import gc_paused
 from cg_plugin.search import query, rank, words
 from cg_plugin.search.cards import Card
 from cg_plugin.search.index import WEIGHTS, Index, Numbers
@@ -47,7 +47,7 @@ class IndexFiles(NamedTuple):
         # After `--dirty`, an old index would still have what is now excluded.
         shutil.rmtree(self.folder, ignore_errors=True)
         os.makedirs(self.folder, exist_ok=True)
-        with no_collection():
+        with gc_paused():
             for name, data in _files(Index(self.cards), self.heads):
                 with open(f"{self.folder}/{name}", "wb") as file:
                     file.write(data)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cg_plugin.memory import no_collection
+from cg_plugin.memory import gc_paused
 from cg_plugin.search import words
 from cg_plugin.search.cards import HOSTS, SHEET_BYTES, Card, Level, Passage
 from cg_plugin.search.numbering import Numbering
@@ -69,7 +69,7 @@ class Index:
         self.owners: list[int] = []
         # For each passage: where it ends among the chunks, its sheet, and its level.
         self._passages = array("q")
-        with no_collection():
+        with gc_paused():
             self._chunks, self._distinct, batches = self._read()
             lists = [[each] if _is_mark(each) else words.terms(each) for each in self._distinct]
             self.terms = sorted({term for each in lists for term in each})

@@ -27,7 +27,7 @@ from cg_plugin.site.environment import USUAL, make_environment
 from cg_plugin.site.forge import Forge
 from cg_plugin.site.linking import Links
 from cg_plugin.site.locale import KIND_TITLES
-from cg_plugin.site.page import Drawn, Page
+from cg_plugin.site.page import Page, RenderedPage
 from cg_plugin.site.pages import KINDS
 from cg_plugin.site.paths import path_code
 from cg_plugin.site.proof import Proofs, how_sure
@@ -44,7 +44,7 @@ _DIAGRAM = re.compile(r"(?:```|~~~)[ {.]*(?i:mermaid)")
 
 
 @dataclass(frozen=True)
-class Setting:
+class HostSettings:
     """What the site that hosts the pages decides."""
 
     forge: Forge
@@ -57,7 +57,7 @@ class Setting:
 class Site:
     """Draws any page, in any order. It remembers finished parts, and nothing that changes a page."""
 
-    def __init__(self, catalog: Catalog, pages: Sequence[Page], setting: Setting) -> None:
+    def __init__(self, catalog: Catalog, pages: Sequence[Page], setting: HostSettings) -> None:
         self.catalog, self.pages, self.setting = catalog, pages, setting
         self.snapshot, self.urls, self.locale = catalog.snapshot, catalog.urls, catalog.locale
         self.links = Links(catalog, setting.forge, setting.elsewhere)
@@ -85,12 +85,12 @@ class Site:
         encoded = "&".join([f"{name}={_quote(value)}" for name, value in query.items() if value])
         return self.urls.page(f"{kind}s" if kind else "items/index") + (f"?{encoded}" if encoded else "")
 
-    def draw(self, pages: Sequence[Page], search_box: str) -> list[Drawn]:
+    def draw(self, pages: Sequence[Page], search_box: str) -> list[RenderedPage]:
         """All their values first: a step's code then stays in the processor's cache, which saves a tenth."""
         values = [KINDS[page.kind].context(self, page) for page in pages]
         return [self._draw(page, each, search_box) for page, each in zip(pages, values, strict=True)]
 
-    def _draw(self, page: Page, values: dict[str, Any], search_box: str) -> Drawn:
+    def _draw(self, page: Page, values: dict[str, Any], search_box: str) -> RenderedPage:
         home = self.catalog.nodes[page.home] if page.home else None
         html = self._template(page.kind).render({"page": page, "home": home, **values})
         content, _, contents = html.partition("<!--contents-->")
@@ -104,7 +104,7 @@ class Site:
         content += f'<script src="{self.urls.file(f"{ASSETS}/page.js")}" defer></script>{search_box}'
         way_up = self.urls.way_up(page.name)
         bar, sidebar = self._bar(page.under or page.name), self._sidebar(home)
-        return Drawn(
+        return RenderedPage(
             _placed(bar, way_up),
             _placed(sidebar, way_up),
             content.replace(MOUNT, way_up),
@@ -145,7 +145,7 @@ class Site:
 
     def _draw_marks(self, view: ItemView) -> Markup:
         """The attributes of an item's row, which the filters read."""
-        life, own = self.snapshot.history.lives.get(view.item.path), rows.own_values(view.item)
+        life, own = self.snapshot.history.by_item.get(view.item.path), rows.own_values(view.item)
         marks = {
             "node": view.home.first,
             "status": view.item.status or "None",

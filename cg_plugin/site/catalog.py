@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from cg_plugin.model import Attempt, CodeRef, Item, Node
-from cg_plugin.record.citations import citing_attempts
+from cg_plugin.parse.citations import citing_attempts
 from cg_plugin.search.similar import Similar
 from cg_plugin.site.attachments import Attachments
 from cg_plugin.site.code_files import CodeFile, code_files

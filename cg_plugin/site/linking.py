@@ -10,11 +10,11 @@ from html import escape
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+from cg_plugin.markdown.link_syntax import IMAGES, is_relative
 from cg_plugin.model import CodeRef, Item, Location
-from cg_plugin.record.code_index import PLACE, code_ref
-from cg_plugin.record.links import IMAGES, is_relative
-from cg_plugin.record.prose import definitions_of
-from cg_plugin.record.reference import Reference, ReferenceParser
+from cg_plugin.parse.code_index import PLACE, code_ref
+from cg_plugin.parse.prose import definitions_of
+from cg_plugin.parse.reference import Reference, ReferenceParser
 from cg_plugin.site.attachments import PICTURE
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.forge import Forge
@@ -27,7 +27,7 @@ from cg_plugin.text import unescape
 _EXTERNAL = re.compile(r"(?:https?://|mailto:|ftp://)[^\x00-\x1f]+$", re.IGNORECASE)
 
 if TYPE_CHECKING:
-    from cg_plugin.record.markdown.scope import Definitions
+    from cg_plugin.markdown.scope import Definitions
 
 
 class Links:

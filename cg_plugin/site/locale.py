@@ -9,12 +9,12 @@ from pathlib import Path
 from jinja2.ext import Extension
 from markupsafe import Markup, escape
 
+from cg_plugin.markdown.link_syntax import code_spans
 from cg_plugin.model import Item, Language, Node, Tree
-from cg_plugin.record.links import code_spans
-from cg_plugin.record.vocabulary import status_word
 from cg_plugin.site.compiling import safe
 from cg_plugin.site.paths import with_breaks
 from cg_plugin.text import has_han, shorten
+from cg_plugin.vocabulary import status_word
 
 _STATUS_WORDS = {"InProgress": "In progress", "WontFix": "Won't fix"}
 _CONSTANT = re.compile(r"""(?<![\w.])t\((["'])([^"'|]+)\1\)""")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from html import escape
 from typing import TYPE_CHECKING
 
-from cg_plugin.record.prose import MARKUP, is_plain, running_text
+from cg_plugin.parse.prose import MARKUP, is_plain, running_text
 from cg_plugin.site.code_block import code_block
 from cg_plugin.site.linking import Linker
 from cg_plugin.site.paths import code_span, with_breaks
@@ -47,7 +47,7 @@ def render(text: str, linker: Linker, document: bool = False, places: Mapping[in
     # The usual evidence, a line and a fence, needs no parser either.
     if (usual := _LINE_AND_FENCE.fullmatch(text)) and is_plain(usual[1]) and not places:
         return f"{render(usual[1], linker)}\n{code_block(usual[3], usual[2])}"
-    from cg_plugin.record.markdown import parse
+    from cg_plugin.markdown.parser import parse
 
     blocks = _Blocks(parse(text, linker.definitions, document), linker, document)
     return "".join(blocks.html(Places(text, places) if places else None)).rstrip("\n")

@@ -23,7 +23,7 @@ class Page(NamedTuple):
     source: str | None = None
 
 
-class Drawn(NamedTuple):
+class RenderedPage(NamedTuple):
     """The parts of a page that a theme's frame has places for."""
 
     bar: str

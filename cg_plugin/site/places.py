@@ -21,7 +21,7 @@ class Places:
     """Hands out each anchor once, as the text's blocks are drawn in order."""
 
     def __init__(self, text: str, names: Mapping[int, str]) -> None:
-        from cg_plugin.record.markdown.blocks import fences_on_their_own
+        from cg_plugin.markdown.blocks import fences_on_their_own
 
         lines, done, parsed = text.split("\n"), 0, 0
         self._waiting: deque[tuple[int, str]] = deque()

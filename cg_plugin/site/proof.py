@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cg_plugin.history.commits import Commits, Revision, Touched
+from cg_plugin.history.commits import ChangedFile, Commits, Revision
 from cg_plugin.model import Attempt, CodeRef, Field, Item
-from cg_plugin.proof.guards import Guard
-from cg_plugin.record.citations import citation_key, cited_tests, is_only_citations, verified_range
+from cg_plugin.parse.citations import citation_key, cited_tests, is_only_citations, verified_range
+from cg_plugin.proof.regression_tests import RegressionTest
 from cg_plugin.site.forge import Forge
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources.names import is_within
@@ -15,7 +15,7 @@ from cg_plugin.sources.names import is_within
 
 class Proof(NamedTuple):
     commits: Commits | None
-    guards: list[Guard]
+    regression_tests: list[RegressionTest]
     # The revisions at which its tests failed, and passed.
     verified: tuple[str, str] | None
 
@@ -38,13 +38,16 @@ class Proofs:
 
     def of(self, item: Item, attempt: Attempt) -> Proof | None:
         key, verified = (item.path, attempt.id), _verified(attempt)
-        commits, guards = self._snapshot.history.commits.get(key), self._snapshot.guards.get(key, [])
-        return Proof(commits, guards, verified) if commits or guards or verified else None
+        commits, regression_tests = (
+            self._snapshot.history.commits.get(key),
+            self._snapshot.regression_tests.get(key, []),
+        )
+        return Proof(commits, regression_tests, verified) if commits or regression_tests or verified else None
 
-    def file_url(self, revision: Revision, file: Touched) -> str | None:
+    def file_url(self, revision: Revision, file: ChangedFile) -> str | None:
         return self._forge.file(file.path, revision=revision.parent if file.is_deleted else revision.hash)
 
-    def test_url(self, guard: Guard) -> str | None:
+    def test_url(self, guard: RegressionTest) -> str | None:
         path = guard.file or ("" if guard.is_missing else guard.test.path)
         line = str(guard.line) if guard.line else None
         return self._forge.file(self._snapshot.setup.in_repository(path), line) if path else None

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from cg_plugin.history.changes import Change
 from cg_plugin.history.dates import written_days
-from cg_plugin.model import Item, is_over
-from cg_plugin.record.fields import bare
-from cg_plugin.record.links import LINK
+from cg_plugin.markdown.link_syntax import LINK
+from cg_plugin.model import Item, is_finished
+from cg_plugin.parse.fields import bare
 from cg_plugin.site.proof import how_sure
 from cg_plugin.site.views import ItemView
 from cg_plugin.text import natural, shorten
@@ -74,8 +74,8 @@ def _key(name: str) -> str:
 
 def turn(change: Change) -> str:
     """`opened`, `closed` or `reopened`; for any other change, `changed`."""
-    if change.event in ("status", "closed") and is_over(change.new) != is_over(change.old):
-        return "closed" if is_over(change.new) else "reopened"
+    if change.event in ("status", "closed") and is_finished(change.new) != is_finished(change.old):
+        return "closed" if is_finished(change.new) else "reopened"
     return "opened" if change.event == "opened" else "changed"
 
 

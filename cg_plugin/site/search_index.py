@@ -6,7 +6,7 @@ import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from cg_plugin.memory import no_collection
+from cg_plugin.memory import gc_paused
 from cg_plugin.search.cards import Card, item_card
 from cg_plugin.search.files import IndexFiles
 from cg_plugin.site import search_cards
@@ -40,7 +40,7 @@ class SearchIndex:
             cards.append([card for card, _ in found])
             heads.extend(head for _, head in found)
 
-        with no_collection():
+        with gc_paused():
             for catalog in self.catalogs:
                 cards += made or [[item_card(view.item) for view in catalog.items.values()]]
                 heads += search_cards.item_heads(catalog, several)

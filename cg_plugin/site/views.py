@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from cg_plugin.history.dates import Dates
 from cg_plugin.model import ACTIVE, CLOSED, STATUSES, Document, Item, Node
-from cg_plugin.record.planning import Priority, priority_of
+from cg_plugin.parse.planning import Priority, priority_of
 from cg_plugin.site.locale import Locale
 
 _ORDER = (*ACTIVE, *CLOSED, "Accepted", *STATUSES["bug"], "Cancelled", "Rejected", None)

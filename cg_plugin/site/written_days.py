@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from cg_plugin.history.dates import day_in, only_day
-from cg_plugin.model import Attempt, Field, Item, is_over
-from cg_plugin.record.vocabulary import EMPTY
+from cg_plugin.model import Attempt, Field, Item, is_finished
+from cg_plugin.vocabulary import EMPTY
 
 
 def other_fields(owner: Item | Attempt) -> list[Field]:
     """The fields that the page does not already show in full in a place of their own."""
     if isinstance(owner, Item):
-        keys = ["date", "changed", *["closed"] * is_over(owner.status)]
+        keys = ["date", "changed", *["closed"] * is_finished(owner.status)]
     else:
         keys = ["date", *["refuted_on"] * (owner.status == "Refuted")]
     return [

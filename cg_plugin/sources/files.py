@@ -98,7 +98,7 @@ class Files:
         files: list[str] = []
         folders: list[str] = []
         self.folders[folder] = files, folders
-        with self.guard(folder or "."):
+        with self.reporting_errors(folder or "."):
             if depth > limits.FOLDER_DEPTH:
                 message = f"Folders nest past the limit of {limits.FOLDER_DEPTH} levels."
                 raise RefusedError(message, "Move the deepest ones up.")
@@ -149,7 +149,7 @@ class Files:
         """Whether to list a symbolic link, a pipe or a device. One that is refused is not missing."""
         target = os.path.realpath(real)
         inside = os.path.relpath(target, self.root).split(os.sep)
-        with self.guard(path):
+        with self.reporting_errors(path):
             if inside[0] == "..":
                 raise RefusedError("This symbolic link leaves the tree.", "Put the file itself in the tree.")
             if os.path.isdir(target):
@@ -166,7 +166,7 @@ class Files:
         self.problems.setdefault(rule, []).append(problem)
 
     @contextmanager
-    def guard(self, path: str) -> Iterator[None]:
+    def reporting_errors(self, path: str) -> Iterator[None]:
         """Turn a refusal into the file's only finding."""
         try:
             yield

@@ -13,12 +13,12 @@ _INVISIBLE = re.compile(
 _SPACES = re.compile("[\xa0\u2007\u202f\u3000]")
 
 
-def tidy(line: str) -> str:
+def strip_invisible(line: str) -> str:
     """The line with no invisible characters, and ordinary spaces."""
     return _SPACES.sub(" ", _INVISIBLE.sub("", line))
 
 
-def untidy_span(line: str, start: int, end: int) -> tuple[int, int]:
+def original_span(line: str, start: int, end: int) -> tuple[int, int]:
     """The columns of `line` at which this stretch of `tidy(line)` stands."""
     for match in _INVISIBLE.finditer(line):
         if match.start() <= start:

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from cg_plugin.errors import UsageError
-from cg_plugin.memory import no_collection
+from cg_plugin.memory import gc_paused
 from cg_plugin.model import KINDS, Item, Node, Tree
 from cg_plugin.options import ExcludePattern, read_options
-from cg_plugin.record.fields import Problems
-from cg_plugin.record.item import ReadItem, is_record, read_item
+from cg_plugin.parse.fields import Problems
+from cg_plugin.parse.item import ReadItem, is_record, read_item
 from cg_plugin.sources import names
 from cg_plugin.sources.discover import find_tree, is_working_folder
 from cg_plugin.sources.exclusion import unmatched_patterns, unmatched_problem
@@ -21,12 +21,12 @@ from cg_plugin.sources.patterns import matcher
 from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.text import natural
 from cg_plugin.tree.ahead import Ahead, reading_ahead
+from cg_plugin.tree.cache import ReadCache
+from cg_plugin.tree.documents import read_documents
 from cg_plugin.tree.entries import join_items, join_nodes
 from cg_plugin.tree.evidence import EvidenceFiles
 from cg_plugin.tree.generated import NodeMap, watch_manifest
 from cg_plugin.tree.layout import Layout
-from cg_plugin.tree.memo import Memo
-from cg_plugin.tree.others import read_others
 from cg_plugin.tree.reconcile import compare_map
 from cg_plugin.tree.working import MAP, WorkingFolder, is_published
 
@@ -44,7 +44,7 @@ def load_tree(
     `{"pattern": ..., "optional": True}`.
     """
     options = read_options({"exclude": exclude, "encoding": encoding})
-    with no_collection():
+    with gc_paused():
         tree = read_tree(find_tree(path), options.exclude, options.encoding)
     refuse_unmatched_patterns(tree)
     return tree
@@ -61,7 +61,7 @@ def read_tree(
     folder: Path,
     exclude: Sequence[ExcludePattern] = (),
     encoding: str | None = None,
-    memo: Memo | None = None,
+    memo: ReadCache | None = None,
     overlay: Mapping[str, bytes | None] | None = None,
     meanwhile: Callable[[], object] | None = None,
     spans: bool = True,
@@ -90,7 +90,7 @@ def read_tree(
     join_items(layout, items, problems)
     for rule, problem in problems:
         files.report(rule, problem)
-    documents = read_others(layout, items, evidence.finish(items))
+    documents = read_documents(layout, items, evidence.finish(items))
     compare_map(layout, node_map)
     return Tree.model_construct(
         generated="manifest.json" in files.paths,
@@ -109,7 +109,7 @@ def _read_working_folder(
     files = Files(str(folder), lambda path: not is_published(path) or excluded(path), encoding, overlay)
     texts = {path: text for path in files.paths if path != MAP and (text := files.text(path)) is not None}
     if MAP in files.paths:
-        with files.guard(MAP):
+        with files.reporting_errors(MAP):
             texts[MAP] = files.decoded(MAP, files.content(MAP))
             files.texts[MAP] = mask_secrets(texts[MAP])[0]
     found = WorkingFolder(texts, excluded)
@@ -145,7 +145,7 @@ def _read_items(layout: Layout, problems: Problems, ahead: Ahead) -> Iterator[It
 
 def _read_item(files: Files, path: str) -> ReadItem | None:
     if (kind := names.folder_kind(path)) and (source := files.text(path)) is not None:
-        with files.guard(path):
+        with files.reporting_errors(path):
             return read_item(path, source, kind)
     return None
 

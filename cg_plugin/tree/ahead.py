@@ -8,14 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from cg_plugin.record.evidence import ReadEvidence, read_evidence
-from cg_plugin.record.item import ReadItem, read_item
+from cg_plugin.parse.evidence import ReadEvidence, read_evidence
+from cg_plugin.parse.item import ReadItem, read_item
 from cg_plugin.sources import names
 from cg_plugin.sources.decode import as_text, decode
 from cg_plugin.sources.files import Files, read_bytes
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.sources.secrets import mask_secrets
-from cg_plugin.tree.memo import Memo, Read
+from cg_plugin.tree.cache import Read, ReadCache
 from cg_plugin.workers import Shared, workers_for
 
 # In files. Evidence is quick to read, but may be long logs, and a task's result is copied as it travels.
@@ -50,7 +50,7 @@ class Ahead:
 
 
 @contextmanager
-def reading_ahead(files: Files, memo: Memo | None, spans: bool) -> Iterator[Ahead]:
+def reading_ahead(files: Files, memo: ReadCache | None, spans: bool) -> Iterator[Ahead]:
     """All has arrived when the block has ended."""
     # A link that leaves the tree is refused already.
     skipped = {*files.overlay, *files.unreadable}

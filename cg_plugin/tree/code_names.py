@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cg_plugin.model import Attempt, CodeRef, Document, Item, Location, Node, Tree
-from cg_plugin.record.code_index import places_in
+from cg_plugin.parse.code_index import places_in
 
 _ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")
 _ELIDED = re.compile(r"(?:^|(?<=/))(?:…|\.\.\.)/")

@@ -9,13 +9,13 @@ import re
 from collections import defaultdict
 
 from cg_plugin.model import KINDS, Entry, Item, Node, Text
-from cg_plugin.record.fields import Problems, check_status, read_status
-from cg_plugin.record.header import split_title
-from cg_plugin.record.near_misses import unread
-from cg_plugin.record.vocabulary import fold
+from cg_plugin.parse.fields import Problems, check_status, read_status
+from cg_plugin.parse.header import split_title
+from cg_plugin.parse.near_misses import unread
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files, candidates
 from cg_plugin.tree.layout import Layout
+from cg_plugin.vocabulary import fold
 
 _DASH = re.compile(r" (?:--?|[–—|]) |——")
 

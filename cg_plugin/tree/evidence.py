@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections import Counter
 
+from cg_plugin.markdown.link_syntax import is_image
 from cg_plugin.model import Evidence, Item, Link, Location, Problem
-from cg_plugin.record.evidence import ReadEvidence, read_evidence
-from cg_plugin.record.links import is_image
+from cg_plugin.parse.evidence import ReadEvidence, read_evidence
 from cg_plugin.sources import limits, names
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.files import Files, candidates
@@ -108,7 +108,7 @@ def _read(files: Files, path: str, owner: str) -> ReadEvidence:
         if path.lower().endswith(_FOLDED):
             return ReadEvidence(owner, files.texts.get(path, "").rstrip() or None)
     elif (source := files.text(path)) is not None:
-        with files.guard(path):
+        with files.reporting_errors(path):
             return read_evidence(path, source, owner)
     return ReadEvidence(owner, None)
 
@@ -117,7 +117,7 @@ def attach(files: Files, path: str) -> None:
     """Mark a file for publishing as it is. If it holds text, that is searched for secrets."""
     if path in files.attachments or path in files.unreadable or path in names.BOOKKEEPING:
         return
-    with files.guard(path):
+    with files.reporting_errors(path):
         if not path.lower().endswith(MEDIA):
             data = files.content(path)
             try:

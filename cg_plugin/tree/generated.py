@@ -75,7 +75,7 @@ def _load(files: Files, path: str, key: str, required: tuple[str, ...]) -> dict[
     text = files.text(path) if path in files.paths else None
     if text is None:
         return None
-    with files.guard(path):
+    with files.reporting_errors(path):
         if marker := re.search(r"^<{7} ", text, re.MULTILINE):
             line = text.count("\n", 0, marker.start()) + 1
             raise RefusedError("A merge left conflict markers here.", _REGENERATE, line, "merge-conflict")

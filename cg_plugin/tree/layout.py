@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Literal
 
 from cg_plugin.model import Location, Node, Problem, make_node
-from cg_plugin.record.index import IndexReader
+from cg_plugin.parse.index import IndexReader
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files
 from cg_plugin.text import natural, nfc
+from cg_plugin.tree.cache import ReadCache
 from cg_plugin.tree.generated import NodeMap
-from cg_plugin.tree.memo import Memo
 
 ROOT_ID = "root"
 
@@ -18,7 +18,7 @@ ROOT_ID = "root"
 class Layout:
     """`nodes` is by folder, each parent before its children."""
 
-    def __init__(self, files: Files, node_map: NodeMap, memo: Memo | None) -> None:
+    def __init__(self, files: Files, node_map: NodeMap, memo: ReadCache | None) -> None:
         self._open = memo.index_reader if memo else IndexReader
         self.files, self.map = files, node_map
         self.nodes: dict[str, Node] = {}
@@ -81,7 +81,7 @@ class Layout:
 
     def _reader(self, path: str) -> IndexReader | None:
         if path not in self._readers and (text := self.files.text(path)) is not None:
-            with self.files.guard(path):
+            with self.files.reporting_errors(path):
                 self._readers[path] = self._open(path, text)
         return self._readers.get(path)
 

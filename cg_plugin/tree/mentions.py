@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from cg_plugin.model import Document, Item, Node, Tree
-from cg_plugin.record.prose import definitions_of, is_plain, running_text
-from cg_plugin.record.reference import ReferenceParser
+from cg_plugin.parse.prose import definitions_of, is_plain, running_text
+from cg_plugin.parse.reference import ReferenceParser
 from cg_plugin.tree.texts import attempt_texts, evidence_texts, item_texts
 
 # A node stands for its memory.
@@ -84,7 +84,7 @@ def _in_prose(tree: Tree, parser: ReferenceParser, source: Source, file: str) ->
         if is_plain(text):
             yield from (path for path, _ in others(text))
             continue
-        from cg_plugin.record.markdown import parse
+        from cg_plugin.markdown.parser import parse
 
         for block in parse(text, definitions_of(tree.sources.texts.get(file, "")), near is None):
             tokens = block.children or []

@@ -22,16 +22,16 @@ from cg_plugin.model import (
     Problem,
     Text,
 )
-from cg_plugin.record.bug_files import BugFiles, read_bug_files
-from cg_plugin.record.code_index import code_ref
-from cg_plugin.record.fields import Problems, check_status
-from cg_plugin.record.reference import read_attempts
-from cg_plugin.record.vocabulary import EMPTY, fold
+from cg_plugin.parse.bug_files import BugFiles, read_bug_files
+from cg_plugin.parse.code_index import code_ref
+from cg_plugin.parse.fields import Problems, check_status
+from cg_plugin.parse.reference import read_attempts
 from cg_plugin.sources import names
+from cg_plugin.sources.json_with_lines import JsonObject, JsonString, load
 from cg_plugin.sources.limits import RefusedError
-from cg_plugin.sources.placed_json import Object, Words, load
 from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.text import has_han, natural
+from cg_plugin.vocabulary import EMPTY, fold
 
 MAP = "map.json"
 _STATUSES: dict[str, dict[str, str]] = {
@@ -59,21 +59,21 @@ class WorkingFolder:
         # The path that each item would have as a file, whether it is excluded or not.
         self.item_paths = Counter[str]()
         try:
-            self._read_map(load(texts[MAP]) if MAP in texts else Object({"root": Object()}))
+            self._read_map(load(texts[MAP]) if MAP in texts else JsonObject({"root": JsonObject()}))
         except RefusedError as error:
             self.problems = [(error.rule, Problem(Location(MAP, error.line), error.message, error.remedy))]
             self.nodes, self.items = {}, []
-            self._node(Object(), None)
+            self._node(JsonObject(), None)
         else:
             with_a_file = {name for name, files in self._files.items() if files.location.path != MAP}
             for name in sorted(with_a_file - {item.id for item in self.items if item.kind == "bug"}):
-                self._item("bug", Object({"id": name}), self._files[name].value("node"), 0)
+                self._item("bug", JsonObject({"id": name}), self._files[name].value("node"), 0)
         self.items.sort(key=lambda item: (KINDS.index(item.kind), natural(item.id)))
         is_lost = any(item.node is None for item in self.items)
         self.unassigned = _blank_node("unassigned", "unassigned", "Unassigned", None, 1) if is_lost else None
 
     def _read_map(self, data: object) -> None:
-        if not isinstance(data, Object) or not isinstance(data.get("root"), Object):
+        if not isinstance(data, JsonObject) or not isinstance(data.get("root"), JsonObject):
             raise RefusedError("The map should be an object, with the top node as its 'root'.", _REMEDY)
         self._node(data["root"], None)
         for bug in _objects(data, "unassigned_bugs"):
@@ -84,7 +84,7 @@ class WorkingFolder:
                 if one and other and one is not other and other.id not in one.related:
                     one.related.append(other.id)
 
-    def _node(self, data: Object, parent: Node | None) -> None:
+    def _node(self, data: JsonObject, parent: Node | None) -> None:
         name = self._words(data, "id") or (f"{parent.id}-{len(parent.children) + 1}" if parent else "root")
         if name in self.nodes:
             raise RefusedError(f"Two nodes have the id '{name}'.", _REMEDY, data.line)
@@ -103,7 +103,7 @@ class WorkingFolder:
         for child in (*_objects(data, "children"), *_objects(data, "_inbox")):
             self._node(child, node)
 
-    def _item(self, kind: Kind, data: Object, home: str | None, number: int) -> None:
+    def _item(self, kind: Kind, data: JsonObject, home: str | None, number: int) -> None:
         name = self._words(data, "id") or f"{kind[0].upper()}-{home or 'unassigned'}-{number}"
         files = self._files.get(name, BugFiles()) if kind == "bug" else BugFiles()
         path = f"{kind}s/{name.replace('/', '-')}.md"
@@ -163,7 +163,7 @@ class WorkingFolder:
             return "Open"
         return _STATUSES[kind].get(fold(given.value)) or check_status(given.value, kind, given, self.problems)
 
-    def _attempt(self, kind: Kind, data: Object, number: int) -> Attempt:
+    def _attempt(self, kind: Kind, data: JsonObject, number: int) -> Attempt:
         given, refuter = self._field(data, "status", "status"), self._field(data, "refutedBy", "refuted_by")
         status = check_status(given.value, "attempt", given, self.problems) if given else None
         refuters, reason = read_attempts(refuter.value) if refuter else [], self._text(data, "reason")
@@ -211,12 +211,12 @@ class WorkingFolder:
             unknown=frozenset(["status"] if given and not status else ()),
         )
 
-    def _text(self, data: Object, *keys: str) -> Text | None:
+    def _text(self, data: JsonObject, *keys: str) -> Text | None:
         """The first of these values that says anything."""
         for key in keys:
             value: Any = data.get(key)
             if isinstance(value, list) and all(isinstance(each, str) for each in value):
-                value = Words("\n".join(value), value[0].line if value else 0)
+                value = JsonString("\n".join(value), value[0].line if value else 0)
             if isinstance(value, list | dict):
                 raise RefusedError(f"'{key}' should be a text.", _REMEDY, getattr(value, "line", data.line))
             line = getattr(value, "line", data.line)
@@ -233,10 +233,10 @@ class WorkingFolder:
                 return Text(MAP, line, text)
         return None
 
-    def _words(self, data: Object, key: str) -> str:
+    def _words(self, data: JsonObject, key: str) -> str:
         return text.text if (text := self._text(data, key)) else ""
 
-    def _field(self, data: Object, name: str, key: str) -> Field | None:
+    def _field(self, data: JsonObject, name: str, key: str) -> Field | None:
         text = self._text(data, name)
         return Field(MAP, text.line, key, name, text.text, absorbed=True) if text else None
 
@@ -244,11 +244,11 @@ class WorkingFolder:
 _REMEDY = "Restore the map, or let Context Guard write it again."
 
 
-def _objects(data: Object, key: str) -> list[Object]:
+def _objects(data: JsonObject, key: str) -> list[JsonObject]:
     value = data.get(key) or []
     if key == "test" and not isinstance(value, list):
-        value = [value if isinstance(value, Object) else Object({"summary": value})]
-    if not isinstance(value, list) or not all(isinstance(each, Object) for each in value):
+        value = [value if isinstance(value, JsonObject) else JsonObject({"summary": value})]
+    if not isinstance(value, list) or not all(isinstance(each, JsonObject) for each in value):
         raise RefusedError(
             f"'{key}' should be a list of objects.", _REMEDY, getattr(value, "line", data.line)
         )

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from cg_plugin.edits.field_edits import set_attempt, set_status
+from cg_plugin.edits.item_edits import add_to_sections, empty_attempt, refute
 from cg_plugin.errors import UsageError
 from cg_plugin.model import Attempt, Item, Tree
-from cg_plugin.record.field_edits import set_attempt, set_status
-from cg_plugin.record.item_edits import add_to_sections, empty_attempt, refute
-from cg_plugin.record.reference import read_attempts
+from cg_plugin.parse.reference import read_attempts
+from cg_plugin.text import collapse_whitespace
 from cg_plugin.write.change import copy_status
-from cg_plugin.write.facts import said
 from cg_plugin.write.transaction import Transaction
 
 
@@ -34,7 +34,7 @@ def new_attempt(transaction: Transaction, item: Item, refutes: str | None, becau
             theirs, owner, attempt, name if owner is item else f"{item.id}/{name}", because
         )
         transaction.edit(edits)
-        for key, value in (("status", "Refuted"), ("refutation", said(because))):
+        for key, value in (("status", "Refuted"), ("refutation", collapse_whitespace(because))):
             transaction.intend(owner.path, attempt.id, key, value=value)
         for key in ("refuted_by", "events"):
             transaction.intend(owner.path, attempt.id, key)

@@ -12,7 +12,7 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from cg_plugin.disk.atomic import FileChange, write_all
-from cg_plugin.history.git import GitError, run
+from cg_plugin.git.repository import GitError, run
 
 
 def back_up(tree: Path, contents: Mapping[str, bytes], added: Sequence[str] = ()) -> str | None:

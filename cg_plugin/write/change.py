@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from cg_plugin.checks.append_only import rewritings
+from cg_plugin.checks.append_only import find_rewrites
+from cg_plugin.edits.field_edits import set_status
+from cg_plugin.edits.index_edits import put_summary, retitle
 from cg_plugin.errors import UsageError
-from cg_plugin.history.git import GitError, open_repository
+from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.history.old_items import old_item
 from cg_plugin.model import Entry, Item, Node
-from cg_plugin.record.field_edits import set_status
-from cg_plugin.record.index_edits import put_summary, retitle
-from cg_plugin.record.vocabulary import EMPTY
 from cg_plugin.tree.texts import attempt_texts, item_texts
+from cg_plugin.vocabulary import EMPTY
 from cg_plugin.write.move import move_item
 from cg_plugin.write.transaction import Transaction
 from cg_plugin.write.values import Setter, Value
@@ -84,8 +84,8 @@ def _rewritten(transaction: Transaction, before: Item, after: Item) -> Iterator[
         data = open_repository(sources.root).content("HEAD", before.path)
         committed = old_item(before.path, data, sources.encoding, brief=False)
     for old in filter(None, (before, committed)):
-        known = {problem.message for problem in rewritings(old, before, {}, {})}
-        yield from (each.message for each in rewritings(old, after, {}, {}) if each.message not in known)
+        known = {problem.message for problem in find_rewrites(old, before, {}, {})}
+        yield from (each.message for each in find_rewrites(old, after, {}, {}) if each.message not in known)
     # With its verdict gone, the next command could reword it.
     for was, now in zip(before.attempts[:-1], after.attempts, strict=False):
         if was.status and not now.status:

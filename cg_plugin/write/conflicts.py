@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from cg_plugin.history.merging import BASE, OURS, THEIRS
+from cg_plugin.git.merge_state import BASE, OURS, THEIRS
 
 OPENING_MARKER = re.compile(rb"^<{7,} ", re.MULTILINE)
 _MARKER = re.compile(rb"(?:<{7,}|\|{7,}|>{7,})(?: .*)?|={7,}")

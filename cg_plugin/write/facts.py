@@ -6,16 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from cg_plugin.model import Attempt, Entry, Field, Item, Node, Section, Text, Tree
-from cg_plugin.record.header import split_title
-from cg_plugin.record.vocabulary import fold
+from cg_plugin.parse.header import split_title
+from cg_plugin.text import collapse_whitespace
+from cg_plugin.vocabulary import fold
 
 Key = tuple[str, ...]
 Facts = dict[Key, object]
-
-
-def said(text: str) -> str:
-    """Without the spacing that depends on where it stands."""
-    return " ".join(text.split())
 
 
 def field_name(each: Field) -> str:
@@ -26,7 +22,7 @@ def field_name(each: Field) -> str:
 class Reader:
     """`clean` takes out of each text what may differ everywhere, and `moves` has the new path of each file."""
 
-    clean: Callable[[str], str] = said
+    clean: Callable[[str], str] = collapse_whitespace
     moves: Mapping[str, str] = field(default_factory=dict)
 
     def of_file(self, tree: Tree, path: str) -> Facts:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cg_plugin.checks.report import Report
-from cg_plugin.model import Entry, Field, Item, Mend, Node, Tree
-from cg_plugin.record.field_edits import set_attempt
-from cg_plugin.record.index_edits import Listing, add_entries, listing
+from cg_plugin.edits.field_edits import set_attempt
+from cg_plugin.edits.index_edits import Listing, add_entries, listing
+from cg_plugin.model import AutoFix, Entry, Field, Item, Node, Tree
 from cg_plugin.sources import names
 from cg_plugin.tree.entries import written_path
 from cg_plugin.write.change import copy_status, copy_title
@@ -16,7 +16,7 @@ from cg_plugin.write.renumber import renumber
 from cg_plugin.write.transaction import Transaction
 
 
-def mend(transaction: Transaction, report: Report) -> int:
+def apply_fixes(transaction: Transaction, report: Report) -> int:
     """Returns how many findings it mends."""
     moved = {repair.value: repair.at for repair in _repairs(report) if repair.action == "moved"}
     for path, entry in moved.items():
@@ -49,8 +49,8 @@ def mend(transaction: Transaction, report: Report) -> int:
     return len(moved) + len(repairs)
 
 
-def _repairs(report: Report) -> Iterator[Mend]:
-    return filter(None, (finding.problem.mend for finding in (*report.findings, *report.accepted)))
+def _repairs(report: Report) -> Iterator[AutoFix]:
+    return filter(None, (finding.problem.auto_fix for finding in (*report.findings, *report.accepted)))
 
 
 def _finish_move(transaction: Transaction, item: Item, old: str) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from cg_plugin.edits.index_edits import carried, leaves_text, link_target, remove_entry
+from cg_plugin.edits.lines import Edit
+from cg_plugin.markdown.link_syntax import is_relative
 from cg_plugin.model import Entry, Evidence, Item, Link, Location, Node, Span, Tree
-from cg_plugin.record.edit import Edit
-from cg_plugin.record.index_edits import carried, leaves_text, link_target, remove_entry
-from cg_plugin.record.links import is_relative
 from cg_plugin.sources import names
 from cg_plugin.sources.files import candidates
 from cg_plugin.write.new import folder_for, list_in

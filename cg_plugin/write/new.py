@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from cg_plugin.edits.index_edits import Listing, add_entries, listing
+from cg_plugin.edits.new_files import index_text, item_text
 from cg_plugin.errors import UsageError
 from cg_plugin.history.ids import used_ids
 from cg_plugin.model import Kind, Language, Node, Tree
-from cg_plugin.record.blank import index_text, item_text
-from cg_plugin.record.header import split_title
-from cg_plugin.record.index_edits import Listing, add_entries, listing
+from cg_plugin.parse.header import split_title
 from cg_plugin.sources import names
 from cg_plugin.text import nfc
 from cg_plugin.write.transaction import Transaction

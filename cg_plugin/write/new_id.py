@@ -7,7 +7,7 @@ from collections.abc import Container
 from contextlib import suppress
 from typing import NamedTuple
 
-from cg_plugin.record.outline import CODE, Outline
+from cg_plugin.parse.outline import CODE, Outline
 from cg_plugin.sources import names
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.limits import RefusedError

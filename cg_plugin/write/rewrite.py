@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from cg_plugin.edits.lines import Deletion, Edit, Insertion, Replacement
 from cg_plugin.errors import UsageError
-from cg_plugin.record.edit import Deletion, Edit, Insertion, Replacement
 from cg_plugin.sources.decode import decode
-from cg_plugin.sources.invisible import tidy, untidy_span
+from cg_plugin.sources.invisible import original_span, strip_invisible
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 
@@ -57,12 +57,12 @@ def _insertions(edits: Sequence[Edit]) -> dict[int, list[str]]:
 def _columns(path: str, edit: Replacement, written: str, seen: str) -> tuple[int, int]:
     """The reader's columns as the file's own, which count invisible characters and whole secrets."""
     shift = 0
-    real, masked = tidy(written), tidy(seen)
+    real, masked = strip_invisible(written), strip_invisible(seen)
     if edit.end > _shared(real, masked):
         if edit.start < len(masked) - _shared(real[::-1], masked[::-1]):
             raise UsageError(f"{path}:{edit.line} holds a secret. Remove it first. Nothing was changed.")
         shift = len(real) - len(masked)
-    return untidy_span(written, edit.start + shift, edit.end + shift)
+    return original_span(written, edit.start + shift, edit.end + shift)
 
 
 def _shared(one: str, other: str) -> int:

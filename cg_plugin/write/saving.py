@@ -10,7 +10,7 @@ from cg_plugin.disk.atomic import FileChange, write_all
 from cg_plugin.disk.journal import locked_tree
 from cg_plugin.disk.lock import locked_without_writing
 from cg_plugin.errors import UsageError
-from cg_plugin.history.git import GitError, open_repository
+from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.history.ids import note_new_records
 from cg_plugin.setup import Setup
 

@@ -13,20 +13,21 @@ from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.report import Report
 from cg_plugin.disk.atomic import FileChange, saved_meanwhile
 from cg_plugin.disk.plan import read_file
+from cg_plugin.edits.lines import Edit, Lines
 from cg_plugin.errors import UsageError
 from cg_plugin.history import History
+from cg_plugin.markdown.link_syntax import LINK, LINK_DEFINITION
 from cg_plugin.model import Item, Kind, Tree
-from cg_plugin.record.edit import Edit, Lines
-from cg_plugin.record.item import read_item
-from cg_plugin.record.links import LINK, LINK_DEFINITION
+from cg_plugin.parse.item import read_item
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.names import join
 from cg_plugin.sources.secrets import mask_secrets
+from cg_plugin.text import collapse_whitespace
 from cg_plugin.tree import read_tree
 from cg_plugin.tree.references import resolve_references
 from cg_plugin.write.backup import back_up
-from cg_plugin.write.facts import ANY, Key, Reader, said, unintended
+from cg_plugin.write.facts import ANY, Key, Reader, unintended
 from cg_plugin.write.rewrite import rewrite
 from cg_plugin.write.saving import save
 
@@ -191,7 +192,7 @@ class Transaction:
         def clean(text: str) -> str:
             # Where a link leads is held against the tree's files below.
             text = LINK.sub(r"\2", LINK_DEFINITION.sub("", text)) if self._moves else text
-            return said(ids.sub(lambda match: self._ids[match[0]], text))
+            return collapse_whitespace(ids.sub(lambda match: self._ids[match[0]], text))
 
         to = self._moves.get(path, path)
         before, after = Reader(clean, self._moves).of_file(self.tree, path), Reader(clean).of_file(tree, to)

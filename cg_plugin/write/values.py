@@ -6,17 +6,21 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from cg_plugin.edits import value_edits
+from cg_plugin.edits.field_edits import set_status
+from cg_plugin.edits.lines import Edit, Lines
 from cg_plugin.errors import UsageError
-from cg_plugin.history.git import GitError, open_repository
+from cg_plugin.git.repository import GitError, open_repository
+from cg_plugin.markdown.fences import fences
 from cg_plugin.model import Attempt, Item, Language
-from cg_plugin.record import value_edits
-from cg_plugin.record.citations import citation_key, read_citation
-from cg_plugin.record.code_index import code_ref
-from cg_plugin.record.edit import Edit, Lines
-from cg_plugin.record.fences import fences
-from cg_plugin.record.field_edits import set_status
-from cg_plugin.record.fields import Problems, check_status
-from cg_plugin.record.vocabulary import (
+from cg_plugin.parse.citations import citation_key, read_citation
+from cg_plugin.parse.code_index import code_ref
+from cg_plugin.parse.fields import Problems, check_status
+from cg_plugin.sources.invisible import strip_invisible
+from cg_plugin.sources.limits import RefusedError
+from cg_plugin.sources.secrets import mask_secrets
+from cg_plugin.text import collapse_whitespace, fenced, has_han, nearest, without_colours
+from cg_plugin.vocabulary import (
     CITATION_KEYS,
     CITATIONS,
     CLAIM_KEYS,
@@ -27,11 +31,7 @@ from cg_plugin.record.vocabulary import (
     spell,
     status_word,
 )
-from cg_plugin.sources.invisible import tidy
-from cg_plugin.sources.limits import RefusedError
-from cg_plugin.sources.secrets import mask_secrets
-from cg_plugin.text import fenced, has_han, nearest, without_colours
-from cg_plugin.write.facts import ANY, Key, Reader, field_name, said, unintended
+from cg_plugin.write.facts import ANY, Key, Reader, field_name, unintended
 from cg_plugin.write.transaction import Transaction
 
 _PARTS = {
@@ -92,7 +92,8 @@ class Value(NamedTuple):
 
 def read_value(name: str, text: str) -> Value:
     value = Value(
-        name.strip(), "\n".join(tidy(line).rstrip() for line in without_colours(text).split("\n")).strip("\n")
+        name.strip(),
+        "\n".join(strip_invisible(line).rstrip() for line in without_colours(text).split("\n")).strip("\n"),
     )
     if value.key in _ELSEWHERE:
         raise UsageError(f"'{name}' cannot be set: {_ELSEWHERE[value.key]}.")
@@ -140,7 +141,7 @@ class Setter:
         elif key in ("description", "conclusion", "claim", "reproduction", "result"):
             self._take(value, self._text(key, attempt, value.text))
         elif key == "title":
-            title = said(value.text)
+            title = collapse_whitespace(value.text)
             self._take(value, [(value_edits.put_title(self._lines, item, title), {("title",): title})])
         else:
             self._field(value, attempt)
@@ -173,7 +174,7 @@ class Setter:
         lines, item = self._lines, self.item
         ways = [fenced(text)] if _is_left_open(text) else [text, fenced(text)]
         for words in ways if text.strip() not in ("", *EMPTY) else ["NULL"]:
-            new, meant = words.split("\n"), "" if words == "NULL" else said(words)
+            new, meant = words.split("\n"), "" if words == "NULL" else collapse_whitespace(words)
             if not attempt:
                 put = value_edits.put_description if key == "description" else value_edits.put_conclusion
                 yield put(lines, item, new), {(key,): meant}
@@ -181,7 +182,7 @@ class Setter:
                 put_in = value_edits.put_claim if key == "claim" else value_edits.put_reproduction
                 yield put_in(lines, item, attempt, new), {(attempt.id, key): meant}
             else:
-                results = [said(each.summary) for each in attempt.tests if each.summary]
+                results = [collapse_whitespace(each.summary) for each in attempt.tests if each.summary]
                 if results[-1:] == [meant] or not meant:
                     yield [], {}
                 # Once an attempt has its verdict, a result is added to those that led to it.
@@ -193,7 +194,7 @@ class Setter:
                     yield edits, {(attempt.id, "tests"): [*kept, meant]}
 
     def _code(self, attempt: Attempt, path: str, summary: str) -> Iterator[_Way]:
-        entries = [(ref.written, said(ref.summary)) for ref in attempt.code]
+        entries = [(ref.written, collapse_whitespace(ref.summary)) for ref in attempt.code]
         written = code_ref(path, summary, None, attempt.location).written
         if any(old == written and summary in ("", words) for old, words in entries):
             yield [], {}
@@ -203,7 +204,7 @@ class Setter:
     def _field(self, value: Value, attempt: Attempt | None) -> None:
         key, text, owner = (
             "status" if value.key == "verdict" else value.key,
-            said(value.text),
+            collapse_whitespace(value.text),
             attempt or self.item,
         )
         old = [
@@ -227,7 +228,11 @@ class Setter:
             self.notes.append(
                 f"'{text}' is no test's path or name, so it is only text. 'result' says how a test went."
             )
-        if attempt and key in ("commit", "test") and [said(each.value) for each in old] != [text]:
+        if (
+            attempt
+            and key in ("commit", "test")
+            and [collapse_whitespace(each.value) for each in old] != [text]
+        ):
             self._drop_proof(attempt)
         return None
 
@@ -269,7 +274,7 @@ def _status(text: str, kind: str, owner: Item | Attempt) -> str:
 
 def _code_entries(text: str) -> Iterator[tuple[str, str]]:
     """A path with its summary on each line, or several paths on one."""
-    for line in filter(None, map(said, text.split("\n"))):
+    for line in filter(None, map(collapse_whitespace, text.split("\n"))):
         paths = re.split("[,，] ?(?![0-9])| ", line)
         is_list = all(re.fullmatch(r"\S*[./]\S*[\w/]", each) for each in paths)
         matches = map(_CODE.fullmatch, paths if is_list else [line])

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cg_plugin.edits.field_edits import add_field_below, set_value
 from cg_plugin.model import Attempt, Item
-from cg_plugin.proof.verify import Trial
-from cg_plugin.record.citations import cited_tests, verified_range
-from cg_plugin.record.field_edits import add_field_below, set_value
-from cg_plugin.record.vocabulary import fold
+from cg_plugin.parse.citations import cited_tests, verified_range
+from cg_plugin.proof.verify import ProofRun
 from cg_plugin.sources import names
 from cg_plugin.text import fenced
+from cg_plugin.vocabulary import fold
 from cg_plugin.write.transaction import Transaction
 
 _SAID = {
@@ -24,7 +24,7 @@ def record_proof(
     item: Item,
     attempt: Attempt,
     revisions: tuple[str, str],
-    trials: Sequence[Trial],
+    trials: Sequence[ProofRun],
 ) -> str:
     """Returns the path of the evidence. That of an earlier run gives way."""
     lines, value = transaction.lines(item.path), "..".join(revisions)

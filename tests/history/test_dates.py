@@ -297,7 +297,7 @@ def test_an_imported_item_has_not_waited_since_before_its_last_attempt(tree, tmp
     edit(tree, OTHER_BUG, "Status: Open", "Status: Pending\nDate: 2025-03-02")
     edit(tree, OTHER_BUG, "Status: Confirmed", "Status: Confirmed\nDate: 2025-05-12")
     commit(tmp_path, "2026-01-01")
-    assert snapshot_of(tree).history.lives[OTHER_BUG].dates.since == "2025-05-12"
+    assert snapshot_of(tree).history.by_item[OTHER_BUG].dates.since == "2025-05-12"
 
 
 def test_the_last_change_may_be_a_written_one(tree, tmp_path):

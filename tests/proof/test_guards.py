@@ -41,8 +41,10 @@ def root(tree, tmp_path):
     return write(tmp_path, {**FILES, "reports/run.xml": report, "mkdocs.yml": config})
 
 
-def guards(root):
-    return snapshot_of(root / "tree", code_root=".", junit="reports/*.xml").guards.get((BUG, "A2"), [])
+def regression_tests(root):
+    return snapshot_of(root / "tree", code_root=".", junit="reports/*.xml").regression_tests.get(
+        (BUG, "A2"), []
+    )
 
 
 @pytest.mark.parametrize(
@@ -75,7 +77,9 @@ def guards(root):
 )
 def test_a_cited_test_has_its_line_and_its_result(root, cited, line, result):
     cite(root, f"Test: {cited}")
-    assert [(each.is_missing, each.line, each.result) for each in guards(root)] == [(False, line, result)]
+    assert [(each.is_missing, each.line, each.result) for each in regression_tests(root)] == [
+        (False, line, result)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +87,7 @@ def test_a_cited_test_has_its_line_and_its_result(root, cited, line, result):
 )
 def test_prose_is_only_text(root, cited):
     cite(root, f"Test: {cited}")
-    assert guards(root) == []
+    assert regression_tests(root) == []
 
 
 @pytest.mark.parametrize(
@@ -168,7 +172,7 @@ PACKAGES = report(("ex.com/shop", "TestTotal", False), ("ex.com/shop/tax", "Test
 )
 def test_only_its_own_failure_brings_a_bug_back(root, cited, files, result):
     cite(write(root, files), f"Test: {cited}")
-    assert [each.result for each in guards(root)] == [result]
+    assert [each.result for each in regression_tests(root)] == [result]
     output = cli("check", "--junit", "reports", status=int(result == "failed"))
     assert ("cannot be told" in output) == (result == "ambiguous")
 
@@ -193,7 +197,7 @@ def test_what_pytest_really_writes(root, name, text, result):
     subprocess.run(
         [*PYTEST[:-1], "tests/test_real.py", "--junitxml=reports/run.xml"], cwd=root, capture_output=True
     )
-    assert [(each.is_missing, each.result) for each in guards(root)] == [(False, result)]
+    assert [(each.is_missing, each.result) for each in regression_tests(root)] == [(False, result)]
 
 
 @pytest.mark.parametrize(
@@ -232,7 +236,7 @@ def test_a_guard_must_be_declared(root, cited, text, is_missing):
 @pytest.mark.parametrize("first", ["tests/test_total.py::test_rounding", "web/total.test.js::adds %i items"])
 def test_a_list_needs_no_space(root, first):
     cite(root, f"Test: {first},tests/test_total.py::TestSum")
-    assert [each.test.text for each in guards(root)] == [first, "tests/test_total.py::TestSum"]
+    assert [each.test.text for each in regression_tests(root)] == [first, "tests/test_total.py::TestSum"]
 
 
 def test_other_xml_in_a_folder_of_reports_is_skipped(root):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cg_plugin.record.markdown import definitions_in
+from cg_plugin.markdown.parser import definitions_in
 from cg_plugin.site.linking import Linker
 from cg_plugin.site.markdown import render
 from tests.drawing import site_of, snapshot_of

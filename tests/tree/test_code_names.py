@@ -4,7 +4,7 @@ import pytest
 
 from cg_plugin.checks.example import BUG
 from cg_plugin.model import Location
-from cg_plugin.record.code_index import places_in
+from cg_plugin.parse.code_index import places_in
 from tests.helpers import build, cli, commit, edit, hrefs, page, texts, write
 
 

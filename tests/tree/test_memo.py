@@ -7,7 +7,7 @@ from cg_plugin.checks.example import BUG, CART, ROOT
 from cg_plugin.options import Options
 from cg_plugin.setup import Setup
 from cg_plugin.snapshot import Depth, take_snapshot
-from cg_plugin.tree.memo import Memo
+from cg_plugin.tree.cache import ReadCache
 from tests.helpers import SYMPTOM, TOKEN, edit, write
 
 TEST = "Cart-module/bugs/tests/B1-A2.md"
@@ -45,7 +45,7 @@ def test_every_kind_of_edit(tree, monkeypatch):
     # Only files that have settled are remembered.
     now = time.time_ns
     monkeypatch.setattr(time, "time_ns", lambda: now() + 10**10)
-    memo, earlier, setup = Memo(), None, Setup.find(Options(), tree)
+    memo, earlier, setup = ReadCache(), None, Setup.find(Options(), tree)
     for number, step in enumerate(steps):
         time.sleep(0.02)
         step()

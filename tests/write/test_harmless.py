@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from cg_plugin import load_tree
 from cg_plugin.checks.example import BUG, CART
-from cg_plugin.record import index_edits
+from cg_plugin.edits import index_edits
 from tests import forms
 from tests.helpers import cli, contents, edit, faults, shop, write
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup
 
 from cg_plugin.model import Field
-from cg_plugin.record.citations import citation_key
+from cg_plugin.parse.citations import citation_key
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.code_files import CodeFile
 from cg_plugin.site.page import Page

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from cg_plugin.model import Lesson
-from cg_plugin.record.vocabulary import fold
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.page import Page
 from cg_plugin.site.places import lesson_anchors
 from cg_plugin.site.views import DocumentView
+from cg_plugin.vocabulary import fold
 
 if TYPE_CHECKING:
     from cg_plugin.site import Site

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from cg_plugin.model import UNFINISHED, is_over
-from cg_plugin.record.planning import waits_in_words
+from cg_plugin.model import UNFINISHED, is_finished
+from cg_plugin.parse.planning import blockers_in_prose
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.page import Page
 from cg_plugin.site.pages.table import choices
@@ -27,7 +27,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     views = [view for view in catalog.items.values() if view.item.status in UNFINISHED]
     for view in sorted(views, key=lambda view: view.priority.order):
         if view.item.status != "Pending":
-            blockers, words = _blockers(catalog, view), waits_in_words(view.item)
+            blockers, words = _blockers(catalog, view), blockers_in_prose(view.item)
             if blockers or words:
                 blocked.append((view, blockers, words))
             else:
@@ -47,7 +47,7 @@ def _blockers(catalog: Catalog, view: ItemView) -> dict[str, ItemView | None]:
     return {
         name: catalog.items[other.path] if other else None
         for name, other in named.items()
-        if not other or other.status == "Deferred" or not is_over(other.status)
+        if not other or other.status == "Deferred" or not is_finished(other.status)
     }
 
 

@@ -50,11 +50,11 @@ def context(site: Site, page: Page) -> dict[str, Any]:
 
 def _trend(site: Site) -> list[tuple[str, int, int]]:
     """Items opened and closed in each of the last periods: months, or days for a young tree."""
-    lives, views = site.snapshot.history.lives, site.catalog.items
+    by_item, views = site.snapshot.history.by_item, site.catalog.items
     turns = [
         (name, day, path)
         for path, view in views.items()
-        for name, day in rows.days(view, lives[path].changes if path in lives else ())
+        for name, day in rows.days(view, by_item[path].changes if path in by_item else ())
         if name in ("opened", "closed")
     ]
     days = sorted(day for _, day, _ in turns)

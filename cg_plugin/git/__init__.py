@@ -1,0 +1,1 @@
+"""Run git and parse its output. Nothing here knows what a record says."""

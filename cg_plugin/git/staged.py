@@ -1,0 +1,53 @@
+"""The files as they would be committed, where that differs from the disk."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from cg_plugin.git.repository import GitError, Repository, open_repository
+from cg_plugin.sources.files import name_as_text
+
+_FILE_MODES = ("100644", "100755")
+
+
+def staged_overlay(folder: Path, encoding: str | None, only: str = ".") -> dict[str, bytes | None] | None:
+    """Return the staged content of each file that differs on disk, with None for whatever is not staged.
+
+    Paths are relative to `folder`, and `only` limits them. The result is None if nothing there is staged.
+    """
+    try:
+        git = open_repository(str(folder))
+    except GitError as error:
+        raise GitError(f"--staged needs '{folder}' to be in a git repository: {error}.") from None
+    variables = _index_of_the_commit(git)
+
+    def words(*arguments: str) -> list[str]:
+        output = git.run(*arguments, "-z", "--", f":(literal){only}", variables=variables)
+        return os.fsdecode(output).split("\0")[:-1]
+
+    if not words("ls-files"):
+        return None
+    overlay: dict[str, bytes | None] = {
+        path.rstrip("/"): None for path in words("ls-files", "--others", "--directory")
+    }
+    # The pre-commit framework has put unstaged edits aside itself, unless the user asked it to check them.
+    changed = [] if os.environ.get("PRE_COMMIT") else words("diff", "--raw", "--relative", "--no-renames")
+    unmerged = {line.partition("\t")[2] for line in words("ls-files", "--unmerged")}
+    for facts, path in zip(changed[::2], changed[1::2], strict=True):
+        mode, *_, status = facts.lstrip(":").split()
+        if status == "A":
+            # It was only named to `git add --intent-to-add`.
+            overlay[path] = None
+        elif mode in _FILE_MODES and path not in unmerged:
+            overlay[path] = git.run("cat-file", "--filters", f":./{path}", variables=variables)
+    return {
+        "/".join(name_as_text(name, encoding) for name in path.split("/")): data
+        for path, data in overlay.items()
+    }
+
+
+def _index_of_the_commit(git: Repository) -> dict[str, str]:
+    """`git commit -a` and `git commit PATH` give their hooks a temporary index."""
+    index = Path(git.top, os.environ.get("GIT_INDEX_FILE", "")).resolve()
+    return {"GIT_INDEX_FILE": str(index)} if index.is_file() and index.parent == git.git_folder else {}

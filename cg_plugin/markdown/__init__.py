@@ -1,0 +1,1 @@
+"""Parse the Markdown in a record, and keep pasted text as it was typed."""

@@ -1,0 +1,178 @@
+"""Rules for blocks. Most ask one question, and leave the rest to the stock rule."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+
+from markdown_it import rules_block as stock
+from markdown_it.rules_block import StateBlock
+from mdit_py_plugins.footnote.index import footnote_def
+
+from cg_plugin.markdown.fences import fences
+from cg_plugin.markdown.link_syntax import as_label, hide_code
+from cg_plugin.markdown.scope import DEFINITION, FOOTNOTE, scope_of, target_and_title
+
+# Past its own limit of 100 the parser would drop text.
+_DEEPEST = 60
+# A cell takes three tokens and at least one typed character, so only filled-in cells can pass this.
+_TOKENS_PER_CHARACTER = 4
+# How many times a quote may go on after lines that have no ">".
+_QUOTE_GAPS = 20
+_LABELLED_FENCE = re.compile(r"([ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?)([^`~]{1,80}[:：]) ?([`~]{3}.*)")
+_CELL_END = re.compile(r"(?<!\\)\|")
+
+
+def fences_on_their_own(lines: list[str]) -> list[str]:
+    """People open a fence on the line of its label: `Log: ```text`."""
+    for start, end in reversed(list(fences(lines))):
+        if match := _LABELLED_FENCE.match(lines[start]):
+            margin = re.sub(r"[^>\s]", " ", match[1]) if lines[end][:1] in " \t>" else ""
+            lines[start : start + 1] = [match[1] + match[2], margin + match[3]]
+    return lines
+
+
+def _text(state: StateBlock, line: int) -> str:
+    return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
+
+
+def _before_pasted(state: StateBlock, start: int, end: int) -> int:
+    """Where a paragraph has to end. The stock rule would run on into an indented trace."""
+    starts = scope_of(state).pasted_starts
+    following = bisect_right(starts, start)
+    return min(starts[following], end) if following < len(starts) else end
+
+
+def pasted(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    stop = scope_of(state).pasted.get(start)
+    is_indented_code = state.is_code_block(start) and (not start or state.isEmpty(start - 1))
+    if stop is None or is_indented_code:
+        return False
+    # On its first line the list or the quote that it stands in comes first.
+    opens = (rule(state, start, end, True) for rule in (listing, quote))
+    if not silent and any(opens):
+        return False
+    if not silent:
+        state.line = min(stop, end)
+        state.push("code_block", "code", 0).content = state.getLines(
+            start, state.line, state.blkIndent, False
+        )
+    return True
+
+
+def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    last, state.lineMax = state.lineMax, _before_pasted(state, start, state.lineMax)
+    stock.paragraph(state, start, end, silent)
+    state.lineMax = last
+    return True
+
+
+def heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """In a record, one `#` is a shell's comment."""
+    is_comment = not scope_of(state).document and not _text(state, start).startswith("##")
+    return not is_comment and stock.heading(state, start, end, silent)
+
+
+def underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    return scope_of(state).document and stock.lheading(
+        state, start, _before_pasted(state, start, end), silent
+    )
+
+
+def rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """In a record, dashes straight under a line are part of what was pasted."""
+    underlines = state.parentType == "paragraph" and not scope_of(state).document
+    return not (silent and underlines) and stock.hr(state, start, end, silent)
+
+
+def quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Not for a Python prompt or a comparison."""
+    is_text = state.level > _DEEPEST or re.match(r">(?:>>|=|\d)", _text(state, start))
+    if is_text or not stock.blockquote(state, start, end, True):
+        return False
+    return silent or stock.blockquote(state, start, _quote_end(state, start, end), False)
+
+
+def _quote_end(state: StateBlock, start: int, end: int) -> int:
+    """Limit how far the stock rule looks ahead. It would read all later quotes again for each short one."""
+    gaps, was_marked = 0, True
+    for line in range(start + 1, end):
+        if state.isEmpty(line):
+            break
+        is_marked = state.src[state.bMarks[line] + state.tShift[line]] == ">"
+        gaps += is_marked and not was_marked
+        if gaps > _QUOTE_GAPS:
+            return line
+        was_marked = is_marked
+    return end
+
+
+def listing(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    return state.level <= _DEEPEST and stock.list_block(state, start, end, silent)
+
+
+def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The stock rule drops the cells that the header has no column for."""
+    first = len(state.tokens)
+    if not stock.table(state, start, end, silent):
+        return False
+    rows: dict[int, list[int]] = {}
+    for index in range(first, len(state.tokens)):
+        if state.tokens[index].type == "inline" and (lines := state.tokens[index].map):
+            rows.setdefault(lines[0], []).append(index)
+    for line, indexes in rows.items():
+        row = re.sub(r"^\||(?<!\\)\|$", "", _text(state, line).strip())
+        if len(_CELL_END.findall(row)) >= len(indexes):
+            cuts = [match.start() for match in _CELL_END.finditer(hide_code(row))][: len(indexes) - 1]
+            cells = [row[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
+            for index, cell in zip(indexes, cells + [""] * len(indexes), strict=False):
+                state.tokens[index].content = cell.strip().replace("\\|", "|")
+    return True
+
+
+def sparse_table_end(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """End a table whose short rows need more empty cells than the text has characters. The rest stays text."""
+    return state.parentType == "table" and len(state.tokens) > _TOKENS_PER_CHARACTER * state.eMarks[start]
+
+
+def definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Of a link or a footnote, if the file uses it."""
+    scope, position = scope_of(state), state.bMarks[start] + state.tShift[start]
+    if (note := FOOTNOTE.match(state.src, position)) and note[1] in scope.definitions.footnotes:
+        is_note = state.level <= _DEEPEST and footnote_def(state, start, end, silent)
+        scope.defined.update([note[1]] if is_note else [])
+        return is_note
+    match = DEFINITION.match(state.src, position)
+    if not match or scope.definitions.links.get(as_label(match[1])) != target_and_title(match):
+        return False
+    if not silent:
+        scope.defined.add(as_label(match[1]))
+        state.line = start + 1 + match[0].count("\n")
+    return True
+
+
+def comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """One that has its lines to itself, or holds blank ones. `inline.comment` has the others."""
+    if not _text(state, start).startswith("<!--") or state.is_code_block(start):
+        return False
+    # It ends at the first closing mark, and one that another comment comes before was never closed.
+    lines = (
+        line
+        for line in range(start, end)
+        if "-->" in _text(state, line) or (line > start and "<!--" in _text(state, line))
+    )
+    last = next(lines, None)
+    typed = "" if last is None else state.getLines(start, last + 1, state.blkIndent, False).strip()
+    typed, _, rest = typed.partition("-->")
+    if (
+        last is None
+        or "-->" not in _text(state, last)
+        or typed.count("<!--") > 1
+        or (rest and "\n\n" not in typed)
+    ):
+        return False
+    if not silent:
+        state.line = last + 1
+        if shown := rest.strip() if scope_of(state).document else f"{typed}-->{rest}":
+            state.push("comment_block", "p", 0).content = shown
+    return True

@@ -1,0 +1,138 @@
+"""Rules for links, pictures, footnotes and bare addresses. A target stays as it was typed."""
+
+from __future__ import annotations
+
+import re
+
+from markdown_it.rules_inline import StateInline
+
+from cg_plugin.markdown.link_syntax import as_label, is_relative
+from cg_plugin.markdown.scope import FOOTNOTE, scope_of
+from cg_plugin.text import HAN
+
+_PIECE = r"[^\[\]\\`]++|\\.|`[^`]{0,300}+`|`"
+_LABEL = re.compile(rf"(!?)\[((?:{_PIECE}|\[(?:{_PIECE}){{0,50}}+\]){{0,200}}+)\]", re.DOTALL)
+# People leave spaces, parentheses and backslashes in a file's name as they are.
+_TARGET = re.compile(
+    r"\(\s*+(?:<([^<>\n]{0,2000}+)>|((?:[^()\s\\]++|\\.|\([^()\n]{0,200}+\)|\s++(?![\"')])){0,100}+))"
+    r"(?:\s++(?:\"([^\"]{0,300}+)\"|'([^']{0,300}+)'))?\s*+\)"
+)
+_REFERENCE = re.compile(r"\[([^\[\]]{0,200}+)\]")
+_CODE = re.compile(r"[\[\]{}<>=;|\"`]|, |^\w+(?:\.\w+)+\.[A-Z]\w*[a-z]\w*$")
+_FILE = re.compile(
+    r"^\.\.?[/\\]|[/\\][^/\\]*\.\w{1,5}(?:#.*)?$|(?i:\.(?:md|png|jpe?g|gif|svg|webp|pdf|txt|log))(?:#.*)?$"
+)
+
+_HOST = r"(?:https?://|www\.)[\w\[][\w.:@%\[\]-]*+"
+_ASCII = r"[!#-;=?-\[\]_a-z|~\u00c0-\u052f]"
+# Chinese goes on in a path. Straight after a Latin letter it is the next word, unless the writer uses spaces.
+_ADDRESS = (
+    rf"(?a:{_HOST})(?:(?=[/?#])(?:{_ASCII}|\\(?=[_*&#~])|%s[{HAN}\u3041-\u30fa\u30fc\uac00-\ud7af]++)*+)?"
+)
+_SPACED, _RUN_IN = (
+    re.compile(_ADDRESS.replace("%s[", "[")),
+    re.compile(_ADDRESS.replace("%s[", "(?<![A-Za-z0-9])[")),
+)
+_BRACKETED = re.compile(r"<((?:https?|ftp)://[^\s<>]++|mailto:[^\s<>]++)>")
+# A link's target, its title, where it ends, and the label of its definition if it has one.
+_Target = tuple[str, str, int, str | None]
+
+
+def link(state: StateInline, silent: bool) -> bool:
+    source, start = state.src, state.pos
+    label = _LABEL.match(source, start, state.posMax) if source[start] in "[!" else None
+    if not label or (state.linkLevel and not label[1]):
+        return False
+    # After a name, brackets are an index: `handlers[name](event)`, `args[1]`.
+    is_index = not label[1] and bool(
+        re.fullmatch(r"[A-Za-z0-9\]]", source[start - 1 : start] if start else "")
+    )
+    found = _inline_target(state, label, is_index) or _defined_target(state, label, is_index)
+    if not found:
+        return False
+    target, title, end, definition = found
+    typed = f"{label[0]}({target})" if source[label.end() : label.end() + 1] != "(" else source[start:end]
+    meta = {"target": target, "title": title, "typed": typed, "label": label[2], "definition": definition}
+    if label[1]:
+        state.push("image", "img", 0).meta = meta
+    else:
+        limit, (state.pos, state.posMax) = state.posMax, label.span(2)
+        state.push("link_open", "a", 1).meta = meta
+        state.linkLevel += 1
+        state.md.inline.tokenize(state)
+        state.linkLevel -= 1
+        state.push("link_close", "a", -1)
+        state.posMax = limit
+    state.pos = end
+    return True
+
+
+def _inline_target(state: StateInline, label: re.Match[str], is_index: bool) -> _Target | None:
+    match = _TARGET.match(state.src, label.end(), state.posMax)
+    if not match:
+        return None
+    target = match[1] or " ".join((match[2] or "").split())
+    # Only a file's name has spaces. After an address, the brackets hold a title.
+    target, _, title = (target, "", "") if is_relative(target) or match[1] else target.partition(" (")
+    is_code = is_relative(target) and not match[1] and _CODE.search(target) and not _FILE.search(target)
+    if (
+        not target
+        or is_code
+        or target[0] == "["
+        or (is_index and is_relative(target) and not _FILE.search(target))
+    ):
+        return None
+    return target, match[3] or match[4] or title.removesuffix(")"), match.end(), None
+
+
+def _defined_target(state: StateInline, label: re.Match[str], is_index: bool) -> _Target | None:
+    scope, second = scope_of(state), _REFERENCE.match(state.src, label.end(), state.posMax)
+    name = as_label((second and second[1]) or label[2])
+    if is_index or name not in scope.definitions.links:
+        return None
+    scope.used.add(name)
+    return *scope.definitions.links[name], (second or label).end(), name
+
+
+def footnote(state: StateInline, silent: bool) -> bool:
+    scope, match = scope_of(state), FOOTNOTE.match(state.src, state.pos, state.posMax)
+    if not match or match[1] not in scope.definitions.footnotes or state.linkLevel:
+        return False
+    scope.used.add(match[1])
+    state.push("footnote", "sup", 0).content = match[1][1:]
+    state.pos = match.end()
+    return True
+
+
+def address(state: StateInline, silent: bool) -> bool:
+    if state.linkLevel:
+        return False
+    source, start = state.src, state.pos
+    before = source[start - 1] if start else " "
+    if bracketed := _BRACKETED.match(source, start, state.posMax):
+        typed, end = bracketed[1], bracketed.end()
+    elif source[start] in "hw" and (source[start] == "h" or not re.match(r"[\w./@-]", before, re.ASCII)):
+        match = (_SPACED if before.isspace() else _RUN_IN).match(source, start, state.posMax)
+        typed = _without_punctuation(match[0]) if match else ""
+        end = start + len(typed)
+    else:
+        return False
+    if not typed:
+        return False
+    typed = re.sub(r"\\(?=[_*&#~])", "", typed)
+    state.push("address", "a", 0).content = typed
+    state.pos = end
+    return True
+
+
+def _without_punctuation(address: str) -> str:
+    """What ends the sentence, the emphasis or the brackets around an address is no part of it."""
+    address = address.partition("**")[0].partition("](")[0]
+    while address:
+        opening = {")": "(", "]": "["}.get(address[-1])
+        if not (
+            address.count(opening) < address.count(address[-1]) if opening else address[-1] in ".,;:!?'*_~|"
+        ):
+            break
+        address = address[:-1]
+    return address

@@ -1,0 +1,104 @@
+"""Markdown to tokens: markdown-it-py, and a table of the rules that are ours.
+
+The reader takes links and mentions from these tokens, and the site draws them, so the two always agree.
+docs/site.md lists what differs from GitHub.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cache
+from itertools import accumulate
+
+from markdown_it import MarkdownIt
+from markdown_it.parser_block import RuleFuncBlockType
+from markdown_it.token import Token
+
+from cg_plugin.markdown import blocks, emphasis, inline, links
+from cg_plugin.markdown.link_syntax import as_label
+from cg_plugin.markdown.pasted import pasted_blocks
+from cg_plugin.markdown.scope import NO_DEFINITIONS, Definitions, Scope, candidate_definitions
+from cg_plugin.sources import limits
+
+_BRACKETED = re.compile(r"\[([^\[\]]++)\]")
+_INTERRUPTS = ["paragraph", "reference", "blockquote"]
+# Each of these takes the place of the stock rule of its name, with the blocks that it may interrupt.
+_BLOCK_RULES: tuple[tuple[str, RuleFuncBlockType, list[str]], ...] = (
+    ("table", blocks.table, ["paragraph"]),
+    ("blockquote", blocks.quote, [*_INTERRUPTS, "list"]),
+    ("hr", blocks.rule, [*_INTERRUPTS, "list"]),
+    ("list", blocks.listing, _INTERRUPTS),
+    ("reference", blocks.definition, _INTERRUPTS),
+    ("html_block", blocks.comment, _INTERRUPTS),
+    ("heading", blocks.heading, _INTERRUPTS),
+    ("lheading", blocks.underlined_heading, []),
+    ("paragraph", blocks.paragraph, []),
+)
+_INLINE_RULES = (
+    ("text", inline.text),
+    ("newline", inline.newline),
+    ("escape", inline.backslash),
+    ("backticks", inline.code),
+    ("emphasis", emphasis.emphasis),
+    ("link", links.link),
+    ("image", links.footnote),
+    ("autolink", links.address),
+    ("html_inline", inline.comment),
+    ("entity", inline.entity),
+)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("js-default", {"alerts": True})
+    for name, block_rule, interrupts in _BLOCK_RULES:
+        parser.block.ruler.at(name, block_rule, {"alt": interrupts})
+    parser.block.ruler.before("table", "pasted", blocks.pasted, {"alt": _INTERRUPTS})
+    # The table rule ends at any block that may interrupt a quote.
+    parser.block.ruler.before("table", "sparse_table_end", blocks.sparse_table_end, {"alt": ["blockquote"]})
+    for name, inline_rule in _INLINE_RULES:
+        parser.inline.ruler.at(name, inline_rule)
+    # `emphasis` finds the tildes too.
+    parser.inline.ruler.disable("strikethrough")
+    return parser
+
+
+def parse(text: str, definitions: Definitions = NO_DEFINITIONS, document: bool = False) -> list[Token]:
+    """`definitions` are those of the file that the text stands in."""
+    return _parse(text, definitions, document)[0]
+
+
+def _parse(text: str, definitions: Definitions, document: bool) -> tuple[list[Token], Scope]:
+    if len(text) > limits.MARKDOWN_CHARACTERS:
+        return [Token("code_block", "code", 0, content=text)], Scope(definitions, document, {})
+    lines = blocks.fences_on_their_own(text.replace("\0", "\ufffd").split("\n"))
+    scope = Scope(definitions, document, pasted_blocks(lines))
+    return _parser().parse("\n".join(lines), {"scope": scope}), scope
+
+
+def definitions_in(source: str) -> Definitions:
+    """A file's link definitions and footnotes that it also uses. Any other is text, as `[error]: a.b` is."""
+    found = candidate_definitions(source)
+    if found == NO_DEFINITIONS:
+        return found
+    scope = _parse(source, found, False)[1]
+    live = scope.defined & scope.used
+    links = {label: each for label, each in found.links.items() if label in live}
+    return Definitions(_within_limit(links, source), found.footnotes & live)
+
+
+def _within_limit(links: dict[str, tuple[str, str]], source: str) -> dict[str, tuple[str, str]]:
+    """Drop the costliest definitions until the copies of the others are in proportion to the file."""
+
+    def key(label: str) -> str:
+        # A label may run over several lines of a quote.
+        return as_label(label.replace(">", " "))
+
+    # The uses are counted in the source, since a part of the file may parse differently from the whole.
+    uses = Counter(map(key, _BRACKETED.findall(source)))
+    costs = {label: uses[key(label)] * len(target + title) for label, (target, title) in links.items()}
+    cheapest = sorted(costs, key=costs.__getitem__)
+    totals = accumulate(costs[label] for label in cheapest)
+    room = limits.COPIES * len(source)
+    return {label: links[label] for label, total in zip(cheapest, totals, strict=True) if total <= room}
