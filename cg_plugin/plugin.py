@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,11 +18,12 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from cg_plugin.errors import UsageError
-from cg_plugin.host.build import Begun, Build
+from cg_plugin.host.build import Build
 from cg_plugin.host.current import set_current
 from cg_plugin.host.output import mark_site
 from cg_plugin.host.page import TreePage
 from cg_plugin.host.preview import Preview
+from cg_plugin.host.progress import Progress
 from cg_plugin.memory import gc_paused
 from cg_plugin.options import read_options
 from cg_plugin.snapshot import Snapshot
@@ -53,7 +53,6 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         self._unfinished: list[Build | None] = []
         self._preview: Preview | None = None
         self._config: MkDocsConfig | None = None
-        self._begun: Begun | None = None
         self._starts_clean = False
 
     def load_config(
@@ -68,7 +67,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         return [], []
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        self._preview = Preview(dirty) if command == "serve" else None
+        self._preview = Preview() if command == "serve" else None
         self._starts_clean = command == "build" and not dirty
 
     @event_priority(_FIRST)
@@ -82,7 +81,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         self._drop()
         if self is not _instances(config)[0]:
             return
-        self._build = build = Build(config, self._docs, self._preview, self._begun)
+        self._build = build = Build(config, self._docs, self._preview, self._start_progress())
         if self._preview:
             self._preview.begin()
         with _as_plugin_error(), gc_paused():
@@ -94,9 +93,10 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
             self._preview.follow(build.setups, self._docs)
         set_current(mount.catalog for mount in build.mounts.values())
 
+    def _start_progress(self) -> Progress:
+        return Progress()
+
     def _snapshots(self, build: Build) -> list[Snapshot]:
-        if self._begun:
-            return [self._begun.snapshot]
         return build.read([each.options for each in _instances(build.config)], self._config_file)
 
     @event_priority(50)
@@ -175,7 +175,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         self._unfinished.clear()
         self._drop()
         if self._preview:
-            self._preview.rest()
+            self._preview.resume_watching()
 
     def on_shutdown(self) -> None:
         self._drop()
@@ -190,17 +190,17 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
 
 
 class SnapshotPlugin(ContextTreePlugin):  # type: ignore[no-untyped-call]
-    """For `context-tree build`."""
+    """The plugin of `context-tree build`, which has read the tree already in order to configure the site."""
 
-    def __init__(self, begun: Begun) -> None:
+    def __init__(self, snapshot: Snapshot, progress: Progress) -> None:
         super().__init__()
-        self._begun = begun
+        self._snapshot, self._progress = snapshot, progress
 
-    def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        super().on_pre_build(config=config)
-        # The command line starts with collection off, and drawing pages does make cycles, though few.
-        gc.set_threshold(20_000)
-        gc.enable()
+    def _start_progress(self) -> Progress:
+        return self._progress
+
+    def _snapshots(self, build: Build) -> list[Snapshot]:
+        return [self._snapshot]
 
 
 def _instances(config: MkDocsConfig) -> list[ContextTreePlugin]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -18,7 +18,6 @@ from cg_plugin.proof.regression_tests import RegressionTests, find_regression_te
 from cg_plugin.setup import Setup
 from cg_plugin.sources.patterns import matcher
 from cg_plugin.tree import read_tree, refuse_unmatched_patterns
-from cg_plugin.tree.cache import ReadCache
 from cg_plugin.tree.code_names import CodeNames, find_code_names
 from cg_plugin.tree.references import References, resolve_references
 from cg_plugin.tree.working import MAP
@@ -39,7 +38,7 @@ class Depth(IntEnum):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Plain data throughout, so that it can be sent to another process."""
+    """Everything that is known of a tree at one moment. No later stage changes it."""
 
     setup: Setup
     tree: Tree
@@ -56,19 +55,13 @@ def take_snapshot(
     *,
     since: str | None = None,
     overlay: Mapping[str, bytes | None] | None = None,
-    spans: bool = True,
-    memo: ReadCache | None = None,
-    meanwhile: Callable[[], object] | None = None,
-    once_read: Callable[[Tree], object] | None = None,
 ) -> Snapshot:
-    """`since` is a revision to compare with. `overlay`, `spans`, `memo` and `meanwhile` are for `read_tree`."""
+    """Read a tree. `since` is a revision to compare with, and `overlay` has contents to read in place of the disk's."""
     options, checked = setup.options, depth >= Depth.CHECKED
     is_traced = depth in (Depth.TRACED, Depth.PUBLISHED)
     asked = start_reading_history(setup) if is_traced and options.history else None
     with gc_paused():
-        tree = read_tree(
-            setup.folder, options.exclude, options.encoding, memo, overlay, meanwhile=meanwhile, spans=spans
-        )
+        tree = read_tree(setup.folder, options.exclude, options.encoding, overlay)
         if not checked:
             refuse_unmatched_patterns(tree)
             _refuse_a_broken_map(setup, tree)
@@ -76,11 +69,7 @@ def take_snapshot(
             asked = start_reading_history(setup)
         excluded = matcher(options.exclude_patterns)
         history = read_history(setup, tree, asked, excluded) if asked or is_traced else History()
-        # It may fork, so not while git runs: git would wait for ever for a pipe that the fork holds open.
-        if once_read:
-            once_read(tree)
-        mentions = (memo or ReadCache()).mentions if depth is Depth.PUBLISHED else None
-        references = resolve_references(tree, mentions=mentions)
+        references = resolve_references(tree, with_mentions=depth is Depth.PUBLISHED)
         if since is not None:
             history = replace(history, since=read_since(tree, since, excluded))
         if checked and options.rules.get("duplicate-id") != "off":

@@ -1,16 +1,15 @@
 """Snapshots and pages without MkDocs, for tests that need hundreds of them."""
 
-import pickle
 from pathlib import Path
 
 from cg_plugin.options import Options
+from cg_plugin.search.cards import tree_cards
 from cg_plugin.setup import Setup
 from cg_plugin.site import HostSettings, Site, llms
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.forge import Forge
 from cg_plugin.site.locale import Locale
 from cg_plugin.site.pages import all_pages
-from cg_plugin.site.search_index import SearchIndex
 from cg_plugin.site.urls import Urls
 from cg_plugin.snapshot import Depth, take_snapshot
 
@@ -26,10 +25,8 @@ def site_of(snapshot):
 
 
 def draw(site, pages):
-    return {page.name: "".join(*site.draw([page], "")) for page in pages}
+    return {page.name: "".join(site.render(page, "")) for page in pages}
 
 
 def digests_and_cards(site):
-    """An index is pickled as its cards."""
-    index = SearchIndex([site.catalog], host_pages=[], folder="")
-    return list(llms.digests(site, site.catalog.nodes)), pickle.dumps(index)
+    return list(llms.digests(site, site.catalog.nodes)), list(tree_cards(site.catalog.tree))

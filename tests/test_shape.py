@@ -1,7 +1,6 @@
 """The shape that docs/contributing.md describes."""
 
 import ast
-import multiprocessing
 import pickle
 import random
 import re
@@ -55,10 +54,6 @@ def test_a_stage_imports_only_those_before_it():
     assert wrong == []
 
 
-def draw_elsewhere(snapshot, pages):
-    return draw(site_of(snapshot)[0], pages)
-
-
 @pytest.fixture
 def snapshot(sample):
     commit(sample)
@@ -71,13 +66,6 @@ def test_pages_are_the_same_in_any_order_and_each_alone(snapshot):
     assert {page.kind for page in pages} >= {"item", "document", "changes", "lessons", "code"}
     assert draw(site_of(snapshot)[0], random.Random(1).sample(pages, len(pages))) == in_order
     assert {page.name: draw(site_of(snapshot)[0], [page])[page.name] for page in pages} == in_order
-
-
-def test_another_process_draws_the_same_pages(snapshot, monkeypatch):
-    site, pages = site_of(snapshot)
-    monkeypatch.syspath_prepend(PROJECT)
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        assert pool.apply(draw_elsewhere, (snapshot, pages[::-1])) == draw(site, pages)
 
 
 def test_drawing_and_editing_leave_the_snapshot_as_it_was(tree):

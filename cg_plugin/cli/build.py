@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack, closing
+import gc
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from cg_plugin.cli.common import exit_with, language_option, print_reports, say, tree_argument
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.exposure import refuse_exposed_files
-from cg_plugin.host.loading import load_mkdocs
 from cg_plugin.host.output import refuse_overlap
 from cg_plugin.host.progress import Progress
+from cg_plugin.host.standalone import standalone_site
 from cg_plugin.options import read_options
 from cg_plugin.setup import Setup
 from cg_plugin.snapshot import Depth, take_snapshot
-
-if TYPE_CHECKING:
-    from cg_plugin.host.groundwork import Groundwork
 
 
 @click.command("build")
@@ -52,31 +47,18 @@ def command(
 
 
 def _build(setup: Setup, language: str | None, output: Path) -> None:
-    progress, stack = Progress(), ExitStack()
-
-    @cache
-    def groundwork() -> Groundwork:
-        # Not at the top: these imports are done while other processes read.
-        load_mkdocs()
-        from cg_plugin.host.groundwork import Groundwork
-
-        return stack.enter_context(closing(Groundwork(None)))
-
-    with stack:
-        snapshot = take_snapshot(
-            replace(setup, host=None),
-            Depth.PUBLISHED,
-            spans=False,
-            meanwhile=groundwork,
-            once_read=lambda tree: groundwork().begin(setup, language, tree),
-        )
-        refuse_exposed_files(setup, snapshot.report)
-        if snapshot.report.failed:
-            print_reports([snapshot.report])
-            exit_with([snapshot.report])
-        from cg_plugin.host.build import Begun
-        from cg_plugin.host.standalone import standalone_site
+    progress = Progress()
+    # This site has none of the pages that mkdocs.yml configures.
+    snapshot = take_snapshot(replace(setup, host=None), Depth.PUBLISHED)
+    refuse_exposed_files(setup, snapshot.report)
+    if snapshot.report.failed:
+        print_reports([snapshot.report])
+        exit_with([snapshot.report])
+    # Commands run without garbage collection, but rendering creates cycles. The model is kept out of collections.
+    gc.freeze()
+    gc.enable()
+    with standalone_site(snapshot.tree, language) as site:
+        # Imported here so that `context-tree --help` does not load MkDocs.
         from cg_plugin.plugin import SnapshotPlugin
 
-        with standalone_site(snapshot.tree, language) as site:
-            site.build(SnapshotPlugin(Begun(snapshot, groundwork(), progress)), output)
+        site.build(SnapshotPlugin(snapshot, progress), output)

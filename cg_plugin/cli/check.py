@@ -80,7 +80,7 @@ def command(
     if staged:
         reports = list(filter(None, (_check_staged(setup, since) for setup in setups)))
     else:
-        reports = [take_snapshot(setup, Depth.CHECKED, since=since, spans=False).report for setup in setups]
+        reports = [take_snapshot(setup, Depth.CHECKED, since=since).report for setup in setups]
         for report in reports:
             refuse_exposed_files(report.setup, report)
     if style == "text":

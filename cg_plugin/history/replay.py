@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import compress
@@ -19,7 +19,7 @@ from cg_plugin.history.changes import Change, Commit, citing, compare
 from cg_plugin.history.commit_messages import Namings
 from cg_plugin.history.identity import pair
 from cg_plugin.history.log import Log, Step
-from cg_plugin.history.old_items import ItemAt, parsing_ahead
+from cg_plugin.history.old_items import old_item
 from cg_plugin.model import Item, Sources, Tree
 from cg_plugin.sources import names
 from cg_plugin.sources.decode import decode
@@ -59,9 +59,12 @@ def replay(log: Log, tree: Tree, excluded: Matcher) -> Replayed:
     prefix = nfc(log.repository.prefix)
     today = {prefix + nfc(item.path): item for item in tree.items}
     parsed = _as_committed(log, tree, today)
-    with parsing_ahead(log, parsed, tree.sources.encoding) as item_at:
-        walk = _Walk(log, item_at)
-        head = walk.run()
+
+    def item_at(path: str, blob: str) -> Item | None:
+        return parsed.get((path, blob)) or old_item(path, log.blobs.get(blob), tree.sources.encoding)
+
+    walk = _Walk(log, item_at)
+    head = walk.run()
     present = dict(_present(log, tree, head, today, parsed))
     living = frozenset().union(*(version.origins for version in head.values()))
     living_names = {(version.item.id, version.item.title) for version in head.values()}
@@ -77,7 +80,7 @@ def replay(log: Log, tree: Tree, excluded: Matcher) -> Replayed:
 
 
 class _Walk:
-    def __init__(self, log: Log, item_at: ItemAt) -> None:
+    def __init__(self, log: Log, item_at: Callable[[str, str], Item | None]) -> None:
         self.log, self.item_at = log, item_at
         self.namings = Namings(log.ancestry, {step.commit.hash for step in log.steps})
         # Deleted items by id and title, with their last path.

@@ -71,7 +71,7 @@ def _versions(repository: Repository, base: str, tree: Tree, excluded: Matcher) 
         for path, blob in blobs.items()
         if is_record_path(path.removeprefix(prefix))
         and (path in today or not os.path.lexists(os.path.join(repository.top, path)))
-        and (item := old_item(path, contents.get(blob), tree.sources.encoding, brief=False))
+        and (item := old_item(path, contents.get(blob), tree.sources.encoding))
     }
     after = {path: item for path, item in today.items() if path in before or path not in existed}
     paired = pair(before, after)

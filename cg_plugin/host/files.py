@@ -23,11 +23,8 @@ from cg_plugin.text import printable
 
 
 class SiteFiles:
-    def __init__(
-        self, config: MkDocsConfig, origins: Origins, mounts: Sequence[Mount], only_overview: bool
-    ) -> None:
+    def __init__(self, config: MkDocsConfig, origins: Origins, mounts: Sequence[Mount]) -> None:
         self._config, self._origins, self._mounts = config, origins, mounts
-        self._only_overview = only_overview
         self._withdrawn: list[dict[str, str]] = []
         # The names that the host's nav gives pages.
         self._titles: dict[str, str] = {}
@@ -105,7 +102,7 @@ class SiteFiles:
         for mount in self._mounts:
             mount.open_site(address)
         for mount in self._mounts:
-            mount.add_pages(files, self._only_overview)
+            mount.add_pages(files)
         for mount, sources in zip(self._mounts, self._withdrawn, strict=True):
             mount.add_aliases(files, sources)
 

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from html import unescape
 from pathlib import Path
-from pickle import PicklingError
 from typing import Any
 
 import mkdocs
 from jinja2 import ChoiceLoader, DictLoader, Environment, FileSystemLoader
-from mkdocs.commands.build import get_context
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File
 from mkdocs.structure.nav import Navigation
@@ -22,7 +20,7 @@ from mkdocs.utils.templates import TemplateContext
 
 from cg_plugin.host import other_plugins
 from cg_plugin.host.page import TEMPLATE
-from cg_plugin.site import TEMPLATES
+from cg_plugin.site.environment import TEMPLATES
 from cg_plugin.site.page import RenderedPage
 
 SEARCH_PLUGINS = ("search", "material/search")
@@ -52,8 +50,6 @@ def add_templates(environment: Environment) -> None:
     assert environment.loader
     finished = DictLoader({TEMPLATE: "{{ context_tree_page }}"})
     environment.loader = ChoiceLoader([finished, environment.loader, FileSystemLoader(TEMPLATES)])
-    # They would be copied for every page.
-    environment.get_template(TEMPLATE).globals = {}
 
 
 class Frames:
@@ -81,30 +77,21 @@ class Frames:
         self._has_foreign = bool(foreign)
         self._is_shared = not (other_plugins.builds_each_language(config) or any(map(_PAGE.search, foreign)))
 
-    def __getstate__(self) -> dict[str, object]:
-        """A spawned worker gets the frames that were prepared. The theme cannot be sent."""
-        if not self._is_shared:
-            raise PicklingError("each page needs the theme")
-        return {name: vars(self)[name] for name in ("is_material", "_frames", "_has_foreign", "_is_shared")}
-
-    def prepare(self, depths: Iterable[int]) -> None:
-        for depth in depths:
-            self._frame(depth, None)
-
-    def fit(self, drawn: RenderedPage, file: File, title: str, context: Any = None) -> str:
-        """`context` is what MkDocs and the hooks give the theme, for a page that passes through them."""
+    def wrap(self, rendered: RenderedPage, file: File, title: str, context: Any) -> str:
+        """Put a page's parts into the theme. `context` is what MkDocs and the hooks give the theme for this page."""
         contents = (
-            drawn.contents and f'<nav class="ct-contents" aria-labelledby="ct-top">{drawn.contents}</nav>'
+            rendered.contents
+            and f'<nav class="ct-contents" aria-labelledby="ct-top">{rendered.contents}</nav>'
         )
         if contents and self.is_material:
             contents = (
                 '<div class="md-sidebar md-sidebar--secondary ct" data-md-component="sidebar" data-md-type="toc">'
                 f'<div class="md-sidebar__scrollwrap"><div class="md-sidebar__inner">{contents}</div></div></div>'
             )
-        parts = {**drawn._asdict(), "contents": contents}
+        parts = {**rendered._asdict(), "contents": contents}
         url = "" if file.url == "./" else file.url
         # What a hook adds may differ from page to page.
-        is_own = self._has_foreign and context and context.keys() - _USUAL
+        is_own = self._has_foreign and context.keys() - _USUAL
         frame = None if is_own else self._frame(url.count("/"), context)
         if not frame:
             return self._in_full(parts, file, url, title, context)
@@ -153,7 +140,7 @@ class Frames:
             "slots": parts,
             "stylesheet": self.stylesheet,
         }
-        return template.render({**(context or get_context(self.nav, [], self.config, page)), **own})
+        return template.render({**context, **own})
 
 
 def _foreign_templates(config: MkDocsConfig) -> Iterator[bytes]:

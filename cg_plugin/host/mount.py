@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from copy import copy
 from pathlib import Path
-from urllib.parse import quote
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
@@ -65,13 +63,11 @@ class Mount:
         setting = HostSettings(forge, config.site_url, [custom] if custom else [], elsewhere)
         self.site = Site(self.catalog, self.pages, setting)
 
-    def add_pages(self, files: Files, only_overview: bool) -> None:
-        blank = File.generated(self.config, "index.md", content="", inclusion=InclusionLevel.NOT_IN_NAV)
-        for plan in self.pages[:1] if only_overview else self.pages:
-            # MkDocs is slow to work out what we know already.
-            file = copy(blank)
-            file.src_uri, file.dest_uri = self.source(plan.name), self.urls.destination(plan.name)
-            file.url = quote(self.urls.prefix + self.urls.path(plan.name)) or "./"
+    def add_pages(self, files: Files) -> None:
+        for plan in self.pages:
+            source = self.source(plan.name)
+            file = File.generated(self.config, source, content="", inclusion=InclusionLevel.NOT_IN_NAV)
+            file.dest_uri = self.urls.destination(plan.name)
             files.append(file)
             self.files.append(file)
             page = TreePage(plan, self.options.mount, file, self.config)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from html import escape
-from urllib.parse import urlsplit
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
@@ -28,14 +27,6 @@ class TreePage(Page):
         self.plan, self.mount = plan, mount
         # Under `serve`, true until a browser asks for it.
         self.deferred = False
-
-    def _set_canonical_url(self, base: str | None) -> None:
-        """MkDocs' own resolves `..` and the like, which our addresses never have, for half of a page's cost."""
-        if not base or self.url.startswith("."):
-            return super()._set_canonical_url(base)
-        self.canonical_url = f"{base.removesuffix('/')}/{self.url}"
-        self.abs_url = f"{urlsplit(base).path.removesuffix('/')}/{self.url}"
-        return None
 
     def read_source(self, config: MkDocsConfig) -> None:
         self.markdown = ""

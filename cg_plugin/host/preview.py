@@ -1,16 +1,11 @@
-"""What makes a rebuild under `serve` quick: unchanged files are not parsed again, and pages wait to be asked for.
-
-No drawn page is kept, so none can be stale.
-"""
+"""The live preview under `serve`. After a save, each page is rendered only when a browser asks for it."""
 
 from __future__ import annotations
 
+import gc
 import logging
-import shutil
-import tempfile
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -26,30 +21,24 @@ from cg_plugin.errors import UsageError
 from cg_plugin.host.page import TreePage
 from cg_plugin.host.progress import log
 from cg_plugin.host.watch import Watcher
-from cg_plugin.memory import Sweeper
 from cg_plugin.setup import Setup
 from cg_plugin.text import printable
-from cg_plugin.tree.cache import ReadCache
 
 _BLANK = "context-tree-blank.html"
 Application = Callable[[dict[str, Any], Any], Iterable[bytes]]
 
 
 class Preview:
-    def __init__(self, is_dirty: bool) -> None:
-        self._is_dirty, self._since = is_dirty, time.time_ns()
-        self.memos: defaultdict[Path, ReadCache] = defaultdict(ReadCache)
+    def __init__(self) -> None:
+        self._start_time = time.time_ns()
         # There once the server is. Until then pages are drawn as in any build.
         self.watcher: Watcher | None = None
         # A banner with what would have failed the build.
         self.failure = ""
-        # The file that each page shows, by the page's path in the site.
-        self.sources: dict[str, str | None] = {}
         self._drawers: dict[str, Callable[[], str]] = {}
         self._writers: dict[str, Callable[[], None]] = {}
         self._watched: set[Path] = set()
         self._lock = threading.Lock()
-        self._sweeper = Sweeper()
 
     def follow(self, setups: Sequence[Setup], docs: Path) -> None:
         """Told at each build, since mkdocs.yml may name other trees by then."""
@@ -60,42 +49,28 @@ class Preview:
             self._watched.update([setup.baseline] if setup.baseline else [])
 
     def attach(self, server: Any) -> None:
-        self.watcher = Watcher(self._watched, self._since)
-        others = set(server.observer.emitters)
-        server.watch(str(self.watcher.signal))
-        for emitter in server.observer.emitters - others:
-            self.watcher.after_signal = partial(_poll_now, emitter)
+        self.watcher = Watcher(self._watched, self._start_time)
+        server.watch(str(self.watcher.signal_file))
         server.set_app(partial(self._respond, server.get_app(), server.mount_path))
 
     def begin(self) -> None:
-        self._drawers, self._writers, self.sources, self.failure = {}, {}, {}, ""
+        self._drawers, self._writers, self.failure = {}, {}, ""
         if self.watcher:
-            self.watcher.building.set()
-            self._sweeper.hold()
-
-    def clear_away(self, site_dir: str) -> None:
-        """MkDocs is about to delete the last site, which has every page if it was the first. That can wait."""
-        with suppress(OSError):
-            if not self._is_dirty:
-                old = tempfile.mkdtemp(prefix="context-tree-", dir=Path(site_dir).parent)
-                try:
-                    for path in Path(site_dir).glob("[!.]*"):
-                        path.rename(Path(old, path.name))
-                finally:
-                    threading.Thread(target=shutil.rmtree, args=(old, True)).start()
+            self.watcher.is_building.set()
+            # Free the last build now, because this one will freeze everything that exists.
+            gc.collect()
 
     def end(self, site_dir: str) -> None:
         if self.watcher:
             with suppress(OSError):
                 Path(site_dir, _BLANK).write_bytes(b"</body>")
-        self.rest()
+        self.resume_watching()
 
-    def rest(self) -> None:
+    def resume_watching(self) -> None:
         """After a build, however it ended."""
         build_log.setLevel(logging.NOTSET)
         if self.watcher:
-            self.watcher.building.clear()
-            self._sweeper.soon()
+            self.watcher.is_building.clear()
 
     def close(self) -> None:
         if self.watcher:
@@ -148,8 +123,6 @@ class Preview:
             start_response(*started)
             return response
         page = path + "index.html" * (not path or path.endswith("/"))
-        if self.watcher and (source := self.sources.get(page)):
-            self.watcher.expect(source)
         draw = drawers.get(page)
         if not draw and f"{path}/index.html" in drawers:
             start_response("302 Found", [("Location", quote(f"{mount}{path}/"))])
@@ -169,12 +142,6 @@ class Preview:
             head, end, tail = draw().encode(errors="xmlcharrefreplace").rpartition(b"</body>")
         start_response("200 OK", [("Content-Type", "text/html")])
         return [head + script + end + tail]
-
-
-def _poll_now(emitter: Any) -> None:
-    """The server would look at the signal by itself, but only every half second."""
-    if emitter.is_alive():
-        emitter.queue_events(0)
 
 
 def _banner(text: str) -> str:

@@ -1,4 +1,4 @@
-"""How far a build is: a counter on a terminal, and one line for each phase everywhere."""
+"""Show how far a build is: a page counter on a terminal, and a log line for each phase."""
 
 from __future__ import annotations
 
@@ -9,35 +9,34 @@ import time
 from cg_plugin.text import count
 
 log = logging.getLogger("mkdocs.plugins.context_tree")
-_EVERY = 200
+_PAGES_PER_UPDATE = 200
 
 
 class Progress:
     def __init__(self) -> None:
-        self._since = time.monotonic()
+        self.total = 0
+        self._phase_start = time.monotonic()
         self._done, self._line = 0, ""
 
-    def step(self, pages: int, total: int) -> None:
-        self._done += pages
-        if self._done == total:
-            self._clear()
-        elif self._done % _EVERY < pages and sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
-            self._line = f"Drawing pages: {self._done:,} of {total:,}"
-            sys.stderr.write(f"\r{self._line}")
-            sys.stderr.flush()
+    def count_page(self) -> None:
+        self._done += 1
+        if self._done == self.total:
+            self._show("")
+        elif self._done % _PAGES_PER_UPDATE == 0 and sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
+            self._show(f"Rendering pages: {self._done:,} of {self.total:,}")
 
-    def end_drawing(self) -> None:
-        """Not at the last step, which never comes if a hook has dropped a page."""
-        self._clear()
-        self.phase(f"drew {count(self._done, 'page')}")
-
-    def _clear(self) -> None:
-        if self._line:
-            sys.stderr.write(f"\r{' ' * len(self._line)}\r")
-            sys.stderr.flush()
-        self._line = ""
+    def end_pages(self) -> None:
+        self._show("")
+        self.phase(f"rendered {count(self._done, 'page')}")
 
     def phase(self, what: str) -> None:
+        """Log that a phase has ended, with the time that it took."""
         now = time.monotonic()
-        log.info("context-tree: %s (%.1f s)", what, now - self._since)
-        self._since = now
+        log.info("context-tree: %s (%.1f s)", what, now - self._phase_start)
+        self._phase_start = now
+
+    def _show(self, line: str) -> None:
+        if line or self._line:
+            sys.stderr.write(f"\r{' ' * len(self._line)}\r{line}")
+            sys.stderr.flush()
+        self._line = line

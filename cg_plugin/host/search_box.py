@@ -1,10 +1,9 @@
-"""The one search box of a site, over all its trees and the host's own pages."""
+"""The search box of a site. One box covers all its trees and the host's own pages."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from markupsafe import Markup
@@ -13,64 +12,56 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils import get_relative_url
 
 from cg_plugin.host.frame import SEARCH_PLUGINS
-from cg_plugin.host.groundwork import Groundwork
 from cg_plugin.host.mount import Mount
 from cg_plugin.host.page import TreePage
 from cg_plugin.host.public_text import public_pages
 from cg_plugin.site import ASSETS, search_cards
-from cg_plugin.site.search_index import SearchIndex
+from cg_plugin.site.search_index import write_search_index
 from cg_plugin.site.urls import MOUNT, quote
 
 
 class SearchBox:
-    """The index and the scripts lie under the first of the mounts."""
+    """Create this after MkDocs has read the host's pages. The index and the scripts lie under the first mount."""
 
-    def __init__(self, mounts: Sequence[Mount], files: Files, groundwork: Groundwork) -> None:
-        """Once the host's pages have their content."""
+    def __init__(self, mounts: Sequence[Mount], files: Files) -> None:
         self._mounts, self._first = mounts, mounts[0]
-        # From the site's root.
+        self._catalogs = [mount.catalog for mount in mounts]
+        # The index's folder, from the site's root.
         self.folder = f"{self._first.urls.prefix}{ASSETS}/search/"
-        pages = (file.page for file in files.documentation_pages())
-        self.host_files = [
-            page.file for page in pages if page and not isinstance(page, TreePage) and _is_searched(page)
+        self._host_files = [
+            file for file in files.documentation_pages() if _is_searchable_host_page(file.page)
         ]
-        # It has the trees alone, and so can be written before the host's pages are finished.
-        self.index = SearchIndex(
-            [mount.catalog for mount in mounts],
-            [],
-            str(Path(self._first.config.site_dir, self.folder)),
-            groundwork.pickled_cards,
-        )
-        words = search_cards.box_words(self.index.catalogs)
-        text = json.dumps(words, ensure_ascii=False, separators=(",", ":")).replace("'", "&#39;")
+        labels = search_cards.box_words(self._catalogs)
+        text = json.dumps(labels, ensure_ascii=False, separators=(",", ":")).replace("'", "&#39;")
         self._html = self._first.site.part("search", words=Markup(text))
 
-    def write_with_host_pages(self) -> None:
-        """Call this when every other plugin has finished with the site."""
-        pages = public_pages(self.host_files, Path(self._first.config.site_dir), self._host_has_search())
-        replace(self.index, host_pages=list(pages)).write()
+    def write_index(self) -> None:
+        """Write the index. It reads the host's finished pages, so every other plugin must be done with them."""
+        site_dir = Path(self._first.config.site_dir)
+        host_pages = public_pages(self._host_files, site_dir, self._host_has_search())
+        write_search_index(str(site_dir / self.folder), self._catalogs, host_pages)
 
-    def _host_has_search(self) -> bool:
-        installed = self._first.config.plugins
-        return any(
-            installed[name].config.get("enabled", True) for name in SEARCH_PLUGINS if name in installed
-        )
-
-    def for_mount(self, mount: Mount) -> str:
+    def html_for_mount(self, mount: Mount) -> str:
         if mount is self._first:
             return self._html
-        way_over = mount.urls.site_root + quote(self._first.urls.prefix)
-        return self._html.replace(MOUNT, way_over) if mount in self._mounts else ""
+        first_mount_url = mount.urls.site_root + quote(self._first.urls.prefix)
+        return self._html.replace(MOUNT, first_mount_url) if mount in self._mounts else ""
 
-    def for_host(self, page: Page) -> str:
-        """Nothing for a page that has a search of its own, unless `search: all` asks."""
+    def html_for_host_page(self, page: Page) -> str:
+        """Return nothing if the host has a search box of its own, unless the option is `search: all`."""
         if self._host_has_search() and all(mount.options.search == "auto" for mount in self._mounts):
             return ""
-        way_over = get_relative_url(quote(self._first.urls.prefix) or "./", page.url)
-        return self._html.replace(MOUNT, way_over.rstrip("/") + "/")
+        first_mount_url = get_relative_url(quote(self._first.urls.prefix) or "./", page.url)
+        return self._html.replace(MOUNT, first_mount_url.rstrip("/") + "/")
+
+    def _host_has_search(self) -> bool:
+        plugins = self._first.config.plugins
+        return any(plugins[name].config.get("enabled", True) for name in SEARCH_PLUGINS if name in plugins)
 
 
-def _is_searched(page: Page) -> bool:
-    search = page.meta.get("search")
+def _is_searchable_host_page(page: Page | None) -> bool:
     # Under `--dirty` an unchanged page is not read, so its `search` setting is unknown.
-    return page.content is not None and not (isinstance(search, dict) and search.get("exclude"))
+    if page is None or isinstance(page, TreePage) or page.content is None:
+        return False
+    search = page.meta.get("search")
+    return not (isinstance(search, dict) and search.get("exclude"))

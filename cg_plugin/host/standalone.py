@@ -12,10 +12,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemLoader
-
 from cg_plugin.errors import UsageError
-from cg_plugin.host.loading import load_mkdocs
 from cg_plugin.host.output import replacing
 from cg_plugin.model import Tree
 from cg_plugin.setup import Setup
@@ -52,18 +49,6 @@ def site_name(title: str) -> str:
     return escape(title, quote=False).replace('"', "&quot;")
 
 
-class _WithoutHidden(FileSystemLoader):
-    """MkDocs lists all of a theme's files, and then drops the hidden ones: Material's 14,000 icons."""
-
-    def list_templates(self) -> list[str]:
-        found = set()
-        for top in self.searchpath:
-            for folder, below, files in os.walk(top):
-                below[:] = [name for name in below if name[0] != "." or folder != top]
-                found |= {Path(folder, name).relative_to(top).as_posix() for name in files}
-        return sorted(found)
-
-
 class Standalone:
     def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
         self._path, self._settings = folder / "mkdocs.yml", settings
@@ -79,10 +64,6 @@ class Standalone:
             # With no site_url a sitemap lists nothing, and its archive would carry today's date.
             config.theme.static_templates.discard("sitemap.xml")
             config.plugins["context-tree"] = plugin
-            environment = config.theme.get_env()
-            # Optimizing costs more than it saves, for a frame that is drawn a few times.
-            environment.loader, environment.optimized = _WithoutHidden(config.theme.dirs), False
-            config.theme.get_env = lambda: environment  # type: ignore[method-assign]
             # MkDocs would tell of one failure in three messages.
             log.addFilter(_is_no_error)
             try:
@@ -111,7 +92,8 @@ def _is_no_error(record: logging.LogRecord) -> bool:
 
 @contextmanager
 def standalone_site(tree: Tree, language: str | None) -> Iterator[Standalone]:
-    load_mkdocs()
+    # Material prints a banner about MkDocs 2 when it is imported, which means nothing to users of these commands.
+    os.environ["NO_MKDOCS_2_WARNING"] = os.environ["DISABLE_MKDOCS_2_WARNING"] = "true"
     from mkdocs.exceptions import MkDocsException
 
     settings = {

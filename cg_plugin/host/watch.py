@@ -1,8 +1,8 @@
-"""Tell MkDocs' server when the tree changes.
+"""Tell MkDocs' server when a tree changes.
 
-Its own watcher spends as long on a tree of 5,000 files as our rebuild does, and keeps at it during the rebuild.
-This one rests then, skips what the reader skips, and touches one file for the server to watch. Looking at a large
-tree takes long and is done seldom, so between two looks it keeps an eye on the files that are likely to be saved.
+The server's own watcher scans every half second, even during a rebuild, which slows a large tree's rebuild by half.
+This one pauses during a rebuild, scans a large tree less often, and skips the files that the reader ignores.
+The server watches a single file, which this watcher rewrites after each change.
 """
 
 from __future__ import annotations
@@ -11,104 +11,58 @@ import os
 import tempfile
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from cg_plugin.sources.names import is_ignored
 
+# A file's modification time in nanoseconds, and its size.
 _State = tuple[int, int]
-_PAUSE, _SERVER_START, _LIKELY = 0.05, 1.0, 50
+_MIN_PAUSE_SECONDS = 0.2
+_SERVER_START_SECONDS = 1.0
 
 
 class Watcher:
-    def __init__(self, paths: set[Path], since: int) -> None:
-        """Files and folders, which need not exist yet. The caller may add to them.
+    def __init__(self, paths: set[Path], build_start: int) -> None:
+        """Watch these files and folders. They need not exist yet, and the caller may add to the set.
 
-        The first build began at `since`, in nanoseconds, and may have missed what was saved later.
+        `build_start` is when the first build began, in nanoseconds. A file that was saved after that counts as changed.
         """
         self._paths = paths
-        self.building = threading.Event()
-        self._stopped = threading.Event()
-        self._temporary = tempfile.TemporaryDirectory(prefix="context-tree-")
-        self.signal = Path(self._temporary.name, "changed")
-        self.signal.touch()
-        self.after_signal: Callable[[], None] = lambda: None
-        self._likely: deque[str] = deque(maxlen=_LIKELY)
-        found, now = dict(_states([str(path) for path in paths])), time.time_ns()
-        self._seen = {path: state for path, state in found.items() if not since <= state[0] <= now}
-        # The server is not yet watching the signal.
-        due = time.monotonic() + _SERVER_START if self._seen != found else 0.0
-        threading.Thread(target=self._run, args=(due,), daemon=True).start()
-
-    def expect(self, path: str) -> None:
-        """A file whose page is open, or that was just saved."""
-        self._likely.append(path)
+        self.is_building = threading.Event()
+        self._is_stopped = threading.Event()
+        self._folder = tempfile.TemporaryDirectory(prefix="context-tree-")
+        self.signal_file = Path(self._folder.name, "changed")
+        self.signal_file.touch()
+        states, now = dict(_scan(paths)), time.time_ns()
+        self._known = {path: state for path, state in states.items() if not build_start <= state[0] <= now}
+        threading.Thread(target=self._run, daemon=True).start()
 
     def stop(self) -> None:
-        self._stopped.set()
-        self._temporary.cleanup()
+        self._is_stopped.set()
+        self._folder.cleanup()
 
-    def _run(self, due: float) -> None:
-        rest = 0.0
-        while not self._stopped.wait(_PAUSE):
-            started = time.monotonic()
-            if self.building.is_set():
-                # The pages that are reloaded after it come first.
-                due = started + rest / 4
-            elif self._glance():
-                due = started + 1
-            elif started >= due:
-                self._look()
-                rest = 4 * (time.monotonic() - started)
-                due = time.monotonic() + rest
-
-    def _glance(self) -> bool:
-        # A look may have the state of a link itself, and would never agree with that of its file.
-        likely = [
-            path for path in set(self._likely.copy()) if path in self._seen and not os.path.islink(path)
-        ]
-        changed = {path: state for path, state in _file_states(likely) if self._seen[path] != state}
-        if changed:
-            self._tell(self._seen | changed)
-        return bool(changed)
-
-    def _look(self) -> None:
-        now: dict[str, _State] = {}
-        for path, state in _states([str(path) for path in self._paths.copy()]):
-            now[path] = state
-            if len(now) % 500 == 0 and (self.building.is_set() or self._glance()):
-                return
-        if now != self._seen:
-            for path in [path for path, state in now.items() if self._seen.get(path) != state][:_LIKELY]:
-                self.expect(path)
-            self._tell(now)
-
-    def _tell(self, seen: dict[str, _State]) -> None:
-        self._seen = seen
-        with suppress(OSError):
-            self.signal.write_text(str(time.time_ns()))
-            self.after_signal()
+    def _run(self) -> None:
+        # At first the server is not watching the signal file yet.
+        pause = _SERVER_START_SECONDS
+        while not self._is_stopped.wait(pause):
+            start = time.monotonic()
+            if not self.is_building.is_set() and (states := dict(_scan(self._paths.copy()))) != self._known:
+                self._known = states
+                with suppress(OSError):
+                    self.signal_file.write_text(str(time.time_ns()))
+            # Scanning takes at most a fifth of the time.
+            pause = max(_MIN_PAUSE_SECONDS, 4 * (time.monotonic() - start))
 
 
-def _file_states(paths: list[str]) -> Iterator[tuple[str, _State]]:
-    for path in filter(os.path.isfile, paths):
+def _scan(roots: Iterable[Path]) -> Iterator[tuple[str, _State]]:
+    paths = [str(root) for root in roots if root.is_file()]
+    for root in roots:
+        for folder, below, files in os.walk(root):
+            below[:] = [name for name in below if not is_ignored(name)]
+            paths += (os.path.join(folder, name) for name in files if not is_ignored(name))
+    for path in paths:
         with suppress(OSError):
             state = os.stat(path)
             yield path, (state.st_mtime_ns, state.st_size)
-
-
-def _states(roots: list[str]) -> Iterator[tuple[str, _State]]:
-    yield from _file_states(roots)
-    folders = roots.copy()
-    for folder in folders:
-        with suppress(OSError):
-            for entry in list(os.scandir(folder)):
-                if is_ignored(entry.name):
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
-                else:
-                    state = entry.stat(follow_symlinks=False)
-                    yield entry.path, (state.st_mtime_ns, state.st_size)

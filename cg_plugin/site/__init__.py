@@ -7,7 +7,7 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,7 @@ from cg_plugin.site import feed, llms, rows
 from cg_plugin.site.attachments import PICTURE
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.code_block import MERMAID
-from cg_plugin.site.compiling import TEMPLATES as TEMPLATES
-from cg_plugin.site.environment import USUAL, make_environment
+from cg_plugin.site.environment import make_environment
 from cg_plugin.site.forge import Forge
 from cg_plugin.site.linking import Links
 from cg_plugin.site.locale import KIND_TITLES
@@ -39,7 +38,6 @@ from cg_plugin.site.views import ItemView, NodeView
 from cg_plugin.site.written_days import untold
 
 ASSETS = "assets/context-tree"
-_quote = lru_cache(4096)(quote_plus)
 _DIAGRAM = re.compile(r"(?:```|~~~)[ {.]*(?i:mermaid)")
 
 
@@ -67,30 +65,17 @@ class Site:
         self._template = cache(lambda name: self._environment.get_template(f"context-tree/{name}.html"))
         self._sidebar, self._bar = cache(self._draw_sidebar), cache(self._draw_bar)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Site, (self.catalog, self.pages, self.setting)
-
-    def prepare(self) -> None:
-        """What each worker would otherwise do for itself."""
-        for name in USUAL:
-            self._template(name)
-        _ = self.catalog.similar
-
     def prose(self, path: str, item: Item | None = None, here: bool = False) -> Prose:
         return Prose(self.links, path, item, here)
 
     def rows_url(self, kind: str | None, view: NodeView | None = None, **filters: str | None) -> str:
         """The table that shows exactly the items behind a number."""
         query = {"module": view.node.id if view and view.parent else None, **filters}
-        encoded = "&".join([f"{name}={_quote(value)}" for name, value in query.items() if value])
+        encoded = "&".join([f"{name}={quote_plus(value)}" for name, value in query.items() if value])
         return self.urls.page(f"{kind}s" if kind else "items/index") + (f"?{encoded}" if encoded else "")
 
-    def draw(self, pages: Sequence[Page], search_box: str) -> list[RenderedPage]:
-        """All their values first: a step's code then stays in the processor's cache, which saves a tenth."""
-        values = [KINDS[page.kind].context(self, page) for page in pages]
-        return [self._draw(page, each, search_box) for page, each in zip(pages, values, strict=True)]
-
-    def _draw(self, page: Page, values: dict[str, Any], search_box: str) -> RenderedPage:
+    def render(self, page: Page, search_box: str) -> RenderedPage:
+        values = KINDS[page.kind].context(self, page)
         home = self.catalog.nodes[page.home] if page.home else None
         html = self._template(page.kind).render({"page": page, "home": home, **values})
         content, _, contents = html.partition("<!--contents-->")
@@ -105,8 +90,8 @@ class Site:
         way_up = self.urls.way_up(page.name)
         bar, sidebar = self._bar(page.under or page.name), self._sidebar(home)
         return RenderedPage(
-            _placed(bar, way_up),
-            _placed(sidebar, way_up),
+            bar.replace(MOUNT, way_up),
+            sidebar.replace(MOUNT, way_up),
             content.replace(MOUNT, way_up),
             contents.strip().replace(MOUNT, way_up),
         )
@@ -159,7 +144,7 @@ class Site:
 
     def _make_environment(self) -> Environment:
         locale = self.locale
-        environment = make_environment(locale, self.setting.template_folders)
+        environment = make_environment(self.setting.template_folders)
 
         @cache
         def badge(status: str | None, kind: str = "") -> Markup:
@@ -197,11 +182,6 @@ class Site:
             kind_titles=KIND_TITLES,
         )
         return environment
-
-
-@lru_cache(16)
-def _placed(shared: str, way_up: str) -> str:
-    return shared.replace(MOUNT, way_up)
 
 
 @cache

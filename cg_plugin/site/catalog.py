@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,10 +28,6 @@ class MemoryView(NamedTuple):
     id: str = ""
 
 
-def similar_in(items: Iterable[Item]) -> Similar:
-    return Similar([item for item in items if item.kind == "bug"])
-
-
 class Catalog:
     """`nodes`, `items` and `documents` are by the path of their file. The host itself publishes `hosts_own`."""
 
@@ -39,7 +35,7 @@ class Catalog:
         self, snapshot: Snapshot, urls: Urls, locale: Locale, hosts_own: Container[str] = ()
     ) -> None:
         self.snapshot, self.urls, self.locale = snapshot, urls, locale
-        self.tree, self._hosts_own = snapshot.tree, hosts_own
+        self.tree = snapshot.tree
         tree = self.tree
         self._by_node = self._node_views()
         self.nodes = {view.node.path: view for view in self._by_node.values()}
@@ -57,10 +53,6 @@ class Catalog:
         )
         # Until a team cites anything, every closed bug would only be called asserted.
         self.has_proof = any(citing_attempts(tree))
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """Its views lead to each other, too deeply to be pickled."""
-        return Catalog, (self.snapshot, self.urls, self.locale, self._hosts_own)
 
     def file(self, ref: CodeRef) -> CodeFile:
         return self.files[self.snapshot.code_names.today(ref)]
@@ -98,7 +90,7 @@ class Catalog:
 
     @cached_property
     def similar(self) -> Mapping[str, list[str]]:
-        return similar_in(view.item for view in self.items.values())
+        return Similar([view.item for view in self.items.values() if view.item.kind == "bug"])
 
     @cached_property
     def addresses(self) -> dict[str, str]:

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import json
-import re
 from pathlib import Path
 
-from jinja2.ext import Extension
 from markupsafe import Markup, escape
 
 from cg_plugin.markdown.link_syntax import code_spans
 from cg_plugin.model import Item, Language, Node, Tree
-from cg_plugin.site.compiling import safe
 from cg_plugin.site.paths import with_breaks
 from cg_plugin.text import has_han, shorten
 from cg_plugin.vocabulary import status_word
 
 _STATUS_WORDS = {"InProgress": "In progress", "WontFix": "Won't fix"}
-_CONSTANT = re.compile(r"""(?<![\w.])t\((["'])([^"'|]+)\1\)""")
 _LABEL_WIDTH = 300
 KIND_TITLES = {"bug": "Bugs", "todo": "Todos", "idea": "Ideas"}
 
@@ -48,19 +44,11 @@ class Locale:
         attribute, html = self.attribute(text), with_breaks(str(escape(text)))
         for start, end in reversed(list(code_spans(html))) if "`" in html else ():
             html = f"{html[:start]}<code>{html[start:end].strip('`')}</code>{html[end:]}"
-        return safe(f"<span{attribute}>{html}</span>" if attribute else html)
+        return Markup(f"<span{attribute}>{html}</span>" if attribute else html)
 
     def label(self, title: str) -> Markup:
         """A title for lists and links, which may repeat it many times. Its own page has it in full."""
         return self.tagged(title if len(title) <= _LABEL_WIDTH else shorten(title, _LABEL_WIDTH))
-
-
-class Translated(Extension):
-    """Puts the words in place of `t("…")` as a template is compiled, which spares a call on every page."""
-
-    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        locale: Locale = self.environment.locale  # type: ignore[attr-defined]
-        return _CONSTANT.sub(lambda match: f"{match[1]}{locale(match[2])}{match[1]}", source)
 
 
 def language_of(text: str) -> Language:

@@ -8,8 +8,6 @@ from html import escape
 
 from markupsafe import Markup
 
-from cg_plugin.site.compiling import safe
-
 # What is shorter fits on a phone's line, and reads best whole.
 _LONG = 24
 _RUN = re.compile(rf"(?<!\S)\S{{{_LONG},}}+")
@@ -20,7 +18,7 @@ _IN_NAME = re.compile(r"(?<=\w_)(?=[^\W_])|(?<=\w)(?=\.[A-Za-z])")
 @lru_cache(maxsize=16384)
 def path_code(text: str) -> Markup:
     """For a table's cell, which may be too narrow even for a short one."""
-    return safe(f"<code>{_broken(escape(text, False))}</code>")
+    return Markup(f"<code>{_broken(escape(text, False))}</code>")
 
 
 def code_span(text: str) -> str:

@@ -10,7 +10,6 @@ from markupsafe import Markup
 
 from cg_plugin.model import Evidence, Item, Location, Text
 from cg_plugin.site.code_block import code_block
-from cg_plugin.site.compiling import safe
 from cg_plugin.site.headings import anchor_headings
 from cg_plugin.site.linking import Linker, Links
 from cg_plugin.site.markdown import render, render_plain
@@ -31,7 +30,7 @@ class Prose:
     def inline(self, text: str) -> Markup:
         """For a field's value or a summary: no paragraph of its own, unless it has several."""
         if (html := render_plain(text, self._linker)) is not None:
-            return safe(f'<span class="ct-text"{self._lang(text)}>{html}</span>')
+            return Markup(f'<span class="ct-text"{self._lang(text)}>{html}</span>')
         html = render(text, self._linker) if text else ""
         if not html.startswith("<p>") or html.count("<p>") > 1 or not html.endswith("</p>"):
             return self._wrap(text, html) if html else Markup()
@@ -66,7 +65,7 @@ class Prose:
         return Markup(self._links.image(path, escape(path.rpartition("/")[2])) or "") if path else Markup()
 
     def unshown(self, evidence: Evidence) -> Markup:
-        return safe(self._links.unshown(evidence.file))
+        return Markup(self._links.unshown(evidence.file))
 
     def evidence_url(self, evidence: Evidence) -> str | None:
         """Where evidence is more than the text that folds in: a download, or a page elsewhere."""
@@ -80,4 +79,4 @@ class Prose:
         return self._links.url(path) if path and not folded else None
 
     def _wrap(self, text: str, html: str) -> Markup:
-        return safe(f'<div class="ct-text"{self._lang(text)}>{html}</div>')
+        return Markup(f'<div class="ct-text"{self._lang(text)}>{html}</div>')

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from cg_plugin.model import Link, Location, Problem, Sources
 from cg_plugin.sources import limits, names
-from cg_plugin.sources.decode import NAME_IT, as_text, decode, first_bad_line
+from cg_plugin.sources.decode import NAME_IT, decode, first_bad_line
 from cg_plugin.sources.discover import WORKING_FILES, is_working_folder
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.sources.patterns import Matcher
@@ -199,12 +199,6 @@ class Files:
                 self.refuse(path, error)
                 return None
         return self.texts[path]
-
-    def take(self, path: str, written: str) -> None:
-        """A file that was read elsewhere. It is UTF-8, and has no secret."""
-        self.texts.setdefault(path, as_text(written))
-        if self.on_bytes:
-            self.on_bytes(path, written.encode())
 
     def decoded(self, path: str, data: bytes) -> str:
         found = decode(data, self.encoding)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,8 +20,6 @@ from cg_plugin.sources.files import Files
 from cg_plugin.sources.patterns import matcher
 from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.text import natural
-from cg_plugin.tree.ahead import Ahead, reading_ahead
-from cg_plugin.tree.cache import ReadCache
 from cg_plugin.tree.documents import read_documents
 from cg_plugin.tree.entries import join_items, join_nodes
 from cg_plugin.tree.evidence import EvidenceFiles
@@ -61,36 +59,22 @@ def read_tree(
     folder: Path,
     exclude: Sequence[ExcludePattern] = (),
     encoding: str | None = None,
-    memo: ReadCache | None = None,
     overlay: Mapping[str, bytes | None] | None = None,
-    meanwhile: Callable[[], object] | None = None,
-    spans: bool = True,
 ) -> Tree:
-    """As it would be with the `overlay` files. `meanwhile` is called while other processes read.
-
-    Without `spans` it is read sooner, and cannot be edited.
-    """
     if is_working_folder(folder):
         return _read_working_folder(folder, exclude, encoding, overlay or {})
     files = Files(str(folder), matcher([each.pattern for each in exclude]), encoding, overlay or {})
     problems: Problems = []
-    with reading_ahead(files, memo, spans) as ahead:
-        watch_manifest(files)
-        node_map = NodeMap(files)
-        layout = Layout(files, node_map, memo)
-        join_nodes(layout)
-        if meanwhile:
-            meanwhile()
-        evidence = EvidenceFiles(layout, ahead)
-        items = []
-        for item in _read_items(layout, problems, ahead):
-            evidence.attach_linked(item)
-            items.append(item)
+    watch_manifest(files)
+    node_map = NodeMap(files)
+    layout = Layout(files, node_map)
+    join_nodes(layout)
+    items = list(_read_items(layout, problems))
     items.sort(key=lambda item: (KINDS.index(item.kind), natural(item.id), item.path))
     join_items(layout, items, problems)
     for rule, problem in problems:
         files.report(rule, problem)
-    documents = read_documents(layout, items, evidence.finish(items))
+    documents = read_documents(layout, items, EvidenceFiles(layout, items).attach())
     compare_map(layout, node_map)
     return Tree.model_construct(
         generated="manifest.json" in files.paths,
@@ -128,7 +112,7 @@ def _read_working_folder(
     )
 
 
-def _read_items(layout: Layout, problems: Problems, ahead: Ahead) -> Iterator[Item]:
+def _read_items(layout: Layout, problems: Problems) -> Iterator[Item]:
     files = layout.files
     for node in filter(None, (*layout.nodes.values(), layout.unassigned)):
         for folder in files.folders[node.folder][1]:
@@ -136,8 +120,8 @@ def _read_items(layout: Layout, problems: Problems, ahead: Ahead) -> Iterator[It
                 continue
             folder = names.join(node.folder, folder)
             for path in (f"{folder}/{name}" for name in files.folders[folder][0]):
-                found = ahead.parsed(path) or _read_item(files, path)
-                if isinstance(found, ReadItem) and is_record(found.item):
+                found = _read_item(files, path)
+                if found and is_record(found.item):
                     problems += found.problems
                     files.links += found.links
                     yield found.item

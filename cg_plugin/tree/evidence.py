@@ -12,7 +12,6 @@ from cg_plugin.sources import limits, names
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.files import Files, candidates
 from cg_plugin.sources.limits import RefusedError
-from cg_plugin.tree.ahead import Ahead
 from cg_plugin.tree.layout import Layout
 
 # Formats that hold no text of their own worth searching for secrets.
@@ -21,41 +20,33 @@ _FOLDED = (".txt", ".log", ".out", ".json", ".jsonl", ".diff", ".patch", ".csv",
 
 
 class EvidenceFiles:
-    """Gives each attempt the files that it links to, then those that are named after it."""
+    """Gives each attempt the files that it links to, and then the files that are named after it."""
 
-    def __init__(self, layout: Layout, ahead: Ahead) -> None:
-        self._files, self._ahead = layout.files, ahead
-        self._indexes = {node.path for node in (*layout.nodes.values(), layout.unassigned) if node}
-        self._taken: set[str] = set()
+    def __init__(self, layout: Layout, items: list[Item]) -> None:
+        self._files, self._items = layout.files, items
+        nodes = filter(None, (*layout.nodes.values(), layout.unassigned))
+        self._records = {node.path for node in nodes} | {item.path for item in items}
+        self._taken = set(self._records)
         # How often each record has linked to each file.
         self._copies: Counter[tuple[str, str]] = Counter()
-        # Links to what is not plainly evidence. It may be an item that is still to come.
-        self._waiting: list[tuple[Evidence, str, str]] = []
 
-    def attach_linked(self, item: Item) -> None:
-        source = item.path
-        for attempt in item.attempts:
-            owner = item.id + attempt.id
-            for evidence in attempt.tests + attempt.traces:
-                if not evidence.target:
-                    continue
-                path = evidence.file = self._files.resolve(source, evidence.target)
-                if path is None:
-                    _note_lost(self._files, source, evidence)
-                elif isinstance(self._ahead.parsed(path), ReadEvidence):
-                    self._fill(evidence, path, owner)
-                else:
-                    self._waiting.append((evidence, path, owner))
-
-    def finish(self, items: list[Item]) -> set[str]:
-        """Returns the paths of all records, indexes and evidence."""
-        records = self._indexes | {item.path for item in items}
-        for evidence, path, owner in self._waiting:
-            if path not in records and path not in self._files.folders and path not in names.BOOKKEEPING:
-                self._fill(evidence, path, owner)
-        self._taken |= records
-        self._attach_by_name(items)
+    def attach(self) -> set[str]:
+        """Return the paths of all records, indexes and evidence files."""
+        for item in self._items:
+            for attempt in item.attempts:
+                for evidence in attempt.tests + attempt.traces:
+                    self._attach_linked(item.path, evidence, item.id + attempt.id)
+        self._attach_by_name(self._items)
         return self._taken
+
+    def _attach_linked(self, source: str, evidence: Evidence, owner: str) -> None:
+        if not evidence.target:
+            return
+        path = evidence.file = self._files.resolve(source, evidence.target)
+        if path is None:
+            _note_lost(self._files, source, evidence)
+        elif path not in self._records and path not in self._files.folders and path not in names.BOOKKEEPING:
+            self._fill(evidence, path, owner)
 
     def _attach_by_name(self, items: list[Item]) -> None:
         left = sorted(self._files.paths.keys() - self._taken)
@@ -77,9 +68,7 @@ class EvidenceFiles:
         self._copies[evidence.path, path] += 1
         if self._copies[evidence.path, path] > limits.COPIES:
             return
-        read = self._ahead.parsed(path)
-        if not isinstance(read, ReadEvidence) or read.owner != owner:
-            read = _read(self._files, path, owner)
+        read = _read(self._files, path, owner)
         evidence.content = read.content
         if read.links and path not in self._taken:
             self._files.links += read.links

@@ -9,7 +9,6 @@ from cg_plugin.parse.index import IndexReader
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files
 from cg_plugin.text import natural, nfc
-from cg_plugin.tree.cache import ReadCache
 from cg_plugin.tree.generated import NodeMap
 
 ROOT_ID = "root"
@@ -18,8 +17,7 @@ ROOT_ID = "root"
 class Layout:
     """`nodes` is by folder, each parent before its children."""
 
-    def __init__(self, files: Files, node_map: NodeMap, memo: ReadCache | None) -> None:
-        self._open = memo.index_reader if memo else IndexReader
+    def __init__(self, files: Files, node_map: NodeMap) -> None:
         self.files, self.map = files, node_map
         self.nodes: dict[str, Node] = {}
         self._readers: dict[str, IndexReader] = {}
@@ -82,7 +80,7 @@ class Layout:
     def _reader(self, path: str) -> IndexReader | None:
         if path not in self._readers and (text := self.files.text(path)) is not None:
             with self.files.reporting_errors(path):
-                self._readers[path] = self._open(path, text)
+                self._readers[path] = IndexReader(path, text)
         return self._readers.get(path)
 
     def _node(self, folder: str, node_id: str, parent: Node | None) -> Node:

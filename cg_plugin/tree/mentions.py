@@ -13,26 +13,7 @@ from cg_plugin.tree.texts import attempt_texts, evidence_texts, item_texts
 Source = Item | Document | Node
 
 
-class InProse:
-    """What each item names. Under `serve` it is kept for as long as the item's words and the tree's ids stay."""
-
-    def __init__(self) -> None:
-        self._ids: list[tuple[str, str | None, str]] = []
-        self._found: dict[str, tuple[list[str | None], list[str]]] = {}
-
-    def of_items(self, tree: Tree, parser: ReferenceParser) -> Iterator[list[str]]:
-        ids = [(item.id, item.node, item.path) for item in tree.items]
-        if ids != self._ids:
-            self._ids, self._found = ids, {}
-        for item, (_, _, path) in zip(tree.items, ids, strict=True):
-            words = [tree.sources.texts.get(item.location.path), item.title]
-            words += [each.content for attempt in item.attempts for each in attempt.tests + attempt.traces]
-            if path not in self._found or self._found[path][0] != words:
-                self._found[path] = words, list(_in_prose(tree, parser, item, path))
-            yield self._found[path][1]
-
-
-def find_mentions(tree: Tree, named: Iterable[tuple[str, str]], in_prose: InProse) -> dict[str, list[Source]]:
+def find_mentions(tree: Tree, named: Iterable[tuple[str, str]]) -> dict[str, list[Source]]:
     """By the path of the item that is mentioned. `named` has each file with one that it links to or cites."""
     targets: dict[str, set[str]] = {}
     for path, target in named:
@@ -41,11 +22,10 @@ def find_mentions(tree: Tree, named: Iterable[tuple[str, str]], in_prose: InPros
     found: dict[str, list[Source]] = {}
     sources: list[Source] = [*tree.items, *tree.documents]
     sources += [node for node in tree.nodes_by_path.values() if node.memory]
-    of_items = in_prose.of_items(tree, parser)
     for source in sources:
         files = [text.path for text in source.memory] if isinstance(source, Node) else [source.path]
         linked = (target for file in files for target in targets.get(file, ()))
-        said = next(of_items) if isinstance(source, Item) else _in_prose(tree, parser, source, files[0])
+        said = _in_prose(tree, parser, source, files[0])
         for path in sorted({*said, *linked}):
             if path != source.path and path in tree.items_by_path:
                 found.setdefault(path, []).append(source)

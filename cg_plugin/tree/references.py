@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from cg_plugin.model import Attempt, Item, Tree
-from cg_plugin.tree.mentions import InProse, Source, find_mentions
+from cg_plugin.tree.mentions import Source, find_mentions
 
 # An attempt, by its item's path and its own id.
 AttemptKey = tuple[str, str]
@@ -31,8 +31,8 @@ class References:
         return self.refuted.get((item.path, attempt.id), ())
 
 
-def resolve_references(tree: Tree, *, mentions: InProse | None = None) -> References:
-    """Without `mentions`, none are looked for."""
+def resolve_references(tree: Tree, *, with_mentions: bool = False) -> References:
+    """Mentions in prose are slow to find and only a site shows them, so they are found on request."""
     refuters: dict[AttemptKey, dict[str, ItemAttempt | None]] = {}
     refuted: dict[AttemptKey, list[ItemAttempt]] = {}
     for item, attempt in tree.attempts():
@@ -48,6 +48,4 @@ def resolve_references(tree: Tree, *, mentions: InProse | None = None) -> Refere
     links = {(link.path, link.target): link.file for link in tree.sources.links}
     named = [(link.path, link.file) for link in tree.sources.links if link.file]
     named += [(item.path, path) for (path, _), found in refuted.items() for item, _ in found]
-    return References(
-        refuters, refuted, blockers, links, find_mentions(tree, named, mentions) if mentions else {}
-    )
+    return References(refuters, refuted, blockers, links, find_mentions(tree, named) if with_mentions else {})

@@ -82,7 +82,7 @@ def _rewritten(transaction: Transaction, before: Item, after: Item) -> Iterator[
     sources, committed = transaction.tree.sources, None
     with suppress(GitError):
         data = open_repository(sources.root).content("HEAD", before.path)
-        committed = old_item(before.path, data, sources.encoding, brief=False)
+        committed = old_item(before.path, data, sources.encoding)
     for old in filter(None, (before, committed)):
         known = {problem.message for problem in find_rewrites(old, before, {}, {})}
         yield from (each.message for each in find_rewrites(old, after, {}, {}) if each.message not in known)

@@ -3,7 +3,7 @@
 import pytest
 
 from cg_plugin.checks.example import BUG
-from tests.helpers import contents, dead_links, host, mkdocs, page, texts, write
+from tests.helpers import contents, dead_links, host, mkdocs, page, run, texts, write
 
 TITLE = '</title><script>alert("x")</script> & co'
 
@@ -42,3 +42,12 @@ def test_a_template_that_computes_with_the_page(tree, tmp_path, theme, expressio
     pages = [data.lower() for path, data in contents(tmp_path / "site").items() if path.endswith(".html")]
     assert not [data for data in pages if b"ctslot" in data or b"<script>alert" in data]
     assert dead_links(tmp_path / "site") == []
+
+
+def test_a_theme_that_alters_what_it_prints_is_rendered_for_each_page(tree, tmp_path):
+    """The shared frame has placeholders. This changes one, as a later version of Material might."""
+    script = "from cg_plugin.host import frame; frame._SLOTS['title'] = 'CTSLOT'; import cg_plugin.__main__"
+    run("python", "-c", script, "build", tree)
+    files = contents(tmp_path / "site")
+    assert not any(b"ctslot" in data.lower() for data in files.values())
+    assert b"<title>B1" in files["items/B1/index.html"]

@@ -115,11 +115,11 @@ def test_a_long_build_counts_on_a_terminal_and_prints_phases_elsewhere(tmp_path)
     write_tree(tmp_path / "tree", 220)
     ours, theirs = pty.openpty()
     subprocess.run([BIN / "context-tree", "build"], stderr=theirs, check=True)
-    assert re.search(rb"\rDrawing pages: 2\d\d of", os.read(ours, 9999))
+    assert re.search(rb"\rRendering pages: 2\d\d of", os.read(ours, 9999))
     assert [line.split()[1] for line in run("context-tree", "build").splitlines()[1:]] == [
         "read",
-        "drew",
-        "finished",
+        "rendered",
+        "wrote",
     ]
 
 

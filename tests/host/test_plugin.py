@@ -235,7 +235,7 @@ def test_serve_survives_a_bad_edit_and_recovers(tree, tmp_path, command, mount):
         assert re.sub(r"livereload\(\d+, \d+\)", "", again) == re.sub(r"livereload\(\d+, \d+\)", "", first)
         wait(f"{mount}assets/context-tree/search/index.js", bool)
         wait(f"{mount}digests/nodes/Cart-module.md", lambda text: "B1" in text)
-        assert log.read_text().count("drew ") == 1
+        assert log.read_text().count("rendered 1") == 1
         time.sleep(2)
         rebuilds = log.read_text().count("Detected file changes")
         time.sleep(2)

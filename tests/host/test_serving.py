@@ -6,16 +6,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from cg_plugin.checks.example import BUG
 from cg_plugin.host import watch
 from cg_plugin.host.preview import Preview
-from tests.helpers import SYMPTOM, edit, host, serving, write
+from tests.helpers import write
 
 
 @pytest.fixture
 def watching(tmp_path, monkeypatch):
-    monkeypatch.setattr(watch, "_PAUSE", 0.005)
-    monkeypatch.setattr(watch, "_SERVER_START", 0.05)
+    monkeypatch.setattr(watch, "_MIN_PAUSE_SECONDS", 0.005)
+    monkeypatch.setattr(watch, "_SERVER_START_SECONDS", 0.05)
     started = []
 
     def start(since):
@@ -29,15 +28,14 @@ def watching(tmp_path, monkeypatch):
 
 def has_told(watcher, within):
     deadline = time.monotonic() + within
-    while not watcher.signal.read_text() and time.monotonic() < deadline:
+    while not watcher.signal_file.read_text() and time.monotonic() < deadline:
         time.sleep(0.01)
-    return bool(watcher.signal.read_text())
+    return bool(watcher.signal_file.read_text())
 
 
-def test_the_open_page_of_a_symbolic_link_starts_no_rebuild(tmp_path, watching):
+def test_a_symbolic_link_starts_a_rebuild_only_when_its_file_changes(tmp_path, watching):
     (write(tmp_path, {"real.md": "# One"}) / "B1.md").symlink_to("real.md")
     watcher = watching(time.time_ns())
-    watcher.expect(str(tmp_path / "B1.md"))
     assert not has_told(watcher, 0.1)
     write(tmp_path, {"real.md": "# Another"})
     assert has_told(watcher, 30)
@@ -51,7 +49,7 @@ def test_a_save_during_the_first_build_is_not_lost(tmp_path, watching, saved, is
 
 @pytest.mark.parametrize("path", ["/digests/all.md", "/page/"])
 def test_a_request_that_a_rebuild_overtakes_is_answered_by_that_rebuild(path):
-    preview, site, requests, apps = Preview(False), [], [], []
+    preview, site, requests, apps = Preview(), [], [], []
     config = SimpleNamespace(plugins=SimpleNamespace(on_post_page=lambda html, **_: html))
 
     def build(text):
@@ -76,21 +74,3 @@ def test_a_request_that_a_rebuild_overtakes_is_answered_by_that_rebuild(path):
     preview.watcher = None
     build("Old")
     assert apps[0]({"PATH_INFO": path}, lambda *_: None) == [b"New"]
-
-
-# Neither our look at the whole tree nor the server's own poll ever comes.
-NO_POLLING = """
-from cg_plugin.host.watch import Watcher
-from watchdog.observers.api import EventEmitter
-
-Watcher._look = lambda self: None
-EventEmitter.timeout = 3600
-"""
-
-
-def test_the_first_save_of_an_open_page_waits_for_no_poll(tree, tmp_path):
-    write(host(tmp_path, more="hooks: [hook.py]"), {"hook.py": NO_POLLING})
-    with serving(tmp_path, "mkdocs", "serve", "--livereload") as (wait, _):
-        wait("context/items/B1/", lambda text: SYMPTOM in text)
-        edit(tree, BUG, SYMPTOM, "The till freezes.")
-        assert SYMPTOM not in wait("context/items/B1/", lambda text: "The till freezes." in text)

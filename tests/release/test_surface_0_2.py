@@ -207,8 +207,8 @@ def test_the_pre_commit_hook(project_0_2):
 
 def test_the_number_of_workers_comes_from_the_environment(project_0_2, monkeypatch):
     """`tests/host/test_workers.py` compares the sites that different numbers give."""
-    for number, status in [("1", 0), ("2", 0), ("0", 2)]:
+    for number, status in [("2", 0), ("0", 2)]:
         monkeypatch.setenv("CONTEXT_TREE_WORKERS", number)
-        found, output = forked("context-tree", ["check"], project_0_2)
+        found, output = forked("context-tree", ["build"], project_0_2)
         assert found == status, output
     assert "CONTEXT_TREE_WORKERS" in output
