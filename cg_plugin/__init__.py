@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from cg_plugin.errors import UsageError as UsageError
     from cg_plugin.host.current import current_tree as current_tree
     from cg_plugin.host.current import page_path as page_path
+    from cg_plugin.layouts.loading import load_tree as load_tree
     from cg_plugin.model import Attempt as Attempt
     from cg_plugin.model import CodeRef as CodeRef
     from cg_plugin.model import Event as Event
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from cg_plugin.model import Node as Node
     from cg_plugin.model import Problem as Problem
     from cg_plugin.model import Tree as Tree
-    from cg_plugin.tree import load_tree as load_tree
 
 # Imported on first use: `context-tree check` starts without MkDocs.
 _HOMES = {
@@ -28,7 +28,7 @@ _HOMES = {
     "Finding": "checks.finding",
     "rule": "checks.registry",
     "UsageError": "errors",
-    "load_tree": "tree",
+    "load_tree": "layouts.loading",
     **dict.fromkeys(("Attempt", "CodeRef", "Event", "Item", "Location", "Node", "Problem", "Tree"), "model"),
     **dict.fromkeys(("current_tree", "page_path"), "host.current"),
 }

@@ -13,12 +13,11 @@ from pathlib import Path
 
 from cg_plugin.checks.report import Report
 from cg_plugin.errors import UsageError
+from cg_plugin.layouts.discover import is_private_tree
 from cg_plugin.setup import Setup
 from cg_plugin.sources import names
-from cg_plugin.sources.discover import WORKING_FILES, is_working_folder
 from cg_plugin.sources.files import name_as_text
 from cg_plugin.sources.patterns import matcher
-from cg_plugin.tree.working import is_published
 
 
 def refuse_exposed_files(setup: Setup, report: Report | None = None) -> None:
@@ -72,10 +71,9 @@ def _reachable_from(docs: Path) -> Iterator[tuple[Path, Path]]:
 def _private_inside(setup: Setup) -> Iterator[Path]:
     """Yield the tree's private and excluded files and folders."""
     tree, is_excluded = setup.folder, matcher(setup.options.exclude_patterns)
-    is_working = is_working_folder(tree)
     for folder, below, files in os.walk(tree):
         below[:] = sorted(name for name in below if name != ".git")
-        if folder != str(tree) and WORKING_FILES.intersection(files) and is_working_folder(Path(folder)):
+        if is_private_tree(Path(folder)):
             yield Path(folder)
         for name in (*below, *sorted(files)):
             path = Path(folder, name)
@@ -83,15 +81,8 @@ def _private_inside(setup: Setup) -> Iterator[Path]:
                 name_as_text(part, setup.options.encoding) for part in path.relative_to(tree).parts
             )
             inside += "/" * (name in below)
-            if (
-                name.lower() in names.PRIVATE
-                or is_excluded(inside)
-                or (is_working and not is_published(inside))
-            ):
+            if name.lower() in names.PRIVATE or is_excluded(inside):
                 yield path
-    if is_working:
-        # The map has private fields, and the text of excluded items.
-        yield tree / "map.json"
 
 
 def _how_to_move(setup: Setup, exposed: Sequence[Path], docs: Path) -> str:

@@ -382,12 +382,25 @@ class Document(_WithFields):
 
 
 @dataclass(frozen=True, slots=True)
+class Capabilities:
+    """How a source differs from a hand-written tree."""
+
+    # Set if another program owns the files, so that our commands must not edit them. It says where to make changes.
+    edit_elsewhere: str | None = None
+    # Whether each item is one Markdown file with the format's sections, so that git can follow it.
+    has_record_files: bool = True
+    # Whether the raw files hold private text, so that none of them may be published as it is.
+    is_private: bool = False
+    # A file without which nothing is known about the tree.
+    essential_file: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Sources:
     """What the reader saw of the folder itself. Paths are from the tree."""
 
     root: str = ""
-    # Whether it is the folder that Context Guard keeps on one's own machine.
-    is_working_folder: bool = False
+    capabilities: Capabilities = Capabilities()
     # The `encoding` option.
     encoding: str | None = None
     # The path that the system knows each file by.
@@ -422,6 +435,10 @@ class Tree(_Model):
     unassigned: Node | None
     documents: list[Document]
     sources: Annotated[Sources, _OPAQUE] = _Option(default=Sources(), exclude=True, repr=False)
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return self.sources.capabilities
 
     @property
     def root(self) -> Node:

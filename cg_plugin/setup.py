@@ -10,9 +10,9 @@ from itertools import permutations
 from pathlib import Path
 
 from cg_plugin.errors import NoTreeError, UsageError
+from cg_plugin.layouts.discover import find_tree
 from cg_plugin.model import Location
 from cg_plugin.options import Options
-from cg_plugin.sources.discover import find_tree
 from cg_plugin.sources.patterns import matcher
 from cg_plugin.text import nfc
 

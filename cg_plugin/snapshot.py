@@ -12,15 +12,14 @@ from cg_plugin.errors import UsageError
 from cg_plugin.history import History, cites_unknown_commits, read_history, start_reading_history
 from cg_plugin.history.published import unpublished_duplicates
 from cg_plugin.history.since import read_since
+from cg_plugin.layouts.loading import read_tree, refuse_unmatched_patterns
 from cg_plugin.memory import gc_paused
 from cg_plugin.model import Tree
 from cg_plugin.proof.regression_tests import RegressionTests, find_regression_tests
 from cg_plugin.setup import Setup
 from cg_plugin.sources.patterns import matcher
-from cg_plugin.tree import read_tree, refuse_unmatched_patterns
 from cg_plugin.tree.code_names import CodeNames, find_code_names
 from cg_plugin.tree.references import References, resolve_references
-from cg_plugin.tree.working import MAP
 
 
 class Depth(IntEnum):
@@ -64,14 +63,14 @@ def take_snapshot(
         tree = read_tree(setup.folder, options.exclude, options.encoding, overlay)
         if not checked:
             refuse_unmatched_patterns(tree)
-            _refuse_a_broken_map(setup, tree)
+            _refuse_unreadable_tree(setup, tree)
         if depth is Depth.CHECKED and options.history and cites_unknown_commits(tree):
             asked = start_reading_history(setup)
         excluded = matcher(options.exclude_patterns)
         history = read_history(setup, tree, asked, excluded) if asked or is_traced else History()
         references = resolve_references(tree, with_mentions=depth is Depth.PUBLISHED)
         if since is not None:
-            history = replace(history, since=read_since(tree, since, excluded))
+            history = replace(history, since=read_since(tree, since, options))
         if checked and options.rules.get("duplicate-id") != "off":
             history = replace(history, unpublished_duplicates=unpublished_duplicates(tree))
         regression_tests = find_regression_tests(setup, tree) if checked else {}
@@ -84,8 +83,9 @@ def take_snapshot(
     return Snapshot(setup, tree, references, history, code_names, regression_tests, report)
 
 
-def _refuse_a_broken_map(setup: Setup, tree: Tree) -> None:
-    """With no rule to report it, "nothing was tried here" would be believed."""
-    for problem in tree.sources.problems.get("unreadable-file", ()) if tree.sources.is_working_folder else ():
-        if problem.at.path == MAP:
-            raise UsageError(f"{setup.folder / MAP}:{problem.at.line}: {problem.message} {problem.remedy}")
+def _refuse_unreadable_tree(setup: Setup, tree: Tree) -> None:
+    """No rule will report that the tree is unreadable, and a user would believe the answer "nothing was tried here"."""
+    for rule in ("unreadable-file", "merge-conflict"):
+        for problem in tree.sources.problems.get(rule, ()):
+            if problem.at.path == tree.capabilities.essential_file:
+                raise UsageError(f"{setup.folder}/{problem.at}: {problem.message} {problem.remedy}")

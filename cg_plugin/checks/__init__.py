@@ -115,7 +115,7 @@ def _with_remedy(problem: Problem, rule: Rule, run: Run) -> Problem:
     if rule is files.unmatched_exclude:
         # It is corrected in mkdocs.yml, whoever wrote the tree.
         return problem
-    if run.tree.sources.is_working_folder:
+    if run.tree.capabilities.is_private:
         return replace(
             problem, remedy=f"{remedy * ('context-tree ' not in remedy)} {_OWNED}".lstrip(), auto_fix=None
         )

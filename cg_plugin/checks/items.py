@@ -233,7 +233,7 @@ def _is_empty_file(path: str | None) -> bool:
 )
 def missing_section(run: Run) -> Iterator[Problem]:
     """One of sections 1 to 5 is absent, or its heading is not one that the format knows."""
-    for item in () if run.tree.sources.is_working_folder else run.tree.items:
+    for item in run.tree.items if run.tree.capabilities.has_record_files else ():
         absent = [n for n in range(1, 2 if item.kind == "idea" else 6) if n not in item.parts]
         if absent:
             titles = ", ".join(f"'{n}. {section_title(item.kind, n, item.language)}'" for n in absent)

@@ -14,12 +14,12 @@ import click
 from cg_plugin.disk.journal import recover
 from cg_plugin.errors import UsageError
 from cg_plugin.host.mkdocs_yml import Config, find_config, read_config
+from cg_plugin.layouts.discover import find_tree
 from cg_plugin.model import Attempt, Item, Node, Tree
 from cg_plugin.options import Options
 from cg_plugin.parse.reference import listed_references
 from cg_plugin.setup import Setup, find_all
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
-from cg_plugin.sources.discover import find_tree
 from cg_plugin.text import did_you_mean, printable
 from cg_plugin.tree.node_names import nodes_named
 

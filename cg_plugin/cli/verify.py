@@ -16,7 +16,7 @@ from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
 from cg_plugin.sources.names import join
 from cg_plugin.text import shorten
 from cg_plugin.write.saving import editing
-from cg_plugin.write.transaction import Transaction, refuse_generated
+from cg_plugin.write.transaction import Transaction, refuse_read_only
 from cg_plugin.write.verified import record_proof
 
 _BY_STATUS = (
@@ -83,8 +83,8 @@ def command(
 
 def _find(snapshots: list[Snapshot], name: str) -> tuple[Snapshot, Item, Attempt]:
     snapshot, item = find_item(snapshots, name)
-    if snapshot.tree.sources.is_working_folder:
-        refuse_generated(snapshot)
+    if not snapshot.tree.capabilities.has_record_files:
+        refuse_read_only(snapshot)
     named = attempt_named(item, name)
     attempts = [named] if named else [each for each in item.attempts if each.status != "Refuted"]
     citing = sorted(filter(cited_tests, attempts), key=lambda each: each.status == "Confirmed")

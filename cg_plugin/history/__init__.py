@@ -93,8 +93,9 @@ def read_history(setup: Setup, tree: Tree, asked: PendingHistory | None, exclude
             {item.path: item_history(item, None) for item in tree.items},
             notice=log if isinstance(log, str) else None,
         )
-    # The versions of a working folder's files are not those of its items.
-    log = log._replace(steps=[]) if tree.sources.is_working_folder else log
+    if not tree.capabilities.has_record_files:
+        # The versions of its files are not the versions of its items.
+        log = log._replace(steps=[])
     present, deleted, named = replay(log, tree, excluded)
     by_item = {item.path: item_history(item, present.get(item.path)) for item in tree.items}
     stories = (*(life.changes for life in by_item.values()), deleted)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from cg_plugin.errors import UsageError
@@ -12,13 +12,12 @@ from cg_plugin.git.repository import GitError, Repository, open_repository
 from cg_plugin.history.identity import pair
 from cg_plugin.history.log import RECORDS, is_record_path
 from cg_plugin.history.old_items import old_item
+from cg_plugin.layouts.discover import source_of
+from cg_plugin.layouts.loading import read_tree
 from cg_plugin.model import Item, Location, Tree
-from cg_plugin.sources.decode import decode
-from cg_plugin.sources.limits import RefusedError
-from cg_plugin.sources.patterns import Matcher
-from cg_plugin.sources.secrets import mask_secrets
+from cg_plugin.options import Options
+from cg_plugin.sources.patterns import Matcher, matcher
 from cg_plugin.text import nfc
-from cg_plugin.tree.working import MAP, WorkingFolder, is_published
 
 FETCH_HINT = (
     "Fetch the history with 'git fetch --unshallow' (GitHub Actions: fetch-depth: 0; GitLab: GIT_DEPTH: 0)."
@@ -41,14 +40,15 @@ class Since(NamedTuple):
     renames: dict[str, list[str]]
 
 
-def read_since(tree: Tree, ref: str, excluded: Matcher) -> Since:
+def read_since(tree: Tree, ref: str, options: Options) -> Since:
     """What differs from the merge base with `ref`."""
     try:
         repository = open_repository(tree.sources.root)
         base = _merge_base(repository, ref)
-        versions = (_working_versions if tree.sources.is_working_folder else _versions)(
-            repository, base, tree, excluded
-        )
+        if tree.capabilities.has_record_files:
+            versions = _versions_by_file(repository, base, tree, matcher(options.exclude_patterns))
+        else:
+            versions = _versions_of_whole_tree(repository, base, tree, options)
         has_lost = any(_files(old) - _files(new) for old, new in versions if old and new)
         return Since(base, versions, later_names(repository) if has_lost else {})
     except GitError as error:
@@ -56,7 +56,7 @@ def read_since(tree: Tree, ref: str, excluded: Matcher) -> Since:
         raise UsageError(f"--since {needs or 'cannot read the history'}: {error}.") from None
 
 
-def _versions(repository: Repository, base: str, tree: Tree, excluded: Matcher) -> list[Versions]:
+def _versions_by_file(repository: Repository, base: str, tree: Tree, excluded: Matcher) -> list[Versions]:
     words = repository.paths("diff-index", "--raw", "-z", "--no-renames", "--no-abbrev", base, "--", *RECORDS)
     blobs = {
         path: line.split()[2]
@@ -92,15 +92,17 @@ def _versions(repository: Repository, base: str, tree: Tree, excluded: Matcher) 
     return versions
 
 
-def _working_versions(repository: Repository, base: str, tree: Tree, excluded: Matcher) -> list[Versions]:
-    blobs = {path: blob for path, blob in repository.files(base).items() if is_published(path)}
-    contents, texts = repository.blobs(blobs.values()), {}
-    for path, blob in blobs.items():
-        with suppress(RefusedError):
-            text = decode(contents.get(blob, b""), tree.sources.encoding).text
-            texts[path] = text if path == MAP else mask_secrets(text)[0]
-    before = {item.path: item for item in WorkingFolder(texts, excluded).items}
-    # With a map that cannot be read, nothing is known to be gone.
+def _versions_of_whole_tree(
+    repository: Repository, base: str, tree: Tree, options: Options
+) -> list[Versions]:
+    """Read the whole tree as it was at `base`, and pair its items with today's by path."""
+    folder = Path(tree.sources.root)
+    may_read = source_of(folder).may_read
+    blobs = {path: blob for path, blob in repository.files(base).items() if may_read(path)}
+    contents = repository.blobs(blobs.values())
+    overlay = dict.fromkeys(tree.sources.paths) | {path: contents.get(blob) for path, blob in blobs.items()}
+    before = read_tree(folder, options.exclude, options.encoding, overlay).items_by_path
+    # If today's tree cannot be read at all, nothing is known to be gone.
     gone = [old for path, old in before.items() if path not in tree.items_by_path and tree.items]
     return [
         *(Versions(before.get(item.path), item) for item in tree.items),

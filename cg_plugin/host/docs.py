@@ -45,7 +45,7 @@ class HostFiles:
         if (
             self.docs != self.folder
             or self.tree is None
-            or self.tree.sources.is_working_folder
+            or self.tree.capabilities.is_private
             or path in self.tree.items_by_path
             or path in self.tree.nodes_by_path
         ):

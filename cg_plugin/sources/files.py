@@ -10,12 +10,12 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from sys import intern
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from cg_plugin.model import Link, Location, Problem, Sources
 from cg_plugin.sources import limits, names
 from cg_plugin.sources.decode import NAME_IT, decode, first_bad_line
-from cg_plugin.sources.discover import WORKING_FILES, is_working_folder
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.sources.patterns import Matcher
 from cg_plugin.sources.secrets import ALLOW, mask_secrets
@@ -25,11 +25,20 @@ _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _CHUNK = 65536
 
 
+class PathFilter(NamedTuple):
+    """What decides which files are read."""
+
+    matches_exclude: Matcher
+    source_may_read: Matcher
+    # Takes the real path of a folder inside the tree.
+    is_private_tree: Callable[[Path], bool]
+
+
 class Files:
     """Gathers, while a tree is read, what `finish` hands on as its `Sources`."""
 
     def __init__(
-        self, root: str, excluded: Matcher, encoding: str | None, overlay: Mapping[str, bytes | None]
+        self, root: str, path_filter: PathFilter, encoding: str | None, overlay: Mapping[str, bytes | None]
     ) -> None:
         """`overlay` has contents to read in place of the disk's, with None for a file or folder that is absent."""
         self.root, self.encoding = root, encoding
@@ -42,7 +51,7 @@ class Files:
         self.attachments: set[str] = set()
         self.lost_folders: set[str] = set()
         self.problems: dict[str, list[Problem]] = {}
-        self.excluded = excluded
+        self._filter, self.excluded_by_pattern = path_filter, path_filter.matches_exclude
         # Each folder's file names and folder names, sorted, so that the order on disk never shows.
         self.folders: dict[str, tuple[list[str], list[str]]] = {}
         # Called with each file's bytes, for the manifest.
@@ -51,6 +60,9 @@ class Files:
         self._walk("", root, 0)
         self._add_new_files()
         self._hide_evidence_of_excluded_items()
+
+    def excluded(self, path: str) -> bool:
+        return self.excluded_by_pattern(path) or not self._filter.source_may_read(path)
 
     def _add_new_files(self) -> None:
         for path, data in self.overlay.items():
@@ -104,7 +116,7 @@ class Files:
                 raise RefusedError(message, "Move the deepest ones up.")
             prefix = folder and folder + "/"
             entries = {entry.name: entry for entry in os.scandir(real)}
-            if folder and not WORKING_FILES.isdisjoint(entries) and is_working_folder(Path(real)):
+            if folder and self._filter.is_private_tree(Path(real)):
                 # Nearly all of it is private, and the rest is a tree of its own.
                 self.hidden.add(folder)
                 return

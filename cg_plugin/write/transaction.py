@@ -16,6 +16,7 @@ from cg_plugin.disk.plan import read_file
 from cg_plugin.edits.lines import Edit, Lines
 from cg_plugin.errors import UsageError
 from cg_plugin.history import History
+from cg_plugin.layouts.loading import read_tree
 from cg_plugin.markdown.link_syntax import LINK, LINK_DEFINITION
 from cg_plugin.model import Item, Kind, Tree
 from cg_plugin.parse.item import read_item
@@ -24,7 +25,6 @@ from cg_plugin.sources.decode import decode
 from cg_plugin.sources.names import join
 from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.text import collapse_whitespace
-from cg_plugin.tree import read_tree
 from cg_plugin.tree.references import resolve_references
 from cg_plugin.write.backup import back_up
 from cg_plugin.write.facts import ANY, Key, Reader, unintended
@@ -32,24 +32,16 @@ from cg_plugin.write.rewrite import rewrite
 from cg_plugin.write.saving import save
 
 
-def refuse_generated(snapshot: Snapshot) -> None:
-    folder = snapshot.setup.folder
-    if snapshot.tree.sources.is_working_folder:
-        raise UsageError(
-            f"'{folder}' is a working folder, and Context Guard owns those files. Make the change there."
-        )
-    if snapshot.tree.generated:
-        raise UsageError(
-            f"'{folder}' is generated: it has a manifest.json. Context Guard rewrites it from its "
-            "own store, so an edit here would be lost. Make the change in Context Guard."
-        )
+def refuse_read_only(snapshot: Snapshot) -> None:
+    if advice := snapshot.tree.capabilities.edit_elsewhere:
+        raise UsageError(f"An edit of '{snapshot.setup.folder}' would be lost. {advice}")
 
 
 class Transaction:
     """An edit speaks of its file as `lines` has it. `tree` is as it was last read."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        refuse_generated(snapshot)
+        refuse_read_only(snapshot)
         self.setup, self.tree, self._first = snapshot.setup, snapshot.tree, snapshot.tree
         # What each file that was touched holds on disk, and here. None where there is no file.
         self._on_disk: dict[str, bytes | None] = {}

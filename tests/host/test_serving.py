@@ -58,7 +58,7 @@ def test_a_request_that_a_rebuild_overtakes_is_answered_by_that_rebuild(path):
         preview.defer_folder("digests/", lambda: site.append(text.encode()))
         page = SimpleNamespace(file=SimpleNamespace(dest_uri="page/index.html"))
         preview.defer(page, config, lambda: text)
-        preview.rest()
+        preview.resume_watching()
 
     def serve(environ, start_response):
         requests.append(environ)

@@ -5,7 +5,7 @@ import pytest
 from cg_plugin import load_tree
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG
 from cg_plugin.edits.lines import Lines
-from cg_plugin.tree import read_tree
+from cg_plugin.layouts.loading import read_tree
 from tests import forms
 from tests.helpers import TOKEN, cli, contents, edit, found, write
 

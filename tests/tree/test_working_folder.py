@@ -158,7 +158,7 @@ def test_a_finding_is_at_its_line(folder, path, old, new, rule):
 )
 def test_commands_that_write_refuse(folder, tmp_path, command):
     before = contents(tmp_path)
-    assert "Context Guard owns those files" in cli(*command, status=2)
+    assert "Context Guard owns this folder" in cli(*command, status=2)
     assert contents(tmp_path) == before
 
 

@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from cg_plugin.layouts.protocol import Folder, Match
+from cg_plugin.messages import Message
 from cg_plugin.model import (
     KINDS,
     Attempt,
+    Capabilities,
     Event,
     Evidence,
     Field,
@@ -21,12 +25,14 @@ from cg_plugin.model import (
     Part,
     Problem,
     Text,
+    Tree,
 )
 from cg_plugin.parse.bug_files import BugFiles, read_bug_files
 from cg_plugin.parse.code_index import code_ref
 from cg_plugin.parse.fields import Problems, check_status
 from cg_plugin.parse.reference import read_attempts
 from cg_plugin.sources import names
+from cg_plugin.sources.files import Files
 from cg_plugin.sources.json_with_lines import JsonObject, JsonString, load
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.sources.secrets import mask_secrets
@@ -34,17 +40,59 @@ from cg_plugin.text import has_han, natural
 from cg_plugin.vocabulary import EMPTY, fold
 
 MAP = "map.json"
+CAPABILITIES = Capabilities(
+    edit_elsewhere=Message("working-folder.remedy", "Context Guard owns this folder: make the change there."),
+    has_record_files=False,
+    is_private=True,
+    essential_file=MAP,
+)
+USUAL_FOLDERS: tuple[str, ...] = (".codex/context",)
+_PUBLISHED = re.compile(r"map\.json|(?:bugs|fixes)/(?:[^/]+\.md)?")
+_ROOT_NODE = re.compile(rb'"root"\s*:\s*\{')
+_MAP_KEYS = re.compile(rb'"(?:unassigned_bugs|flows|bugs|todos|memoryDocument)"\s*:')
 _STATUSES: dict[str, dict[str, str]] = {
     "bug": {"handling": "InProgress", "recurred": "InProgress", "fixed": "Pending"},
     "todo": {"pending": "Open", "processing": "InProgress"},
 }
 
 
-def is_published(path: str) -> bool:
-    """For a file, or a folder with a slash at its end."""
-    return re.fullmatch(r"map\.json|(?:bugs|fixes)/(?:[^/]+\.md)?", path) is not None and not re.search(
-        r"(?i)/(?:index|readme)\.md$", path
+def detect(folder: Folder) -> Match:
+    """Recognise a working folder by its map, or else by its place or its files, since the map may be broken."""
+    is_in_usual_place = folder.path.absolute().as_posix().endswith(f"/{USUAL_FOLDERS[0]}")
+    own_files, own_folders = (
+        folder.files & {MAP, "user-messages.md"},
+        folder.folders.keys() & {"bugs", "fixes"},
     )
+    if names.ROOT_INDEX in folder.files or not (own_files or is_in_usual_place):
+        return Match.NONE
+    data = b""
+    with suppress(OSError):
+        data = (folder.path / MAP).read_bytes()
+    if _ROOT_NODE.search(data):
+        is_working_folder = bool(is_in_usual_place or own_folders or _MAP_KEYS.search(data))
+    elif "manifest.json" in folder.files or any(map(names.NODE_FOLDER.match, folder.child("nodes").folders)):
+        is_working_folder = False
+    else:
+        is_working_folder = bool(own_files or own_folders) if is_in_usual_place else "fixes" in own_folders
+    return Match.FALLBACK if is_working_folder else Match.NONE
+
+
+def may_read(path: str) -> bool:
+    return bool(_PUBLISHED.fullmatch(path)) and not path.lower().endswith(("/index.md", "/readme.md"))
+
+
+def read(files: Files) -> Tree:
+    texts = {path: text for path in files.paths if path != MAP and (text := files.text(path)) is not None}
+    if MAP in files.paths:
+        with files.reporting_errors(MAP):
+            texts[MAP] = files.decoded(MAP, files.content(MAP))
+            files.texts[MAP] = mask_secrets(texts[MAP])[0]
+    found = WorkingFolder(texts, files.excluded_by_pattern)
+    files.hidden.update(filter(files.excluded_by_pattern, found.item_paths))
+    for rule, problem in found.problems:
+        files.report(rule, problem)
+    nodes = list(found.nodes.values())
+    return Tree(nodes=nodes, items=found.items, unassigned=found.unassigned, documents=[], generated=True)
 
 
 class WorkingFolder:

@@ -1,0 +1,31 @@
+"""A tree that Context Guard's server generates. It has the files of a hand-written tree, and a manifest."""
+
+from __future__ import annotations
+
+from cg_plugin.layouts import hand_written
+from cg_plugin.layouts.protocol import Folder, Match
+from cg_plugin.messages import Message
+from cg_plugin.model import Capabilities, Tree
+from cg_plugin.sources.files import Files
+from cg_plugin.tree import read_markdown_tree
+from cg_plugin.tree.generated import watch_manifest
+
+CAPABILITIES = Capabilities(
+    edit_elsewhere=Message(
+        "generated.remedy", "This tree is generated: make the change in Context Guard, and generate it again."
+    )
+)
+USUAL_FOLDERS: tuple[str, ...] = ()
+
+
+def detect(folder: Folder) -> Match:
+    return hand_written.detect(folder) if "manifest.json" in folder.files else Match.NONE
+
+
+def may_read(path: str) -> bool:
+    return True
+
+
+def read(files: Files) -> Tree:
+    watch_manifest(files)
+    return read_markdown_tree(files)

@@ -1,0 +1,61 @@
+"""Read a tree from its folder, whatever its source. A fault in a user's file is recorded, and never raised."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cg_plugin.errors import UsageError
+from cg_plugin.layouts.discover import find_tree, is_private_tree, source_of
+from cg_plugin.memory import gc_paused
+from cg_plugin.model import Tree
+from cg_plugin.options import ExcludePattern, read_options
+from cg_plugin.sources.exclusion import unmatched_patterns, unmatched_problem
+from cg_plugin.sources.files import Files, PathFilter
+from cg_plugin.sources.patterns import matcher
+
+
+def load_tree(
+    path: str | os.PathLike[str],
+    *,
+    exclude: Sequence[str | Mapping[str, object]] = (),
+    encoding: str | None = None,
+) -> Tree:
+    """Read the tree in or below `path`, leaving out what the .gitignore-style `exclude` patterns match.
+
+    `encoding` is used for the files that are not UTF-8.
+    Raises `UsageError` if there is not exactly one tree, or if a pattern matches nothing and is not written as
+    `{"pattern": ..., "optional": True}`.
+    """
+    options = read_options({"exclude": exclude, "encoding": encoding})
+    with gc_paused():
+        tree = read_tree(find_tree(path), options.exclude, options.encoding)
+    refuse_unmatched_patterns(tree)
+    return tree
+
+
+def read_tree(
+    folder: Path,
+    exclude: Sequence[ExcludePattern] = (),
+    encoding: str | None = None,
+    overlay: Mapping[str, bytes | None] | None = None,
+) -> Tree:
+    """`overlay` has contents to read in place of the disk's, with None for a file or folder that is absent."""
+    source, patterns = source_of(folder), matcher([each.pattern for each in exclude])
+    files = Files(
+        str(folder), PathFilter(patterns, source.may_read, is_private_tree), encoding, overlay or {}
+    )
+    tree = source.read(files)
+    # An item need not have a file of its own, and a pattern may still match the path that it would have.
+    unmatched = unmatched_patterns(exclude, folder, encoding, [*tree.items_by_path, *files.hidden])
+    sources = replace(files.finish(), capabilities=source.CAPABILITIES, unmatched_patterns=unmatched)
+    return tree.model_copy(update={"generated": bool(source.CAPABILITIES.edit_elsewhere), "sources": sources})
+
+
+def refuse_unmatched_patterns(tree: Tree) -> None:
+    """Stop a caller that runs no rules, before it prints what a mistyped pattern was meant to hide."""
+    for pattern, suggestion in tree.sources.unmatched_patterns.items():
+        problem = unmatched_problem(tree.root.location, pattern, suggestion)
+        raise UsageError(f"unmatched-exclude: {problem.message} {problem.remedy}")
