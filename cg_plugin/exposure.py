@@ -92,10 +92,29 @@ def _how_to_move(setup: Setup, exposed: Sequence[Path], docs: Path) -> str:
     )
     destination = next(path for path in candidates if not os.path.lexists(path))
     command = _command("mv", source, destination)
-    if source == docs:
+    if source == docs and setup.options.mount and not is_private_tree(docs):
+        # The user's own pages lie among the tree's files, and stay.
+        private = {path.relative_to(docs).parts[0] for path in exposed}
+        entries = [
+            docs / name for name in sorted(os.listdir(docs)) if name in private or _is_part_of_a_tree(name)
+        ]
+        command = f"{_command('mkdir', destination)} && {_command('mv', *entries, destination)}"
+    elif source == docs:
         command += f" && {_command('mkdir', docs)} && {_command('touch', docs / '.gitkeep')}"
     option = (destination / setup.folder.relative_to(source)).relative_to(setup.base).as_posix()
     return f"Move the tree out, and then set the plugin's 'tree' option to '{option}':\n\n  {command}"
+
+
+def _is_part_of_a_tree(name: str) -> bool:
+    fixed_names = (
+        names.ROOT_INDEX,
+        "memory.md",
+        "nodes",
+        "unassigned",
+        *names.KIND_FOLDERS,
+        *names.BOOKKEEPING,
+    )
+    return name.lower() in fixed_names or bool(names.NODE_FOLDER.match(name))
 
 
 def _command(program: str, *paths: Path) -> str:

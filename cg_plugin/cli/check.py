@@ -19,7 +19,7 @@ from cg_plugin.disk.atomic import FileChange, write_all
 from cg_plugin.disk.plan import read_file
 from cg_plugin.errors import UsageError
 from cg_plugin.exposure import refuse_exposed_files
-from cg_plugin.git.staged import staged_overlay
+from cg_plugin.git.staged import read_staged, staged_overlay
 from cg_plugin.options import BASELINE
 from cg_plugin.setup import Setup, repository_root, with_options
 from cg_plugin.snapshot import Depth, take_snapshot
@@ -72,7 +72,8 @@ def command(
     """
     path = str(Path(baseline).absolute()) if baseline else None
     runs = [os.path.abspath(each) for each in junit] or None
-    setups = with_options(find_trees(tree, config_file).setups, fail_on=fail_on, baseline=path, junit=runs)
+    trees = find_trees(tree, config_file, read_staged if staged else Path.read_bytes)
+    setups = with_options(trees.setups, fail_on=fail_on, baseline=path, junit=runs)
     if write_baseline and staged:
         raise UsageError("--write-baseline takes the files on disk, and does not go with --staged.")
     if write_baseline:
@@ -81,8 +82,8 @@ def command(
         reports = list(filter(None, (_check_staged(setup, since) for setup in setups)))
     else:
         reports = [take_snapshot(setup, Depth.CHECKED, since=since).report for setup in setups]
-        for report in reports:
-            refuse_exposed_files(report.setup, report)
+    for report in reports:
+        refuse_exposed_files(report.setup, report)
     if style == "text":
         print_reports(reports)
     elif style == "github":

@@ -45,7 +45,14 @@ def command(tree: str | None, config_file: str | None, since: str, style: str) -
     if style == "json":
         click.echo(to_json({"changes": [with_tree(_as_json(change), label) for label, change in changes]}))
         return
-    rows = [(f"{label}: {change}" if label else str(change), change.title) for label, change in changes]
+    # A comment is published, and a deleted record may have been excluded while it existed.
+    rows = [
+        (
+            f"{label}: {change}" if label else str(change),
+            change.title if change.path or style == "text" else "",
+        )
+        for label, change in changes
+    ]
     if not rows:
         say("No item, attempt or status changed.")
     elif style == "markdown":
@@ -62,7 +69,7 @@ def _as_json(change: Change) -> dict[str, object]:
 def _markdown(rows: list[tuple[str, str]]) -> str:
     lines, size = ["### Context tree", ""], 0
     for index, (words, title) in enumerate(rows):
-        lines.append(f"- {markdown_text(words)} — {markdown_text(title)}")
+        lines.append(f"- {markdown_text(words)} — {markdown_text(title)}".removesuffix(" — "))
         size += len(lines[-1]) + 1
         if size > _COMMENT_SIZE:
             lines[-1] = f"- And {len(rows) - index:,} more."

@@ -6,18 +6,26 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from cg_plugin.checks.report import Report
 from cg_plugin.cli.common import exit_with, print_reports, say, tree_argument
 from cg_plugin.cli.trees import find_trees
+from cg_plugin.model import Tree
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
 from cg_plugin.text import count
 from cg_plugin.write.fix import apply_fixes
 from cg_plugin.write.merge_resolution import MergeResolution, plan_resolution
 from cg_plugin.write.saving import editing
 from cg_plugin.write.transaction import Transaction
+
+
+class _Outcome(NamedTuple):
+    diff: str
+    report: Report
+    tree: Tree
 
 
 @click.command("fix")
@@ -44,15 +52,18 @@ def command(tree: str | None, config_file: str | None, dry_run: bool) -> None:
         transactions = [Transaction(snapshot) for snapshot in snapshots]
         resolutions = [plan_resolution(snapshot) for snapshot in snapshots]
         settled = [each for each in resolutions if each and (each.files or each.undecided)]
+        for snapshot, resolution in zip(snapshots, resolutions, strict=True):
+            if resolution and not resolution.undecided and any(resolution.typed_words.values()):
+                resolution.refuse_losing_typed_words(_dry_run(snapshot, resolution).tree)
         carry_out(settled, dry_run)
         if dry_run:
             tried = list(map(_dry_run, snapshots, resolutions))
             say(
-                "\n".join(diff for diff, _ in tried if diff)
+                "\n".join(each.diff for each in tried if each.diff)
                 or "Nothing " + "else " * bool(settled) + "to mend."
             )
             others = [each.report for each in read if mendable.get(each.setup.folder) is not each]
-            exit_with([_unmendable(report) for report in (*(report for _, report in tried), *others)])
+            exit_with([_unmendable(report) for report in (*(each.report for each in tried), *others)])
         if settled:
             snapshots = [take_snapshot(snapshot.setup, Depth.CHECKED) for snapshot in snapshots]
             transactions = [Transaction(snapshot) for snapshot in snapshots]
@@ -80,16 +91,19 @@ def carry_out(resolutions: Sequence[MergeResolution], dry_run: bool = False) -> 
         say("\n".join(each.done))
 
 
-def _dry_run(snapshot: Snapshot, settled: MergeResolution | None) -> tuple[str, Report]:
+def _dry_run(snapshot: Snapshot, settled: MergeResolution | None) -> _Outcome:
     """The diff of what is left to mend, and the findings, once a merge is settled in a copy."""
     setup = snapshot.setup
     with tempfile.TemporaryDirectory() as copy:
         if settled and settled.files:
             settled.copy_to(Path(copy))
-            snapshot = take_snapshot(replace(setup, folder=Path(copy).resolve()), Depth.CHECKED)
+            # The copy has no excluded files, so the patterns match nothing there.
+            optional = [each.model_copy(update={"optional": True}) for each in setup.options.exclude]
+            in_copy = replace(setup.with_options(exclude=optional), folder=Path(copy).resolve())
+            snapshot = take_snapshot(in_copy, Depth.CHECKED)
         transaction = Transaction(snapshot)
         apply_fixes(transaction, snapshot.report)
-        return transaction.diff(setup.from_here()), transaction.report()
+        return _Outcome(transaction.diff(setup.from_here()), transaction.report(), transaction.tree)
 
 
 def _commit(transaction: Transaction, settled: MergeResolution | None) -> int:

@@ -13,7 +13,7 @@ import click
 
 from cg_plugin.disk.journal import recover
 from cg_plugin.errors import UsageError
-from cg_plugin.host.mkdocs_yml import Config, find_config, read_config
+from cg_plugin.host.mkdocs_yml import Config, ReadFile, find_config, read_config
 from cg_plugin.layouts.discover import find_tree
 from cg_plugin.model import Attempt, Item, Node, Tree
 from cg_plugin.options import Options
@@ -47,30 +47,30 @@ class Trees(NamedTuple):
         return [take_snapshot(setup, depth, since=since) for setup in distinct.values()]
 
 
-def find_trees(tree: str | None, config_file: str | None) -> Trees:
+def find_trees(tree: str | None, config_file: str | None, read: ReadFile = Path.read_bytes) -> Trees:
     """Return the tree that the user names, or else all that mkdocs.yml names. None has a half-made change."""
-    trees = _find_trees(tree, config_file)
+    trees = _find_trees(tree, config_file, read)
     for note in (note for setup in trees.setups for note in recover(setup.folder)):
         click.echo(printable(f"context-tree: {note}"), err=True)
     return trees
 
 
-def _find_trees(tree: str | None, config_file: str | None) -> Trees:
-    given = read_config(Path(config_file)) if config_file else None
+def _find_trees(tree: str | None, config_file: str | None, read: ReadFile) -> Trees:
+    given = read_config(Path(config_file), read) if config_file else None
     if config_file and not given:
         raise UsageError(f"{config_file} does not use the context-tree plugin.")
     if not tree:
-        config = given or find_config(Path.cwd())
+        config = given or find_config(Path.cwd(), read)
         if config:
             setups = find_all(config.named, config.path, config.host)
             return Trees(setups or [Setup.find(config.named[0], config.path.parent)], config.language)
         return Trees([Setup.find(Options.model_construct(), Path())])
     folder = find_tree(tree)
     # The tree's own mkdocs.yml comes before the one where the command happens to run.
-    own = given or find_config(Path(tree).resolve())
+    own = given or find_config(Path(tree).resolve(), read)
     if own and (trees := _named_in(own, folder)):
         return trees
-    config = given or find_config(Path.cwd())
+    config = given or find_config(Path.cwd(), read)
     if not config:
         return Trees([Setup(Options.model_construct(tree=tree), Path(), folder)])
     # For a tree that it does not name, its rules hold too, and what describes its own tree does not.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from cg_plugin.git.repository import GitError, Repository, open_repository
@@ -51,3 +52,11 @@ def _index_of_the_commit(git: Repository) -> dict[str, str]:
     """`git commit -a` and `git commit PATH` give their hooks a temporary index."""
     index = Path(git.top, os.environ.get("GIT_INDEX_FILE", "")).resolve()
     return {"GIT_INDEX_FILE": str(index)} if index.is_file() and index.parent == git.git_folder else {}
+
+
+def read_staged(path: Path) -> bytes:
+    """Return a file's staged content. For a file that is not staged, return its content on disk."""
+    with suppress(GitError):
+        if content := (staged_overlay(path.parent, None, only=path.name) or {}).get(path.name):
+            return content
+    return path.read_bytes()

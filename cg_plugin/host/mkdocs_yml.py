@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from glob import glob
 from pathlib import Path
@@ -14,6 +14,7 @@ from cg_plugin.errors import UsageError
 from cg_plugin.options import Options, read_options
 from cg_plugin.setup import Host
 
+ReadFile = Callable[[Path], bytes]
 _NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
 
 
@@ -27,19 +28,19 @@ class Config(NamedTuple):
     host: Host
 
 
-def find_config(start: Path) -> Config | None:
+def find_config(start: Path, read: ReadFile = Path.read_bytes) -> Config | None:
     """The nearest."""
     for folder in (start, *start.parents):
         for path in (folder / name for name in _NAMES):
-            if path.is_file() and (found := read_config(path)):
+            if path.is_file() and (found := read_config(path, read)):
                 return found
         if (folder / ".git").exists():
             break
     return None
 
 
-def read_config(path: Path) -> Config | None:
-    settings = _load(path, ())
+def read_config(path: Path, read: ReadFile = Path.read_bytes) -> Config | None:
+    settings = _load(path, (), read)
     plugins, theme, site_url = (settings.get(name) for name in ("plugins", "theme", "repo_url"))
     site_url = site_url if str(site_url).startswith("http") else None
     named = []
@@ -84,7 +85,7 @@ def _docs_folders(path: Path, settings: dict[str, Any], above: tuple[Path, ...] 
                     yield from _docs_folders(other, _load(other, ()), (*above, other))
 
 
-def _load(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
+def _load(path: Path, children: tuple[Path, ...], read: ReadFile = Path.read_bytes) -> dict[str, Any]:
     import yaml
 
     def from_environment(loader: Any, node: Any) -> Any:
@@ -103,7 +104,7 @@ def _load(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
     if path.resolve() in children:
         raise UsageError(f"{path} inherits from itself.")
     try:
-        settings = yaml.load(path.read_bytes(), loader) or {}
+        settings = yaml.load(read(path), loader) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise UsageError(
@@ -113,7 +114,7 @@ def _load(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         raise UsageError(f"{path}:1: this should be 'name: value' pairs.")
     if "INHERIT" in settings:
         return _merged(
-            _load(path.parent / str(settings.pop("INHERIT")), (*children, path.resolve())), settings
+            _load(path.parent / str(settings.pop("INHERIT")), (*children, path.resolve()), read), settings
         )
     return settings
 

@@ -14,6 +14,7 @@ from cg_plugin.model import Tree
 from cg_plugin.options import ExcludePattern, read_options
 from cg_plugin.sources.exclusion import unmatched_patterns, unmatched_problem
 from cg_plugin.sources.files import Files, PathFilter
+from cg_plugin.sources.names import folder_kind
 from cg_plugin.sources.patterns import matcher
 
 
@@ -48,8 +49,7 @@ def read_tree(
         str(folder), PathFilter(patterns, source.may_read, is_private_tree), encoding, overlay or {}
     )
     tree = source.read(files)
-    # An item need not have a file of its own, and a pattern may still match the path that it would have.
-    unmatched = unmatched_patterns(exclude, folder, encoding, [*tree.items_by_path, *files.hidden])
+    unmatched = unmatched_patterns(exclude, files, [*tree.items_by_path, *filter(folder_kind, files.hidden)])
     sources = replace(files.finish(), capabilities=source.CAPABILITIES, unmatched_patterns=unmatched)
     return tree.model_copy(update={"generated": bool(source.CAPABILITIES.edit_elsewhere), "sources": sources})
 

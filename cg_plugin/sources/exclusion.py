@@ -10,7 +10,7 @@ from pathlib import Path
 from cg_plugin.model import Location, Problem
 from cg_plugin.options import ExcludePattern
 from cg_plugin.sources import names
-from cg_plugin.sources.files import name_as_text
+from cg_plugin.sources.files import Files, name_as_text
 from cg_plugin.sources.patterns import matcher
 from cg_plugin.text import nearest
 
@@ -20,18 +20,23 @@ REMEDY = (
 
 
 def unmatched_patterns(
-    exclude: Sequence[ExcludePattern], folder: Path, encoding: str | None, records: Iterable[str] = ()
+    exclude: Sequence[ExcludePattern], files: Files, items: Iterable[str]
 ) -> dict[str, str | None]:
     """Return each required pattern that matches nothing, with the pattern that was probably meant.
 
-    `records` has the paths of items that have no file of their own.
+    `items` has the paths of the items, which need not have files of their own.
     """
     required = [each.pattern for each in exclude if not each.optional]
-    paths = [*all_paths(folder, encoding), *records] if required else []
+    if not required:
+        return {}
+    on_disk = list(_paths_on_disk(files))
+    paths = [*on_disk, *items, *(path for path, data in files.overlay.items() if data is not None)]
+    # git leaves a renamed folder behind if it has ignored files, so only a file that could be published counts.
+    publishable = [path for path in paths if not path.endswith("/") and not _is_ignored(path)]
     return {
-        pattern: _suggestion(pattern, paths)
+        pattern: _suggestion(pattern, on_disk)
         for pattern in required
-        if not any(map(matcher([pattern.removeprefix("!")]), paths))
+        if not any(map(matcher([pattern.removeprefix("!")]), paths if _is_ignored(pattern) else publishable))
     }
 
 
@@ -40,18 +45,27 @@ def unmatched_problem(at: Location, pattern: str, suggestion: str | None) -> Pro
     return Problem(at, message, f"Did you mean '{suggestion}'? {REMEDY}" if suggestion else REMEDY)
 
 
-def all_paths(tree: Path, encoding: str | None) -> Iterator[str]:
-    """List the tree's files and folders, including ignored ones. A folder's path ends in a slash."""
-    for folder, below, files in os.walk(tree):
-        prefix = "".join(f"{name_as_text(name, encoding)}/" for name in Path(folder).relative_to(tree).parts)
-        yield from (f"{prefix}{name_as_text(name, encoding)}/" for name in sorted(below))
-        yield from (prefix + name_as_text(name, encoding) for name in sorted(files))
-        below[:] = sorted(name for name in below if not names.is_ignored(name))
+def _paths_on_disk(files: Files) -> Iterator[str]:
+    """List the tree's files and folders, including excluded and ignored ones. A folder's path ends in a slash."""
+    for folder, below, found in os.walk(files.root):
+        prefix = "".join(
+            f"{name_as_text(name, files.encoding)}/" for name in Path(folder).relative_to(files.root).parts
+        )
+        paths = {name: prefix + name_as_text(name, files.encoding) for name in sorted((*below, *found))}
+        paths = {name: path for name, path in paths.items() if files.overlay.get(path, b"") is not None}
+        yield from (path + "/" * (name in below) for name, path in paths.items())
+        below[:] = [name for name in paths if name in below and not names.is_ignored(name)]
+
+
+def _is_ignored(path: str) -> bool:
+    name = path.removeprefix("!").rstrip("/*").rpartition("/")[2]
+    return bool(name) and names.is_ignored(name)
 
 
 def _suggestion(pattern: str, paths: Sequence[str]) -> str | None:
     """Return the path whose name is closest to the pattern's, escaped so that it works as a pattern."""
-    by_name = {_bare_name(path): path for path in reversed(paths)}
+    matches = matcher([pattern.removeprefix("!")])
+    by_name = {_bare_name(path): path for path in reversed(paths) if not matches(path)}
     found = nearest(_bare_name(pattern), by_name, 0.7)
     if found is None:
         return None

@@ -59,7 +59,6 @@ class Files:
         self.overlay = overlay
         self._walk("", root, 0)
         self._add_new_files()
-        self._hide_evidence_of_excluded_items()
 
     def excluded(self, path: str) -> bool:
         return self.excluded_by_pattern(path) or not self._filter.source_may_read(path)
@@ -70,21 +69,6 @@ class Files:
                 folder, _, name = path.rpartition("/")
                 self.paths[path] = os.path.join(self.root, path)
                 insort(self._folder(folder)[0], name)
-
-    def _hide_evidence_of_excluded_items(self) -> None:
-        """Without its item, `bugs/tests/B7-A1.md` would be published as a document."""
-        items = {
-            (names.parent(path), names.stem(path).casefold())
-            for path in self.hidden
-            if names.folder_kind(path)
-        }
-        for path in list(self.paths) if items else ():
-            folder, _, name = path.rpartition("/")
-            match = names.EVIDENCE_NAME.match(names.stem(path))
-            if match and (names.parent(folder), match[1].casefold()) in items:
-                del self.paths[path]
-                self.folders[folder][0].remove(name)
-                self.hidden.add(path)
 
     def _folder(self, path: str) -> tuple[list[str], list[str]]:
         if path not in self.folders:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from cg_plugin.model import Document, Item, Location, Problem, Text
 from cg_plugin.parse.document import read_document
 from cg_plugin.sources import names
+from cg_plugin.sources.files import Files
 from cg_plugin.tree.evidence import MEDIA, follow_links
 from cg_plugin.tree.layout import Layout
 
@@ -15,38 +16,66 @@ _RECORD = re.compile(r"^CurrentAttempt:", re.MULTILINE)
 
 
 def read_documents(layout: Layout, items: list[Item], taken: set[str]) -> list[Document]:
+    """Read the Markdown files that are not in `taken`, follow every link, and report the files that are misplaced."""
     files = layout.files
     left = [path for path in files.paths if path not in taken and path not in files.unreadable]
-    documents = []
-    for path in filter(names.is_markdown, left):
-        source, node = files.text(path), layout.holder(path)
-        if source is None:
-            continue
+    ids = {item.id.casefold() for item in items}
+    # These may be the evidence of an excluded or deleted item. They are published only if something links to them.
+    orphans = {path for path in left if _is_in_evidence_folder(path) and _owner_id(path) not in ids}
+    documents: dict[str, Document | None] = {}
+    waiting, followed = [path for path in left if path not in orphans], 0
+    while waiting or followed < len(files.links):
+        documents |= {path: _read_document(layout, path) for path in filter(names.is_markdown, waiting)}
+        links, followed = files.links[followed:], len(files.links)
+        follow_links(files, links)
+        waiting = sorted(orphans.intersection(link.file for link in links))
+        orphans.difference_update(waiting)
+    _report_misplaced_files(files, items, left)
+    return list(filter(None, map(documents.get, left)))
+
+
+def _read_document(layout: Layout, path: str) -> Document | None:
+    """Return None for a file that cannot be read, and for a node's memory, which is added to the node."""
+    files, node = layout.files, layout.holder(path)
+    if (source := files.text(path)) is not None:
         with files.reporting_errors(path):
             document, links = read_document(path, source, node.id if node else None)
-            # A template's links stand for those that a record will have.
+            # A template's links are placeholders.
             files.links += [] if names.is_template(path) else links
-            if node and path.lower() in ("memory.md", f"{node.folder.lower()}/memory.md"):
-                node.memory += _as_memory(document)
-            else:
-                documents.append(document)
-    follow_links(files)
+            if not (node and path.lower() in ("memory.md", f"{node.folder.lower()}/memory.md")):
+                return document
+            node.memory += _as_memory(document)
+    return None
 
+
+def _is_in_evidence_folder(path: str) -> bool:
+    folders = path.lower().split("/")[:-1]
+    return any(a in names.KIND_FOLDERS and b in names.EVIDENCE_FOLDERS for a, b in pairwise(folders))
+
+
+def _owner_id(path: str) -> str | None:
+    """Return the id that an evidence file is named after, in lower case."""
+    match = names.EVIDENCE_NAME.match(names.stem(path))
+    return match[1].casefold() if match else None
+
+
+def _report_misplaced_files(files: Files, items: list[Item], paths: list[str]) -> None:
     linked = {link.file for link in files.links}
-    # Evidence of an item that is unreadable, excluded or misplaced is not a second finding.
+    # The evidence of an item that is unreadable, excluded or misplaced is not a second finding.
     excused = {item_id.casefold() for item_id in files.unknown_ids}
     excused |= {(item.written_id or "").casefold() for item in items if item.written_id != item.id}
     excused |= {
         item.id.casefold() for item in items if names.kind_above(item.path) != item.kind or item.unknown
     }
-    broken = {problem.at.path for problem in files.problems.get("broken-link", ())}
-    excused |= {names.stem(path).casefold() for path in broken}
-    for path in left:
-        parts = path.lower().split("/")[:-1]
-        in_evidence = any(a in names.KIND_FOLDERS and b in names.EVIDENCE_FOLDERS for a, b in pairwise(parts))
-        named = names.EVIDENCE_NAME.match(names.stem(path))
-        if in_evidence:
-            if path not in linked and not (named and named[1].casefold() in excused):
+    excused |= {names.stem(problem.at.path).casefold() for problem in files.problems.get("broken-link", ())}
+    # An excluded item may link to evidence of any name, and a finding would publish that name.
+    with_excluded_items = tuple(f"{names.parent(path)}/" for path in files.hidden if names.folder_kind(path))
+    for path in paths:
+        if _is_in_evidence_folder(path):
+            owner = _owner_id(path)
+            if path not in linked and not (
+                owner in excused if owner else path.startswith(with_excluded_items)
+            ):
                 remedy = "Link to it from section 5 or 6, name it like B002-A1.md, or delete it."
                 files.report(
                     "orphan-evidence", Problem(Location(path, 1), "This file belongs to no attempt.", remedy)
@@ -55,7 +84,6 @@ def read_documents(layout: Layout, items: list[Item], taken: set[str]) -> list[D
             message = "This looks like a record, and lies where none is read."
             remedy = "Make it a .md file directly in a node's bugs/, todos/ or ideas/ folder."
             files.report("stray-file", Problem(Location(path, 1), message, remedy))
-    return documents
 
 
 def _as_memory(document: Document) -> list[Text]:

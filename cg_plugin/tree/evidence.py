@@ -119,9 +119,9 @@ def attach(files: Files, path: str) -> None:
         files.attachments.add(path)
 
 
-def follow_links(files: Files) -> None:
+def follow_links(files: Files, links: list[Link]) -> None:
     """Find the file behind each link in prose, and report those that have none."""
-    for link in files.links:
+    for link in links:
         link.file = files.resolve(link.path, link.target, any_case=True)
         written = next(candidates(link.path, link.target))
         if link.file is not None:

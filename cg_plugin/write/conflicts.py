@@ -20,8 +20,13 @@ _NEXT_PART: dict[tuple[int | None, bytes], int | None] = {
 }
 
 
-def sides_with_edits(working: bytes, stages: Mapping[int, bytes]) -> dict[int, bytes] | None:
-    """Return git's stages with the working file's edits in them, or None if a typed line belongs to neither side."""
+def sides_with_edits(
+    working: bytes, stages: Mapping[int, bytes], original: bytes | None
+) -> dict[int, bytes] | None:
+    """Return git's stages with the working file's edits in them, or None if a typed line belongs to neither side.
+
+    `original` is the file as git wrote it, if that is known. It shows whether text was typed after a marker.
+    """
     sides = dict(stages)
     # If a side has pasted markers of its own, they cannot be told from git's.
     if {OURS, THEIRS} <= stages.keys() and not any(map(OPENING_MARKER.search, stages.values())):
@@ -30,7 +35,8 @@ def sides_with_edits(working: bytes, stages: Mapping[int, bytes]) -> dict[int, b
             if content.splitlines() != stages[stage].splitlines():
                 sides[stage] = content
     typed = _lines(working).keys() - {line for content in sides.values() for line in _lines(content)}
-    return None if any(not _MARKER.fullmatch(line) for line in typed) else sides
+    markers = {line for line in (_lines(original) if original else typed) if _MARKER.fullmatch(line)}
+    return sides if typed <= markers else None
 
 
 def is_edited_on_both_sides(stages: Mapping[int, bytes], sides: Mapping[int, bytes]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
 import shlex
 from contextlib import suppress
 from itertools import starmap
@@ -17,11 +18,12 @@ from cg_plugin.git.repository import GitError, Repository, open_repository
 from cg_plugin.history.identity import are_copies
 from cg_plugin.history.ids import used_ids
 from cg_plugin.history.old_items import old_item
-from cg_plugin.model import Item
+from cg_plugin.model import Item, Tree
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources import names
 from cg_plugin.sources.decode import decode
 from cg_plugin.sources.limits import RefusedError
+from cg_plugin.sources.patterns import matcher
 from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.write.backup import back_up
 from cg_plugin.write.conflicts import OPENING_MARKER, is_edited_on_both_sides, sides_with_edits
@@ -61,6 +63,8 @@ class MergeResolution:
         self.renumbered: list[str] = []
         self._moved_from: dict[str, str] = {}
         self._followed: list[Followed] = []
+        # The words that the user has typed into each file with conflict markers.
+        self.typed_words: dict[str, set[str]] = {}
         self._disk: dict[str, bytes | None] = {}
         conflicts = merging.conflicts if merging else {}
         self._stages = {
@@ -100,10 +104,30 @@ class MergeResolution:
         )
 
     def _sides(self, path: str) -> dict[int, bytes]:
-        if sides := sides_with_edits(self._on_disk(path) or b"", self._stages[path]):
+        working, stages = self._on_disk(path) or b"", self._stages[path]
+        # Since version 2.32, git keeps the file as it wrote it.
+        as_git_wrote_it = self.git.content("AUTO_MERGE", path)
+        if sides := sides_with_edits(working, stages, as_git_wrote_it):
+            self.typed_words[path] = self._words(*sides.values()) - self._words(*stages.values())
             return sides
         self._refuse_typed_text(path, "that belongs to neither side of the conflict")
         return dict(self._stages[path])
+
+    def _words(self, *contents: bytes) -> set[str]:
+        lines = (line for content in contents for line in lines_of(content, self._encoding))
+        return {word for line in lines for word in re.findall(r"\w+", line)}
+
+    def refuse_losing_typed_words(self, result: Tree) -> None:
+        """`result` is the tree as `fix` would leave it. `fix` copies an item's title and status over its entry's."""
+        for path, words in self.typed_words.items():
+            paths = (path, *(to for to, origin in self._moved_from.items() if origin == path))
+            text = "\n".join(result.sources.texts.get(each, "") for each in paths)
+            if path in result.sources.texts and (lost := sorted(word for word in words if word not in text)):
+                self.undecided.append(
+                    f"{self._shown(path)} has words that were typed since git stopped, such as '{lost[0]}'. "
+                    "'fix' would replace them with the item's own title or status. "
+                    "Move them to the item, and run 'fix' again."
+                )
 
     def _refuse_typed_text(self, path: str, which: str) -> None:
         self.undecided.append(
@@ -164,6 +188,12 @@ class MergeResolution:
 
     def _create(self, new_id: NewId, path: str, data: bytes | None) -> None:
         if data is not None:
+            is_excluded = matcher(self.setup.options.exclude_patterns)
+            if is_excluded(path) and not is_excluded(new_id.path(path)):
+                self.undecided.append(
+                    f"{self._shown(path)} is excluded, and would be published under its new name. "
+                    f"Add '{new_id.path(path)}' to the 'exclude' option, and run 'fix' again."
+                )
             # It must not replace a file.
             self._disk[new_id.path(path)] = None
             self.files[new_id.path(path)] = new_id.content(path, data, self._encoding)

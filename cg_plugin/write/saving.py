@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from cg_plugin.errors import UsageError
 from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.history.ids import note_new_records
 from cg_plugin.setup import Setup
+from cg_plugin.text import printable
 
 
 @contextmanager
@@ -30,11 +32,12 @@ def editing(setups: Sequence[Setup]) -> Iterator[None]:
             locks.enter_context(locked_without_writing(folder))
         for tree in trees:
             try:
-                locks.enter_context(locked_tree(tree))
+                notes = locks.enter_context(locked_tree(tree))
             except OSError as error:
                 raise UsageError(
                     f"Cannot write in '{tree}': {error.strerror}. Nothing was changed."
                 ) from None
+            sys.stderr.writelines(printable(f"context-tree: {note}\n") for note in notes)
         yield
 
 

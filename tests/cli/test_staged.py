@@ -67,3 +67,20 @@ def test_a_tree_that_git_does_not_track_stops_no_commit(project, tree):
 
 def test_it_needs_a_repository(tree):
     assert "--staged needs" in cli("check", "--staged", status=2)
+
+
+def test_the_options_and_what_they_exclude_are_the_staged_ones(project, tree):
+    def configure(pattern):
+        write(project, {"mkdocs.yml": f"plugins: [context-tree: {{tree: tree, exclude: [{pattern}]}}]"})
+
+    write(tree, {"drafts/plan.md": "Private words."})
+    configure("drafts/")
+    git(project, "add", "mkdocs.yml")
+    assert "'drafts/' matches nothing" in refusal(project)
+    git(project, "add", "tree")
+    configure("darfts/")
+    (tree / "drafts").rename(tree / "plans")
+    git(project, "commit", "-m", "Work")
+    git(project, "add", "mkdocs.yml")
+    configure("plans/")
+    assert "'darfts/' matches nothing" in refusal(project)

@@ -91,3 +91,10 @@ def test_a_tree_with_nothing_private_may_stay(tmp_path):
     write(tmp_path, {"docs/guide/sessions/login.md": "# Sessions", "docs/tree/.DS_Store": ""})
     assert "private" not in mkdocs(tmp_path)
     assert (tmp_path / "site/guide/sessions/login/index.html").exists()
+
+
+def test_the_users_own_pages_stay_in_a_docs_dir_that_is_also_the_tree(tree, tmp_path):
+    files = {"tree/guide.md": "# Guide", "tree/Vault-module/index.md": PRIVATE}
+    write(configure(tmp_path, "tree", "exclude: [Vault-module/]", docs="tree"), files)
+    follow_the_advice(tmp_path, mkdocs(tmp_path, status=1))
+    assert list(contents(tree)) == ["guide.md"]

@@ -131,9 +131,39 @@ def test_a_pattern_may_name_an_item_that_only_a_working_folders_map_has(tmp_path
     assert ids(tmp_path, "bugs/B2.md") == {"B1"}
 
 
-def test_an_excluded_item_takes_its_evidence_with_it(tree, tmp_path):
-    mkdocs(host(tmp_path, f"exclude: [{BUG}]"))
+@pytest.mark.parametrize("how", ["excluded", "deleted"])
+def test_the_evidence_of_an_unpublished_item_is_not_published(tree, tmp_path, how):
+    edit(tree, BUG, "- A1: Still off.", "- [A1](tests/exploit.md): Still off.")
+    write(
+        tree,
+        {
+            "Cart-module/bugs/tests/exploit.md": "500 carts, ![all](dump.png)",
+            "Cart-module/bugs/tests/dump.png": "500 carts",
+        },
+    )
+    if how == "deleted":
+        (tree / BUG).unlink()
+    mkdocs(host(tmp_path, f"exclude: [{BUG}]" if how == "excluded" else "fail_on: never"))
     assert files_with(tmp_path / "site", "500 carts") == []
+    assert how == "deleted" or files_with(tmp_path / "site", "exploit") == []
+
+
+def test_a_file_in_an_evidence_folder_is_published_if_something_links_to_it(tree):
+    edit(tree, BUG, "Add three items.", "As in [the plan](tests/plan.md).")
+    write(
+        tree / "Cart-module/bugs/tests",
+        {"plan.md": "See [more](more.md).", "more.md": "More.", "other.md": "Other."},
+    )
+    assert [each.title for each in load_tree(tree).documents] == ["more", "plan"]
+
+
+@pytest.mark.parametrize("pattern", ["Security-module/", "Security-module/**"])
+def test_what_git_leaves_behind_of_a_renamed_folder_is_no_match(private, pattern):
+    (private / "Security-module").rename(private / "Auth-module")
+    write(private, {"Security-module/.DS_Store": "", "Security-module/bugs/B77.md.orig": ""})
+    with pytest.raises(UsageError, match="matches nothing"):
+        ids(private, pattern)
+    assert ids(private, "*.orig", ".DS_Store") == {"B1", "B2", "B77"}
 
 
 @pytest.mark.parametrize("how", ["deleted", "moved out", "renamed and emptied"])
@@ -150,3 +180,5 @@ def test_history_shows_a_record_that_is_gone_by_its_id_alone(tree, tmp_path, how
     assert files_with(tmp_path / "site", "vault") == files_with(tmp_path / "site", "2025-03-04") == []
     told = [each for each in texts(page(tmp_path / "site", "changes"), ".ct-changes span") if "B77" in each]
     assert told == ["B77: deleted"] * (how != "moved out")
+    comment = cli("diff", "--since", "HEAD^", "--format", "markdown")
+    assert "- B77: deleted\n" in comment

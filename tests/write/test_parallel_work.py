@@ -363,6 +363,7 @@ def test_text_that_is_typed_beside_conflict_markers_is_kept(two, how, style):
         ("Cart-module/bugs/B3.md", "## 5. Tests", "Typed.\n\n## 5. Tests", "either of two items"),
         ("Cart-module/bugs/tests/B3-A1.md", "# B3 A1\n", "# B3 A1\nTyped.\n", "either of two items"),
         (CART, "=======\n", "Typed.\n", "neither side"),
+        (CART, "<<<<<<< HEAD", "<<<<<<< HEAD Typed.", "neither side"),
     ],
 )
 def test_typed_text_that_has_no_sure_place_is_refused(two, path, old, new, reason):
@@ -372,3 +373,21 @@ def test_typed_text_that_has_no_sure_place_is_refused(two, path, old, new, reaso
     assert reason in clone.fix(status=1)
     cli("renumber", clone.tree / "Cart-module/bugs/B3.md", "--tree", clone.tree, status=None)
     assert contents(clone.tree) == before
+
+
+def test_words_that_are_typed_into_an_entrys_title_are_not_overwritten(two):
+    clone = stop_in_a_conflict(two, "--no-rebase")
+    edit(clone.tree, CART, "[B3 Mine]", "[B3 Mine, typed]")
+    before = contents(clone.tree)
+    assert "such as 'typed'" in clone.fix(status=1)
+    assert contents(clone.tree) == before
+
+
+def test_an_excluded_item_is_not_renumbered_out_of_its_pattern(two):
+    clone = stop_in_a_conflict(two, "--no-rebase")
+    config = "plugins: [context-tree: {tree: tree, exclude: [B3.md]}]"
+    write(clone.root, {"mkdocs.yml": config})
+    assert "Add 'Cart-module/bugs/B4.md' to the 'exclude' option" in clone.fix(status=1)
+    write(clone.root, {"mkdocs.yml": config.replace("B3", "B4")})
+    clone.fix()
+    assert "Mine" not in cli("export", clone.tree, "--format", "csv")
