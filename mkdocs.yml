@@ -41,23 +41,33 @@ nav:
   - Start: index.md
   - Sample tree: context/
   - Sample report: hardest-bugs.md
-  - Manual:
+  - Daily use:
       - 快速上手: quick-start-zh.md
       - The site: site.md
       - Search: search.md
-      - Keeping a record: writing.md
-      - The format: format.md
-      - Configuration: configuration.md
-      - Checking and mending: checking.md
-      - CI and hosting: ci.md
+      - Writing records: writing.md
+      - Checking and fixing: checking.md
+      - Merge conflicts: merging.md
       - History: history.md
       - Commits, tests and proof: proof.md
       - Coding agents: agents.md
+  - Setup:
+      - Configuration: configuration.md
+      - Private files and secrets: privacy.md
+      - Themes and other plugins: compatibility.md
+      - Several trees: several-trees.md
+      - Continuous integration: ci.md
+      - Hosting: hosting.md
       - Extending: extending.md
-      - Performance: performance.md
-      - Changelog: changelog.md
-      - Contributing: contributing.md
   - Reference:
+      - Record format: format.md
+      - Format variations: variations.md
+      - Markdown rendering: rendering.md
+      - Size limits: limits.md
       - Commands: reference/commands.md
       - Options: reference/options.md
       - Rules: reference/rules.md
+  - Project:
+      - Performance: performance.md
+      - Changelog: changelog.md
+      - Contributing: contributing.md

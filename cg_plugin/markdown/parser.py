@@ -1,7 +1,7 @@
 """Markdown to tokens: markdown-it-py, and a table of the rules that are ours.
 
 The reader takes links and mentions from these tokens, and the site draws them, so the two always agree.
-docs/site.md lists what differs from GitHub.
+docs/rendering.md lists what differs from GitHub.
 """
 
 from __future__ import annotations
