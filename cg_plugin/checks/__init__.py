@@ -1,4 +1,4 @@
-"""Model to findings: run the rules, and apply the user's severities and baseline."""
+"""Run the rules on a tree, and apply the user's severities and baseline to the findings."""
 
 from __future__ import annotations
 
@@ -7,14 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from cg_plugin.checks import append_only, attempts, files, indexes, items, proof
-from cg_plugin.checks.baseline import Accepted, accepted_in
-from cg_plugin.checks.custom import guarded, load_rules
+from cg_plugin.checks.baseline import entries_for_tree, match_baseline
+from cg_plugin.checks.custom import load_rules, run_custom_rule
 from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.registry import Rule, Run, rules_in
 from cg_plugin.checks.report import Report
 from cg_plugin.errors import UsageError
 from cg_plugin.history import History
 from cg_plugin.memory import gc_paused
+from cg_plugin.messages import Message
 from cg_plugin.model import Problem, Tree
 from cg_plugin.options import EVERY_RULE, Options, read_options
 from cg_plugin.proof.regression_tests import RegressionTests
@@ -23,11 +24,14 @@ from cg_plugin.sources.patterns import matcher
 from cg_plugin.text import did_you_mean, natural
 from cg_plugin.tree.references import References, resolve_references
 
-_GENERATED = "This tree is generated: mend the record in Context Guard, and generate it again."
-_OWNED = "Context Guard owns this folder: make the change there."
-# A file that is refused gets one of these, and no other finding.
-_REFUSALS = ("unreadable-file", "merge-conflict", "invalid-front-matter")
-# In the order of definition, which decides which of an attempt's faults is the one reported.
+_GENERATED = Message(
+    "generated-tree.remedy",
+    "This tree is generated: correct the record in Context Guard, and generate the tree again.",
+)
+_OWNED = Message("working-folder.remedy", "Context Guard owns this folder: make the change there.")
+# A file that cannot be read gets a finding from one of these rules, and no other finding.
+_UNREADABLE_RULES = ("unreadable-file", "merge-conflict", "invalid-front-matter")
+# Rules run in the order of their definition, which decides which of an attempt's errors is reported.
 RULES = {
     rule.name: rule
     for module in (files, items, attempts, indexes, append_only, proof)
@@ -36,10 +40,10 @@ RULES = {
 
 
 def check(tree: Tree, *, rules: dict[str, str] | None = None, custom: Iterable[Rule] = ()) -> list[Finding]:
-    """Every finding, in a stable order. `rules` changes severities, as it does in mkdocs.yml."""
+    """Return every finding, in a stable order. `rules` changes severities, as it does in mkdocs.yml."""
     with gc_paused():
         run = Run(tree, resolve_references(tree), History(), read_options({"rules": dict(rules or {})}))
-        return _findings(run, {**RULES, **{rule.name: rule for rule in custom}}, None)
+        return _run_rules(run, {**RULES, **{rule.name: rule for rule in custom}}, None)
 
 
 def run_checks(
@@ -50,20 +54,14 @@ def run_checks(
     if code_root and not code_root.is_dir():
         raise UsageError(f"Option 'code_root': '{code_root}' is not a folder.")
     run = Run(tree, references, history, options, code_root, regression_tests, setup)
-    found = _findings(run, all_rules(options, setup.base), setup.label)
+    found = _run_rules(run, all_rules(options, setup.base), setup.label)
     if tree.sources.unmatched_patterns:
         # Any other finding may quote a file that the pattern was meant to hide.
         return Report(setup, tree.sources, [each for each in found if each.rule == "unmatched-exclude"])
-    left = accepted_in(setup)
-    findings: list[Finding] = []
-    accepted: list[Finding] = []
-    for finding in found:
-        is_accepted = finding.rule != "secret" and left[Accepted.of(finding)] > 0
-        left[Accepted.of(finding)] -= is_accepted
-        (accepted if is_accepted else findings).append(finding)
+    findings, accepted, unused = match_baseline(found, entries_for_tree(setup))
     unchecked: tuple[str, ...] = ("history-rewritten", "record-deleted") if history.since is None else ()
     unchecked += () if options.junit else ("test-failed", "test-not-run")
-    stale = [e for e in left.elements() if e.rule not in unchecked and e.path not in tree.sources.unreadable]
+    stale = [e for e in unused if e.rule not in unchecked and e.path not in tree.sources.unreadable]
     return Report(setup, tree.sources, findings, accepted, stale)
 
 
@@ -76,7 +74,7 @@ def all_rules(options: Options, base: Path) -> dict[str, Rule]:
     return rules
 
 
-def _findings(run: Run, rules: dict[str, Rule], tree: str | None) -> list[Finding]:
+def _run_rules(run: Run, rules: dict[str, Rule], tree: str | None) -> list[Finding]:
     options = run.options
     for name in (*options.rules, *(name for _, levels in options.ignore for name in levels)):
         if name not in rules and name != EVERY_RULE:
@@ -84,9 +82,10 @@ def _findings(run: Run, rules: dict[str, Rule], tree: str | None) -> list[Findin
     severity_of = _severities(options)
     findings = []
     for rule in rules.values():
-        for problem in rule.find(run) if rule.example else guarded(rule, run):
+        for problem in rule.find(run) if rule.example else run_custom_rule(rule, run):
             at, severity = problem.at, severity_of(rule, problem.at.path)
-            if severity != "off" and (at.path not in run.tree.sources.unreadable or rule.name in _REFUSALS):
+            is_readable = at.path not in run.tree.sources.unreadable
+            if severity != "off" and (is_readable or rule.name in _UNREADABLE_RULES):
                 problem = _with_remedy(problem, rule, run)
                 findings.append(Finding(rule.name, severity, at.path, at.line, problem, tree))
     return sorted(
@@ -113,12 +112,15 @@ def _severities(options: Options) -> Callable[[Rule, str], str]:
 def _with_remedy(problem: Problem, rule: Rule, run: Run) -> Problem:
     remedy = problem.remedy or rule.remedy
     if rule is files.unmatched_exclude:
-        # It is corrected in mkdocs.yml, whoever wrote the tree.
+        # The pattern is in mkdocs.yml, which the user can edit even if the tree is read-only.
         return problem
     if run.tree.capabilities.is_private:
-        return replace(
-            problem, remedy=f"{remedy * ('context-tree ' not in remedy)} {_OWNED}".lstrip(), auto_fix=None
-        )
+        remedy = "" if "context-tree " in remedy else remedy
+        return replace(problem, remedy=_join_remedies(remedy, _OWNED), auto_fix=None)
     if run.tree.generated:
-        return replace(problem, remedy=f"{remedy} {_GENERATED}".lstrip(), auto_fix=None)
+        return replace(problem, remedy=_join_remedies(remedy, _GENERATED), auto_fix=None)
     return replace(problem, remedy=remedy)
+
+
+def _join_remedies(first: str, second: Message) -> Message:
+    return Message("joined.remedy", "{first} {second}", first=first, second=second) if first else second

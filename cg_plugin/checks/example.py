@@ -1,4 +1,4 @@
-"""A small consistent tree, fictional, that each rule's example edits. The tests run every example."""
+"""A small, consistent, fictional tree that each rule's example edits. The tests run every example."""
 
 from __future__ import annotations
 

@@ -7,63 +7,68 @@ from collections.abc import Iterator
 
 from cg_plugin.checks.example import BUG, TAX
 from cg_plugin.checks.pictures import unpublished_pictures
-from cg_plugin.checks.registry import Example, Run, builtin, from_reader
+from cg_plugin.checks.registry import Example, Run, builtin, parser_rule
+from cg_plugin.messages import Message
 from cg_plugin.model import Location, Problem
 from cg_plugin.sources import exclusion
 from cg_plugin.sources.secrets import ALLOW
 
 _SYMPTOM = "The total is 9.98, not 9.99."
 
-unreadable_file = from_reader(
+unreadable_file = parser_rule(
     "unreadable-file",
     "error",
-    "A file is not text, cannot be decoded, is past a limit, or is a symbolic link out of the tree. "
-    "What it says is unknown, so it cannot be published.",
-    "Save it as UTF-8 text, within the limits.",
+    "A file is not text, cannot be decoded, exceeds a limit, or is a symbolic link that points "
+    "outside the tree. Its content is unknown, so it cannot be published.",
+    Message("unreadable-file.general.remedy", "Save it as UTF-8 text, within the limits."),
     Example(BUG, _SYMPTOM, "The total is \0\0\0"),
 )
-merge_conflict = from_reader(
+merge_conflict = parser_rule(
     "merge-conflict",
     "error",
-    "Conflict markers outside fenced code mean that the file holds two versions of itself.",
-    "Finish the merge.",
+    "A file has conflict markers outside fenced code, so it contains two versions of its text.",
+    Message("merge-conflict.general.remedy", "Finish the merge."),
     Example(BUG, "Reporter: Human", "<<<<<<< HEAD\nReporter: Human\n=======\nReporter: Agent\n>>>>>>> topic"),
 )
-invalid_front_matter = from_reader(
+invalid_front_matter = parser_rule(
     "invalid-front-matter",
     "error",
-    "A YAML header does not parse, or repeats a key, so the item's fields are unknown.",
-    "Quote the value, or remove the repeated key.",
+    "The YAML front matter cannot be parsed or repeats a key, so the item's fields are unknown.",
+    Message("invalid-front-matter.general.remedy", "Quote the value, or remove the repeated key."),
     Example(BUG, "# B1 Total", "---\ntags: [money\n---\n# B1 Total"),
 )
-missing_index = from_reader(
+missing_index = parser_rule(
     "missing-index",
     "error",
-    "A `-module` or `-node` folder has no `index.md`, so nothing says what it holds.",
-    "Add the index.",
+    "A `-module` or `-node` folder has no `index.md`, so nothing lists its contents.",
+    Message("missing-index.general.remedy", "Add the index."),
     Example(TAX, "# Tax", None),
 )
-broken_link = from_reader(
+broken_link = parser_rule(
     "broken-link",
     "error",
-    "An attempt cites a test or a trace that is not there. A link that is right only if letter case is "
-    "ignored works on its author's laptop and nowhere else.",
-    "Add the file, or correct the link.",
+    "An attempt links to a test or a trace that does not exist. This includes a link with the wrong "
+    "letter case, which works only on a case-insensitive file system.",
+    Message("broken-link.remedy", "Add the file, or correct the link."),
     Example(BUG, "(tests/B1-A2.md)", "(tests/B1-A9.md)"),
 )
-map_mismatch = from_reader(
+map_mismatch = parser_rule(
     "map-mismatch",
     "error",
     "`map.json` and the folders describe different trees.",
-    "Make map.json and the folders agree.",
+    Message("map-mismatch.remedy", "Make map.json and the folders agree."),
     Example("map.json", '"parent": "M1"', '"parent": "M9"', "generated"),
 )
-secret = from_reader(
+secret = parser_rule(
     "secret",
     "error",
-    "A private key, a token or a password is about to be published. The value is never shown, and neither "
-    "`fail_on` nor a baseline lets it through.",
-    f"Revoke it and remove it. If it is no secret, write `{ALLOW}` on its line or the one above.",
+    "A private key, a token or a password is about to be published. The value is never shown, and "
+    "neither `fail_on` nor a baseline can suppress this finding.",
+    Message(
+        "secret.general.remedy",
+        "Revoke it and remove it. If it is not a secret, write `{marker}` on its line or the one above.",
+        marker=ALLOW,
+    ),
     Example(BUG, _SYMPTOM, "It connects to postgres://shop:" + "k3Jd8wPq@db/shop."),
 )
 
@@ -75,29 +80,32 @@ secret = from_reader(
     Example("../mkdocs.yml", "exclude: [Draft-module/]", "exclude: [Darft-module/]", "config"),
 )
 def unmatched_exclude(run: Run) -> Iterator[Problem]:
-    """An `exclude` pattern matches nothing, so what it was meant to hide may be published.
+    """An `exclude` pattern matches nothing, so the files that it was meant to hide may be published.
 
-    Only `optional: true` on that pattern lets it through: `rules`, `ignore`, `fail_on` and a baseline do not.
+    Only `optional: true` on the pattern suppresses this finding. `rules`, `ignore`, `fail_on` and a baseline
+    do not.
     """
     for pattern, suggestion in run.tree.sources.unmatched_patterns.items():
-        # load_tree() has refused such a pattern already.
+        # Only load_tree() gives a tree without a setup, and it raises an error for an unmatched pattern.
         assert run.setup
         yield exclusion.unmatched_problem(run.setup.location_in_config(pattern), pattern, suggestion)
 
 
-manifest_mismatch = from_reader(
+manifest_mismatch = parser_rule(
     "manifest-mismatch",
     "warning",
-    "A generated file was edited by hand, and the edit is lost when the tree is next generated.",
-    "Make the change at its source.",
+    "A generated file was edited by hand. The edit will be lost when the tree is generated again.",
+    Message("manifest-mismatch.remedy", "Make the change at its source."),
     Example(BUG, _SYMPTOM, "The total is 9.97.", "generated"),
 )
-guessed_encoding = from_reader(
+guessed_encoding = parser_rule(
     "guessed-encoding",
     "warning",
-    "A file is not UTF-8 and has no byte order mark, so its encoding was guessed. On a short text any guess may "
-    "be wrong, and the page would show other characters than were typed.",
-    "Save it as UTF-8, or name its encoding in the `encoding` option.",
+    "A file is not UTF-8 and has no byte order mark, so its encoding was guessed. The guess can be "
+    "wrong for a short text, and the page then shows the wrong characters.",
+    Message(
+        "guessed-encoding.general.remedy", "Save it as UTF-8, or name its encoding in the `encoding` option."
+    ),
     Example(BUG, _SYMPTOM, "The café’s total is 9.98.", "cp1252"),
 )
 
@@ -105,31 +113,38 @@ guessed_encoding = from_reader(
 @builtin(
     "unresolved-link",
     "warning",
-    "Correct the link, or put code in backticks.",
+    Message("unresolved-link.general.remedy", "Correct the link, or put code in backticks."),
     Example(BUG, _SYMPTOM, "See ![the receipt](receipt.png)."),
 )
 def unresolved_link(run: Run) -> Iterator[Problem]:
-    """A relative link or image leads nowhere. It may be pasted code, so the page shows it as typed."""
-    yield from run.seen_by_reader("unresolved-link")
+    """The target of a relative link or image does not exist.
+
+    The link may be pasted code, so the page shows it as it was typed.
+    """
+    yield from run.parser_problems("unresolved-link")
     for link in unpublished_pictures(run.tree, run.setup):
-        message = (
-            f"The picture '{link.target[:200]}' lies outside the tree, and the site does not publish it."
+        message = Message(
+            "unresolved-link.image",
+            "The image '{target}' is outside the tree, and the site does not publish it.",
+            target=link.target[:200],
         )
-        yield Problem(Location(link.path, link.line), message, "Move it into the tree.")
+        remedy = Message("unresolved-link.image.remedy", "Move it into the tree.")
+        yield Problem(Location(link.path, link.line), message, remedy)
 
 
-orphan_evidence = from_reader(
+orphan_evidence = parser_rule(
     "orphan-evidence",
     "warning",
-    "A file in `tests/` or `traces/` belongs to no attempt, so no card shows it.",
-    "Link to it from its attempt, or delete it.",
+    "A file in `tests/` or `traces/` does not belong to any attempt, so no attempt's card shows it.",
+    Message("orphan-evidence.general.remedy", "Link to it from its attempt, or delete it."),
     Example("Cart-module/bugs/tests/B7-A1.md", None, "It passed."),
 )
-stray_file = from_reader(
+stray_file = parser_rule(
     "stray-file",
     "warning",
-    "A file that looks like a record lies where none is read, so it is in no table and no check.",
-    "Move it into a bugs/, todos/ or ideas/ folder, as a .md file.",
+    "A file looks like a record, but records are not read from its location. It is not listed in "
+    "any table, and it is not checked.",
+    Message("stray-file.general.remedy", "Move it into a bugs/, todos/ or ideas/ folder, as a .md file."),
     Example("Cart-module/bugs/B3.txt", None, "# B3 Coupon applies twice"),
 )
 
@@ -137,15 +152,16 @@ stray_file = from_reader(
 @builtin(
     "missing-code-path",
     "warning",
-    "Correct the path, or leave it if the file has since been moved.",
+    Message("missing-code-path.remedy", "Correct the path, or leave it if the file has since been moved."),
     Example(BUG, "`src/total.py`", "`src/totals.py`", "code_root"),
 )
 def missing_code_path(run: Run) -> Iterator[Problem]:
-    """The current attempt names a file that the repository does not have. Needs the `code_root` option."""
+    """The current attempt names a file that is not in the repository. Needs the `code_root` option."""
     if run.code_root is None:
         return
     for item in run.tree.items:
         for ref in item.attempts[-1].code if item.attempts else ():
             checkable = not any(mark in ref.path for mark in ("*", "://", "\0"))
             if checkable and not os.path.exists(run.code_root / ref.file.lstrip("/")):
-                yield Problem(ref.location, f"'{ref.path}' is not in the repository.")
+                message = Message("missing-code-path", "'{path}' is not in the repository.", path=ref.path)
+                yield Problem(ref.location, message)

@@ -1,4 +1,4 @@
-"""A problem, once a rule and the user's options have given it a name and a severity."""
+"""A problem, together with the rule that found it and its configured severity."""
 
 from __future__ import annotations
 
@@ -9,19 +9,19 @@ from cg_plugin.model import Location, Problem
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`path` is relative to the tree, and `message` says what is wrong and what would mend it."""
+    """One result of a check. `path` is relative to the tree, and `message` includes the remedy."""
 
     rule: str
     severity: str
     path: str
     line: int
     problem: Problem = field(repr=False, compare=False)
-    # Which tree, where mkdocs.yml names several.
+    # The name of the tree, if mkdocs.yml has several trees.
     tree: str | None = None
 
     @property
     def other(self) -> Location | None:
-        """The place that disagrees with this one."""
+        """The other location that this one conflicts with, if any."""
         return self.problem.other
 
     @property

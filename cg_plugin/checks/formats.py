@@ -1,4 +1,4 @@
-"""Findings for people and for machines. Each format escapes users' text in its own way."""
+"""Format findings for the terminal, JSON, GitHub and GitLab. Each format escapes users' text in its own way."""
 
 from __future__ import annotations
 
@@ -6,87 +6,94 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from posixpath import normpath
 
-from cg_plugin.checks.baseline import Accepted
+from cg_plugin.checks.baseline import BaselineEntry
 from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.report import Report
 from cg_plugin.model import Location
 from cg_plugin.sources.names import join
 from cg_plugin.text import count, markdown_text, printable, to_json
 
-Paint = Callable[[str, str], str]
+Colorize = Callable[[str, str], str]
 _SUMMARY_ROWS = 300
 
 
-def _each(reports: Sequence[Report]) -> Iterator[tuple[Report, list[Finding]]]:
-    """A tree that is mounted twice has each finding once."""
+def _unique_by_report(reports: Sequence[Report]) -> Iterator[tuple[Report, list[Finding]]]:
+    """Yield each report with its findings, leaving out those that an earlier mount of the same tree has."""
     seen: set[tuple[Finding, str]] = set()
     for report in reports:
         yield report, [finding for finding in report.findings if (finding, finding.message) not in seen]
         seen.update((finding, finding.message) for finding in report.findings)
 
 
-def _findings(reports: Sequence[Report]) -> list[Finding]:
-    return [finding for _, findings in _each(reports) for finding in findings]
+def _unique_findings(reports: Sequence[Report]) -> list[Finding]:
+    return [finding for _, findings in _unique_by_report(reports) for finding in findings]
 
 
-def _in_repository(reports: Sequence[Report]) -> Iterator[tuple[str, Finding]]:
-    """Each finding with its path from the repository's root."""
-    for report, findings in _each(reports):
+def _with_repository_paths(reports: Sequence[Report]) -> Iterator[tuple[str, Finding]]:
+    """Yield each finding with its path relative to the repository's root."""
+    for report, findings in _unique_by_report(reports):
         folder = report.setup.from_repository()
         yield from ((normpath(join(folder, finding.path)), finding) for finding in findings)
 
 
 def summary(reports: Sequence[Report]) -> str:
-    findings = _findings(reports)
+    findings = _unique_findings(reports)
     errors = sum(finding.severity == "error" for finding in findings)
     parts = [f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}."]
     if fixable := sum(finding.problem.auto_fix is not None for finding in findings):
-        parts.append(f"'context-tree fix' can mend {fixable:,}.")
+        parts.append(f"'context-tree fix' can correct {fixable:,}.")
     if accepted := sum({report.setup.name: len(report.accepted) for report in reports}.values()):
         parts.append(f"The baseline accepts {accepted:,} more.")
     return " ".join(parts)
 
 
 def notes(reports: Sequence[Report]) -> list[str]:
-    """List the baseline entries that no longer match a finding. They fail nothing."""
-    in_use = {Accepted.of(finding) for report in reports for finding in report.accepted}
+    """List the baseline entries that no longer match a finding. They never fail the check."""
+    # Two mounts of one tree may have different rules, so an entry is stale only if neither mount uses it.
+    stale: dict[tuple[str, Path | None], Counter[BaselineEntry]] = {}
+    for report in reports:
+        key, entries = (report.setup.name, report.setup.baseline), Counter(report.stale)
+        stale[key] = stale.get(key, entries) & entries
     lines = [
         printable(f"stale baseline entry: {join(entry.tree, entry.path)}: {entry.rule}: {entry.message}")
-        for report in reports
-        for entry in report.stale
-        # Another mount of the tree may have other rules.
-        if entry not in in_use or len(reports) == 1
+        for entries in stale.values()
+        for entry in entries.elements()
     ]
     return [*lines, "Drop stale entries with 'context-tree check --write-baseline'."] if lines else []
 
 
-def as_text(reports: Sequence[Report], paint: Paint = lambda text, colour: text) -> str:
-    """As a compiler does it, with paths from where the command ran."""
-    blocks = [block for report, findings in _each(reports) for block in _blocks(report, findings, paint)]
+def as_text(reports: Sequence[Report], colorize: Colorize = lambda text, color: text) -> str:
+    """Format findings like compiler errors, with paths relative to the current directory."""
+    blocks = [
+        block
+        for report, findings in _unique_by_report(reports)
+        for block in _blocks(report, findings, colorize)
+    ]
     return "\n".join([*blocks, *notes(reports), summary(reports)])
 
 
-def _blocks(report: Report, findings: list[Finding], paint: Paint) -> Iterator[str]:
+def _blocks(report: Report, findings: list[Finding], colorize: Colorize) -> Iterator[str]:
     folder, lines_of = report.setup.from_here(), cache(report.sources.lines)
 
     def excerpt(at: Location) -> list[str]:
         line = "".join(lines_of(at.path)[at.line - 1 : at.line]).rstrip()
         shown = _one_line(line[:200] + "…" * (len(line) > 200))
-        return [f"{paint(f'{at.line:>6} |', 'blue')} {shown}"] if line else []
+        return [f"{colorize(f'{at.line:>6} |', 'blue')} {shown}"] if line else []
 
     for finding in findings:
-        problem, colour = finding.problem, "red" if finding.severity == "error" else "yellow"
+        problem, color = finding.problem, "red" if finding.severity == "error" else "yellow"
         place = _one_line(f"{normpath(join(folder, finding.path))}:{finding.line}:")
         lines = [
-            f"{place} {paint(f'{finding.severity}[{finding.rule}]', colour)}: {_one_line(problem.message)}"
+            f"{place} {colorize(f'{finding.severity}[{finding.rule}]', color)}: {_one_line(problem.message)}"
         ]
-        # The line of a secret may hold more of them than the patterns know.
+        # A line with a secret is not shown, because it may contain another one that was not detected.
         lines += excerpt(problem.at) if finding.rule != "secret" else []
         if other := problem.other:
-            lines += [f"  {paint('see', 'blue')} {_one_line(join(folder, str(other)))}", *excerpt(other)]
-        lines += [f"  {paint('help:', 'green')} {_one_line(problem.remedy)}"] if problem.remedy else []
+            lines += [f"  {colorize('see', 'blue')} {_one_line(join(folder, str(other)))}", *excerpt(other)]
+        lines += [f"  {colorize('help:', 'green')} {_one_line(problem.remedy)}"] if problem.remedy else []
         yield "\n".join(lines) + "\n"
 
 
@@ -95,7 +102,7 @@ def _one_line(text: str) -> str:
 
 
 def with_tree(row: dict[str, object], tree: str | None) -> dict[str, object]:
-    """A row of JSON says which tree it is from only where there are several."""
+    """Add the name of the tree to a JSON row. `tree` is None unless there are several trees."""
     return {**row, "tree": tree} if tree else row
 
 
@@ -111,27 +118,31 @@ def as_json(reports: Sequence[Report]) -> str:
             "fixable": finding.problem.auto_fix is not None,
         }
 
-    return to_json({"findings": [with_tree(row(finding), finding.tree) for finding in _findings(reports)]})
+    return to_json(
+        {"findings": [with_tree(row(finding), finding.tree) for finding in _unique_findings(reports)]}
+    )
 
 
-def _data(text: str) -> str:
+def _escape_for_github(text: str) -> str:
     return printable(text).replace("%", "%25").replace("\n", "%0A")
 
 
 def annotation(level: str, path: str, line: int, title: str, message: str) -> str:
-    """A workflow command of GitHub's."""
-    file, title = (_data(text).replace(":", "%3A").replace(",", "%2C") for text in (path, title))
-    return f"::{level} file={file},line={line},title={title}::{_data(message)}"
+    """Return a GitHub Actions workflow command that annotates a line."""
+    file, title = (_escape_for_github(text).replace(":", "%3A").replace(",", "%2C") for text in (path, title))
+    return f"::{level} file={file},line={line},title={title}::{_escape_for_github(message)}"
 
 
 def as_github(reports: Sequence[Report]) -> str:
-    lines = [annotation(f.severity, path, f.line, f.rule, f.message) for path, f in _in_repository(reports)]
-    lines += [f"::notice::{_data(note)}" for note in notes(reports)]
+    lines = [
+        annotation(f.severity, path, f.line, f.rule, f.message) for path, f in _with_repository_paths(reports)
+    ]
+    lines += [f"::notice::{_escape_for_github(note)}" for note in notes(reports)]
     return "\n".join([*lines, summary(reports)])
 
 
 def as_job_summary(reports: Sequence[Report]) -> str:
-    worst_first = sorted(_in_repository(reports), key=lambda pair: pair[1].severity)
+    worst_first = sorted(_with_repository_paths(reports), key=lambda pair: pair[1].severity)
     rows = [
         f"| {f.severity} | {f.rule} | {markdown_text(path)}:{f.line} | {markdown_text(f.message)} |"
         for path, f in worst_first[:_SUMMARY_ROWS]
@@ -148,7 +159,7 @@ def as_job_summary(reports: Sequence[Report]) -> str:
 def quality_entry(
     severity: str, path: str, line: int, name: str, message: str, identity: object
 ) -> dict[str, object]:
-    """Of GitLab's Code Quality, which knows it from one report to the next by its `identity`."""
+    """Return an entry of a GitLab Code Quality report. GitLab tracks it across reports by `identity`."""
     from hashlib import sha256
 
     return {
@@ -161,12 +172,15 @@ def quality_entry(
 
 
 def as_gitlab(reports: Sequence[Report]) -> str:
-    seen: Counter[Accepted] = Counter()
+    seen: Counter[tuple[str, ...]] = Counter()
 
     def row(path: str, finding: Finding) -> dict[str, object]:
-        entry, severity = Accepted.of(finding), "major" if finding.severity == "error" else "minor"
-        seen[entry] += 1
-        identity = [entry if entry.tree else entry[1:], seen[entry]]
+        severity = "major" if finding.severity == "error" else "minor"
+        # GitLab treats a finding as new if its fingerprint changes, so the layout of the identity is fixed.
+        tree = [finding.tree] if finding.tree else []
+        key = (*tree, finding.rule, finding.path, finding.problem.message)
+        seen[key] += 1
+        identity = [key, seen[key]]
         return quality_entry(severity, path, finding.line, finding.rule, finding.message, identity)
 
-    return to_json([row(path, finding) for path, finding in _in_repository(reports)])
+    return to_json([row(path, finding) for path, finding in _with_repository_paths(reports)])

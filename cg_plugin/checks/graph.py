@@ -1,4 +1,4 @@
-"""Rings in a directed graph."""
+"""Find cycles in a directed graph."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from typing import TypeVar
 _T = TypeVar("_T", bound=Hashable)
 
 
-def rings(edges: Mapping[_T, Sequence[_T]]) -> Iterator[list[_T]]:
-    """Each set of vertices that all reach one another. Kosaraju's method, with no recursion."""
+def find_cycles(edges: Mapping[_T, Sequence[_T]]) -> Iterator[list[_T]]:
+    """Yield each strongly connected component that contains a cycle.
+
+    This is Kosaraju's algorithm, written without recursion.
+    """
     finished: list[_T] = []
     seen: set[_T] = set()
     for start in edges:

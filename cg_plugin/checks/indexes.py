@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cg_plugin.checks.example import CART, ROOT, TAX
-from cg_plugin.checks.items import is_misfiled, listed_paths, moved_by_hand
+from cg_plugin.checks.items import is_misfiled, listed_paths, moved_item_fix
 from cg_plugin.checks.registry import Example, Run, builtin
+from cg_plugin.messages import Message
 from cg_plugin.model import AutoFix, Entry, Item, Node, Problem, Tree
 from cg_plugin.parse.header import split_title
 from cg_plugin.sources import names
@@ -15,8 +16,13 @@ from cg_plugin.text import shorten
 from cg_plugin.tree.entries import names_another, written_path
 from cg_plugin.vocabulary import fold
 
-_SECOND = "### [B2 Refund is a cent off](bugs/B2.md)\nStatus: Open"
+_B2_ENTRY = "### [B2 Refund is a cent off](bugs/B2.md)\nStatus: Open"
 _TAX_ENTRY = "#### [Tax](Tax-module/index.md)"
+_MISSING_NODE_REMEDY = Message("missing-node.remedy", "Correct the link, or remove the entry.")
+
+
+def _did_you_mean(record: Item | Node) -> Message:
+    return Message("did-you-mean.remedy", "Did you mean {path}?", path=record.path)
 
 
 def _listed_items(tree: Tree) -> Iterator[tuple[Entry, Item]]:
@@ -34,7 +40,7 @@ def _listed_nodes(tree: Tree, *sections: str) -> Iterator[tuple[Node, Entry, Nod
                 yield node, entry, tree.nodes_by_path.get(entry.refers or "")
 
 
-def _in_lost_folder(tree: Tree, entry: Entry) -> str | None:
+def _missing_folder_of(tree: Tree, entry: Entry) -> str | None:
     path = written_path(entry)
     return next(
         (folder for folder in sorted(tree.sources.lost_folders) if names.is_within(path, folder)), None
@@ -44,27 +50,34 @@ def _in_lost_folder(tree: Tree, entry: Entry) -> str | None:
 @builtin(
     "status-mismatch",
     "error",
-    "Copy the item's status to the entry.",
+    Message("status-mismatch.general.remedy", "Copy the item's status to the entry."),
     Example(CART, "Status: Resolved", "Status: Pending"),
 )
 def status_mismatch(run: Run) -> Iterator[Problem]:
-    """An index gives one status and the item another. Whoever reads only the index is misled."""
+    """An index and an item give different statuses, which misleads anyone who reads only the index."""
     for entry, item in _listed_items(run.tree):
         if entry.status and item.status and entry.status != item.status and not is_misfiled(item):
             at = entry.fields[0]
-            message = f"The index says that {item.id} is {entry.status}, and the item says {item.status}."
+            message = Message(
+                "status-mismatch",
+                "The index says that {item} is {index_status}, and the item says {item_status}.",
+                item=item.id,
+                index_status=entry.status,
+                item_status=item.status,
+            )
             auto_fix = None if names_another(entry, item) else AutoFix("status", at, item.path)
-            yield Problem(at, message, f"Write {item.status} here.", item.where("status"), auto_fix)
+            remedy = Message("status-mismatch.remedy", "Write {status} here.", status=item.status)
+            yield Problem(at, message, remedy, item.where("status"), auto_fix)
 
 
 @builtin(
     "unlisted-item",
     "error",
-    "List it in its node's index.",
-    Example(CART, f"{_SECOND}\n\n## Todo", "## Todo"),
+    Message("unlisted-item.general.remedy", "List it in its node's index."),
+    Example(CART, f"{_B2_ENTRY}\n\n## Todo", "## Todo"),
 )
 def unlisted_item(run: Run) -> Iterator[Problem]:
-    """No index lists the item, so a reader who follows the indexes never meets it."""
+    """No index lists the item, so a reader who follows the indexes will not find it."""
     tree = run.tree
     listed = listed_paths(tree)
     unlisted = [item for item in tree.items if item.path not in listed and not is_misfiled(item)]
@@ -85,14 +98,20 @@ def unlisted_item(run: Run) -> Iterator[Problem]:
             if item.status and item.written_id in (None, item.id)
             else None
         )
-        remedy = f"Add it under {item.kind.title()} in {index.path}."
-        yield Problem(item.location, f"No index lists {item.id}.", remedy, auto_fix=auto_fix)
+        remedy = Message(
+            "unlisted-item.remedy",
+            "Add it under {heading} in {index}.",
+            heading=item.kind.title(),
+            index=index.path,
+        )
+        message = Message("unlisted-item", "No index lists {item}.", item=item.id)
+        yield Problem(item.location, message, remedy, auto_fix=auto_fix)
 
 
 @builtin(
     "missing-item",
     "error",
-    "Correct the link, restore the file, or remove the entry.",
+    Message("missing-item.remedy", "Correct the link, restore the file, or remove the entry."),
     Example(CART, "(bugs/B2.md)", "(bugs/B22.md)"),
 )
 def missing_item(run: Run) -> Iterator[Problem]:
@@ -101,29 +120,35 @@ def missing_item(run: Run) -> Iterator[Problem]:
     seen: set[str] = set()
     for node in tree.nodes_by_path.values():
         for _, entry in node.item_entries():
-            if entry.found or _in_lost_folder(tree, entry):
+            if entry.found or _missing_folder_of(tree, entry):
                 continue
-            meant, path = tree.items_by_path.get(entry.refers or ""), written_path(entry) or entry.title
-            if path in seen or (meant and (is_misfiled(meant) or meant.written_id not in (None, meant.id))):
+            intended, path = tree.items_by_path.get(entry.refers or ""), written_path(entry) or entry.title
+            if path in seen or (
+                intended and (is_misfiled(intended) or intended.written_id not in (None, intended.id))
+            ):
                 continue
             seen.add(path)
-            remedy = f"Did you mean {meant.path}?" if meant else ""
-            message = f"'{shorten(entry.target or entry.title, 200)}' is listed, and there is no such item."
-            auto_fix = moved_by_hand(entry, meant) if meant else None
-            yield Problem(entry, message, remedy, meant.location if meant else None, auto_fix)
+            remedy = _did_you_mean(intended) if intended else ""
+            message = Message(
+                "missing-item",
+                "'{target}' is listed, but there is no such item.",
+                target=shorten(entry.target or entry.title, 200),
+            )
+            auto_fix = moved_item_fix(entry, intended) if intended else None
+            yield Problem(entry, message, remedy, intended.location if intended else None, auto_fix)
 
 
 @builtin(
     "unlisted-child",
     "error",
-    "List it under Sub.",
+    Message("unlisted-child.remedy", "List it under Sub."),
     Example(ROOT, f"#### [Cart](Cart-module/index.md)\n\n{_TAX_ENTRY}", _TAX_ENTRY),
 )
 def unlisted_child(run: Run) -> Iterator[Problem]:
-    """A child folder is absent from its parent's Sub, so the indexes do not lead to it."""
+    """A child folder is not listed under Sub in its parent's index, so the indexes do not lead to it."""
     tree = run.tree
     listed: set[tuple[str | None, str | None]] = set()
-    # A folder that was moved or renamed is reported at the entry that still points to its old place.
+    # A folder that was moved or renamed is reported at the entry that still points to its old path.
     for node, entry, other in _listed_nodes(tree, "sub"):
         listed.add((node.id if entry.found else None, entry.refers))
         if other and other.parent != node.id:
@@ -133,63 +158,76 @@ def unlisted_child(run: Run) -> Iterator[Problem]:
         if not parent or not parent.indexed or not child.indexed:
             continue
         if listed.isdisjoint([(parent.id, path), (None, path), (parent.id, child.title)]):
-            message = f"The child '{shorten(child.title)}' is not listed under Sub."
+            message = Message(
+                "unlisted-child", "The child '{title}' is not listed under Sub.", title=shorten(child.title)
+            )
             yield Problem(parent.location, message, "", child.location, AutoFix("sub", parent.location, path))
 
 
 @builtin(
     "missing-node",
     "error",
-    "Correct the link, or remove the entry.",
+    _MISSING_NODE_REMEDY,
     Example(ROOT, "(Tax-module/index.md)", "(Taxes-module/index.md)"),
 )
 def missing_node(run: Run) -> Iterator[Problem]:
     """Sub or Related names a node that does not exist. A renamed folder is reported once."""
     tree = run.tree
-    by_place: dict[str, list[tuple[Node, Entry, Node | None]]] = {}
-    # A folder that was moved takes its own relative links out of place too.
+    by_target: dict[str, list[tuple[Node, Entry, Node | None]]] = {}
+    # Moving a folder also breaks the relative links inside it. Those are not reported separately.
     moved = [
         m.folder
         for node, entry, m in _listed_nodes(tree, "sub")
         if m and not entry.found and m.parent != node.id and node.parent
     ]
-    for node, entry, meant in _listed_nodes(tree, "sub", "related"):
-        if not entry.found and not (meant and any(names.is_within(node.folder, folder) for folder in moved)):
-            by_place.setdefault(_in_lost_folder(tree, entry) or written_path(entry), []).append(
-                (node, entry, meant)
-            )
-    for place, found in by_place.items():
-        _, entry, meant = min(found, key=lambda each: each[0].folder != names.parent(place))
+    for node, entry, intended in _listed_nodes(tree, "sub", "related"):
+        is_in_moved_folder = intended and any(names.is_within(node.folder, folder) for folder in moved)
+        if not entry.found and not is_in_moved_folder:
+            target = _missing_folder_of(tree, entry) or written_path(entry)
+            by_target.setdefault(target, []).append((node, entry, intended))
+    for target, found in by_target.items():
+        _, entry, intended = min(found, key=lambda each: each[0].folder != names.parent(target))
         others = [each[1] for each in found if each[1] is not entry]
-        message = f"'{shorten(entry.target or '', 200)}' is listed, and there is no such node."
-        remedy = f"Did you mean {meant.path}?" if meant else "Correct the link, or remove the entry."
-        remedy += f" Other entries that lead there: {len(others)}." if others else ""
+        message = Message(
+            "missing-node",
+            "'{target}' is listed, but there is no such node.",
+            target=shorten(entry.target or "", 200),
+        )
+        remedy = _did_you_mean(intended) if intended else _MISSING_NODE_REMEDY
+        if others:
+            remedy = Message(
+                "missing-node.others.remedy",
+                "{remedy} Other entries with the same target: {count}.",
+                remedy=remedy,
+                count=len(others),
+            )
         yield Problem(entry, message, remedy, others[0] if others else None)
 
 
 @builtin(
     "sub-not-child",
     "error",
-    "Move the entry to Related, or move the folder.",
+    Message("sub-not-child.remedy", "Move the entry to Related, or move the folder."),
     Example(CART, "### Sub\n\nNULL", "### Sub\n\n#### [Tax](../Tax-module/index.md)"),
 )
 def sub_not_child(run: Run) -> Iterator[Problem]:
-    """Sub names a node whose folder is not directly below. Only the root may list any descendant."""
+    """Sub lists a node that is not a direct child. Only the root may list any of its descendants."""
     for node, entry, other in _listed_nodes(run.tree, "sub"):
         if entry.found and other and other.parent != node.id and (node.parent or other is node):
-            yield Problem(
-                entry, f"'{shorten(other.title)}' is not a child of this node.", other=other.location
+            message = Message(
+                "sub-not-child", "'{title}' is not a child of this node.", title=shorten(other.title)
             )
+            yield Problem(entry, message, other=other.location)
 
 
 @builtin(
     "title-mismatch",
     "warning",
-    "Copy the title to the entry.",
+    Message("title-mismatch.remedy", "Copy the title to the entry."),
     Example(CART, "[B1 Total is a cent off]", "[B1 Total is wrong]"),
 )
 def title_mismatch(run: Run) -> Iterator[Problem]:
-    """An entry's title is not that of the item or node that it leads to."""
+    """An index entry's title differs from the title of the item or node that it links to."""
     tree = run.tree
     pairs: list[tuple[Entry, str, Item | Node]] = [
         (entry, split_title(entry.title, item.id)[1], item)
@@ -203,33 +241,43 @@ def title_mismatch(run: Run) -> Iterator[Problem]:
         if other.parent == node.id or not node.parent or entry not in node.entries["sub"]
     ]
     for entry, written, record in pairs:
-        cut_short = written.endswith(("…", "...")) and fold(record.title).startswith(fold(written))
-        # With no link to end it, a title may be wrapped into what reads as the summary.
+        is_truncated = written.endswith(("…", "...")) and fold(record.title).startswith(fold(written))
+        # In an entry without a link, the rest of a wrapped title is parsed as the summary.
         whole = written + entry.summary.text if entry.summary and not entry.target else ""
         wrapped = len(fold(written)) < len(fold(record.title)) and fold(whole).startswith(fold(record.title))
-        if written and record.title and fold(written) != fold(record.title) and not cut_short and not wrapped:
-            message = f"The entry says '{shorten(written)}', and the title is '{shorten(record.title)}'."
-            unsure = entry.span is None or (isinstance(record, Item) and names_another(entry, record))
-            yield Problem(
-                entry, message, "", record.location, None if unsure else AutoFix("title", entry, record.path)
+        differs = written and record.title and fold(written) != fold(record.title)
+        if differs and not is_truncated and not wrapped:
+            message = Message(
+                "title-mismatch",
+                "The entry says '{written}', but the title is '{title}'.",
+                written=shorten(written),
+                title=shorten(record.title),
             )
+            is_uncertain = entry.span is None or (isinstance(record, Item) and names_another(entry, record))
+            auto_fix = None if is_uncertain else AutoFix("title", entry, record.path)
+            yield Problem(entry, message, other=record.location, auto_fix=auto_fix)
 
 
 @builtin(
     "one-way-related",
     "warning",
-    "List each under the other's Related.",
+    Message("one-way-related.remedy", "List each node under the other's Related."),
     Example(TAX, "#### [Cart](../Cart-module/index.md)", "NULL"),
 )
 def one_way_related(run: Run) -> Iterator[Problem]:
-    """One node lists another as Related, and the other does not list it."""
+    """One node lists another as Related, but the other node does not list the first."""
     tree = run.tree
     related = {(node.id, other) for node in tree.nodes for other in node.related}
-    doubtful = {node.id for node, entry, _ in _listed_nodes(tree, "related") if not entry.found}
+    with_broken_links = {node.id for node, entry, _ in _listed_nodes(tree, "related") if not entry.found}
     for node, entry, other in _listed_nodes(tree, "related"):
         if not entry.found or not other or not other.indexed or other is node:
             continue
-        if (other.id, node.id) not in related and other.id not in doubtful:
-            message = f"'{shorten(other.title)}' does not list '{shorten(node.title)}' as Related in return."
+        if (other.id, node.id) not in related and other.id not in with_broken_links:
+            message = Message(
+                "one-way-related",
+                "'{other}' does not list '{node}' as Related in return.",
+                other=shorten(other.title),
+                node=shorten(node.title),
+            )
             auto_fix = AutoFix("related", other.location, node.path)
             yield Problem(entry, message, other=other.location, auto_fix=auto_fix)

@@ -1,13 +1,16 @@
-"""Rules about one item's fields and sections, and about items that name each other."""
+"""Rules about an item's fields and sections, and about references between items."""
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
+from functools import reduce
 
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG, TREE
-from cg_plugin.checks.graph import rings
-from cg_plugin.checks.registry import Example, Run, builtin, from_reader
+from cg_plugin.checks.graph import find_cycles
+from cg_plugin.checks.registry import Example, Run, builtin, parser_rule
 from cg_plugin.history.published import items_sharing_an_id
+from cg_plugin.messages import Message
 from cg_plugin.model import CLOSED, STATUSES, AutoFix, Entry, Item, Location, Problem, Tree
 from cg_plugin.parse.fields import bare
 from cg_plugin.parse.header import split_title
@@ -17,70 +20,99 @@ from cg_plugin.text import shorten
 from cg_plugin.tree.entries import written_path
 from cg_plugin.vocabulary import fold, section_title
 
-invalid_status = from_reader(
+_KIND_NAMES = {
+    "bug": Message("kind-mismatch.bug", "a bug"),
+    "todo": Message("kind-mismatch.todo", "a todo"),
+    "idea": Message("kind-mismatch.idea", "an idea"),
+}
+
+invalid_status = parser_rule(
     "invalid-status",
     "error",
-    "The status is not one that this kind of item, or an attempt, can have, so no table can count it.",
-    "Use one of the format's statuses, in English or Chinese.",
+    "The status is not valid for this kind of item, or for an attempt, so the tables cannot count it.",
+    Message("invalid-status.general.remedy", "Use one of the format's statuses, in English or Chinese."),
     Example(BUG, "Status: Resolved", "Status: Fixed"),
 )
-conflicting_field = from_reader(
+conflicting_field = parser_rule(
     "conflicting-field",
     "error",
-    "One field is given twice with two values, and a reader cannot tell which holds.",
-    "Keep the right one.",
+    "A field is given twice with different values, so a reader cannot tell which value is correct.",
+    Message("conflicting-field.general.remedy", "Keep the correct value."),
     Example(BUG, "Status: Resolved", "Status: Resolved\nStatus: Open"),
 )
-unread_structure = from_reader(
+unread_structure = parser_rule(
     "unread-structure",
     "warning",
-    "A line looks like a field, an attempt's heading, a verdict or an id, and is not read as one. It is shown as "
-    "text, and no other rule sees it.",
-    "Write it as the finding says or, if it is pasted text, put it in backticks.",
+    "A line looks like a field, an attempt's heading, a verdict or an id, but is not parsed as one. "
+    "It is shown as ordinary text, and the other rules do not check it.",
+    Message(
+        "unread-structure.general.remedy",
+        "Write it as the finding says or, if it is pasted text, put it in backticks.",
+    ),
     Example(BUG, "Cause: Each line is rounded.", "Cause: Each line is rounded.\n\nStatus: Refuted"),
 )
 
 
-@builtin("missing-status", "error", "Add a Status line.", Example(BUG, "Human\nStatus: Resolved", "Human"))
+@builtin(
+    "missing-status",
+    "error",
+    Message("missing-status.general.remedy", "Add a Status line."),
+    Example(BUG, "Human\nStatus: Resolved", "Human"),
+)
 def missing_status(run: Run) -> Iterator[Problem]:
     """An item has no status, so nobody knows whether it needs work."""
     for item in run.tree.items:
         if item.status is None and "status" not in item.unknown:
-            remedy = (
-                f"Above the first section, add 'Status:' and one of {', '.join(STATUSES[item.kind][:4])}."
+            remedy = Message(
+                "missing-status.remedy",
+                "Above the first section, add 'Status:' and one of {statuses}.",
+                statuses=", ".join(STATUSES[item.kind][:4]),
             )
-            yield Problem(item.location, f"{item.id} has no status.", remedy)
+            message = Message("missing-status", "{item} has no status.", item=item.id)
+            yield Problem(item.location, message, remedy)
 
 
 @builtin(
-    "id-mismatch", "error", "Correct the title, or rename the file.", Example(BUG, "# B1 Total", "# B4 Total")
+    "id-mismatch",
+    "error",
+    Message("id-mismatch.remedy", "Correct the title, or rename the file."),
+    Example(BUG, "# B1 Total", "# B4 Total"),
 )
 def id_mismatch(run: Run) -> Iterator[Problem]:
-    """The title line and the file's name give two ids, as happens when a record is copied."""
+    """The title and the file name have different ids. This often happens when a record is copied."""
     for item in run.tree.items:
         if item.written_id not in (None, item.id):
             entries = (entry for node in run.tree.nodes_by_path.values() for _, entry in node.item_entries())
-            lost = (entry for entry in entries if entry.refers == item.path and not entry.found)
+            broken = (entry for entry in entries if entry.refers == item.path and not entry.found)
             auto_fixes = (
-                moved_by_hand(entry, item)
-                for entry in lost
+                moved_item_fix(entry, item)
+                for entry in broken
                 if names.stem(written_path(entry)) == item.written_id
             )
-            message = f"The title says {item.written_id}, and the file's name says {item.id}."
+            message = Message(
+                "id-mismatch.title",
+                "The title says {written}, but the file name says {item}.",
+                written=item.written_id,
+                item=item.id,
+            )
             yield Problem(item.location, message, auto_fix=next(auto_fixes, None))
         elif (field := item.field("id")) and (written := split_title(bare(field.value), item.id)[0]) not in (
             None,
             item.id,
         ):
-            yield Problem(
-                field, f"The field says {written}, and the file's name says {item.id}.", "Correct the field."
+            message = Message(
+                "id-mismatch.field",
+                "The field says {written}, but the file name says {item}.",
+                written=written,
+                item=item.id,
             )
+            yield Problem(field, message, Message("id-mismatch.field.remedy", "Correct the field."))
 
 
 @builtin(
     "kind-mismatch",
     "error",
-    "Move it to where its kind belongs.",
+    Message("kind-mismatch.remedy", "Move it to the folder or heading for its kind."),
     Example(
         CART,
         "### [B2 Refund is a cent off](bugs/B2.md)\nStatus: Open\n\n## Todo",
@@ -88,32 +120,53 @@ def id_mismatch(run: Run) -> Iterator[Problem]:
     ),
 )
 def kind_mismatch(run: Run) -> Iterator[Problem]:
-    """An item lies in the folder of another kind, or is listed under another kind's heading."""
+    """An item is in the folder for another kind of item, or is listed under the heading for another kind."""
     tree = run.tree
     for item in filter(is_misfiled, tree.items):
-        message = (
-            f"{item.id} has the sections of a {item.kind}, and lies in {names.folder_kind(item.path)}s/."
+        message = Message(
+            "kind-mismatch.folder",
+            "{item} has the sections of {kind}, but is in {folder_kind}s/.",
+            item=item.id,
+            kind=_KIND_NAMES[item.kind],
+            folder_kind=names.folder_kind(item.path),
         )
-        yield Problem(
-            item.location, message, f"Move it to {item.kind}s/, and list it under {item.kind.title()}."
+        remedy = Message(
+            "kind-mismatch.folder.remedy",
+            "Move it to {kind}s/, and list it under {heading}.",
+            kind=item.kind,
+            heading=item.kind.title(),
         )
+        yield Problem(item.location, message, remedy)
     for node in tree.nodes_by_path.values():
         for section, entry in node.item_entries():
             listed = tree.items_by_path.get(entry.refers or "") if entry.found else None
             if listed and section not in (listed.kind, "any") and not is_misfiled(listed):
-                message = f"{listed.id} is listed under {section.title()}, and its kind is {listed.kind}."
-                yield Problem(entry, message, f"Move the entry under {listed.kind.title()}.", listed.location)
+                message = Message(
+                    "kind-mismatch.heading",
+                    "{item} is listed under {heading}, but it is {kind}.",
+                    item=listed.id,
+                    heading=section.title(),
+                    kind=_KIND_NAMES[listed.kind],
+                )
+                remedy = Message(
+                    "kind-mismatch.heading.remedy",
+                    "Move the entry under {heading}.",
+                    heading=listed.kind.title(),
+                )
+                yield Problem(entry, message, remedy, listed.location)
 
 
-def moved_by_hand(entry: Entry, item: Item) -> AutoFix | None:
-    """For an entry that leads nowhere, if it is surely that of this item under an earlier path."""
+def moved_item_fix(entry: Entry, item: Item) -> AutoFix | None:
+    """Return the fix for an entry with a broken link, if the link is clearly the item's previous path."""
     old, (written_id, title) = written_path(entry), split_title(entry.title, item.id)
-    # An entry that disagrees with its own link is mistyped.
-    is_same = written_id in (None, names.stem(old)) and (
+    # If the entry's id differs from its own link, the link is a typo and the item was not moved.
+    is_same_item = written_id in (None, names.stem(old)) and (
         fold(title) == fold(item.title) or (names.stem(old) == item.id and not title)
     )
-    is_path = names.folder_kind(old) == item.kind == names.folder_kind(item.path) and not old.startswith("..")
-    return AutoFix("moved", entry, item.path) if is_same and is_path and item.node is not None else None
+    is_same_kind = names.folder_kind(old) == item.kind == names.folder_kind(item.path)
+    if is_same_item and is_same_kind and not old.startswith("..") and item.node is not None:
+        return AutoFix("moved", entry, item.path)
+    return None
 
 
 def is_misfiled(item: Item) -> bool:
@@ -127,8 +180,11 @@ def listed_paths(tree: Tree) -> set[str | None]:
 @builtin(
     "duplicate-id",
     "error",
-    "`context-tree fix` renumbers the one that is not published; `context-tree renumber PATH` any. "
-    "If the tree numbers per node, turn this rule off.",
+    Message(
+        "duplicate-id.general.remedy",
+        "`context-tree fix` renumbers the item that is not published yet, and `context-tree renumber "
+        "PATH` renumbers any item. If each node has its own numbering, turn this rule off.",
+    ),
     Example("Tax-module/bugs/B1.md", None, TREE[BUG].replace("[A2](tests/B1-A2.md)", "A2")),
 )
 def duplicate_id(run: Run) -> Iterator[Problem]:
@@ -138,79 +194,110 @@ def duplicate_id(run: Run) -> Iterator[Problem]:
     for items in shared:
         first, *others = sorted(items, key=lambda item: item.path not in listed)
         for item in others:
-            from shlex import quote
+            message = Message("duplicate-id", "Another item has the id {item}.", item=item.id)
+            yield Problem(item.location, message, _renumbering_remedy(run, item, first), first.location)
 
-            late = [each.path for each in (item, first) if each.path in run.history.unpublished_duplicates]
-            remedy = (
-                f"Run 'context-tree fix': it renumbers {late[0]}, which is not published yet."
-                if late
-                else f"Give the one that fewer people know a free id, as with: context-tree renumber {quote(item.path)}"
+
+def _renumbering_remedy(run: Run, item: Item, first: Item) -> Message:
+    for path in (item.path, first.path):
+        if path in run.history.unpublished_duplicates:
+            return Message(
+                "duplicate-id.unpublished.remedy",
+                "Run 'context-tree fix': it renumbers {path}, which is not published yet.",
+                path=path,
             )
-            yield Problem(item.location, f"Another item has the id {item.id}.", remedy, first.location)
+    return Message(
+        "duplicate-id.remedy",
+        "Give the less widely known item an unused id, for example: context-tree renumber {path}",
+        path=shlex.quote(item.path),
+    )
 
 
 @builtin(
     "blocker-not-found",
     "error",
-    "Correct the id, or remove it.",
+    Message("blocker-not-found.remedy", "Correct the id, or remove it."),
     Example(OTHER_BUG, "Status: Open", "Status: Open\nBlockedBy: T9"),
 )
 def blocker_not_found(run: Run) -> Iterator[Problem]:
-    """`BlockedBy` names no item, so the work would wait for ever."""
+    """`BlockedBy` names an item that does not exist, so the work would stay blocked forever."""
     tree = run.tree
     for path, blockers in run.references.blockers.items():
         item = tree.items_by_path[path]
-        lost = [
+        missing = [
             name for name, found in blockers.items() if not found and name not in tree.sources.unknown_ids
         ]
-        if lost:
-            yield Problem(item.where("blocked_by"), f"No item has the id {shorten(', '.join(lost))}.")
+        if missing:
+            message = Message(
+                "blocker-not-found", "No item has the id {ids}.", ids=shorten(", ".join(missing))
+            )
+            yield Problem(item.where("blocked_by"), message)
 
 
 @builtin(
     "blocker-cycle",
     "error",
-    "Remove the BlockedBy that does not hold.",
+    Message("blocker-cycle.remedy", "Remove the BlockedBy that is wrong."),
     Example(OTHER_BUG, "Status: Open", "Status: Open\nBlockedBy: B2"),
 )
 def blocker_cycle(run: Run) -> Iterator[Problem]:
-    """Items block each other in a ring, so none of them can start."""
+    """Items block each other in a cycle, so none of them can start."""
     tree = run.tree
     edges = {
         path: [blocker.path for blocker in blockers.values() if blocker]
         for path, blockers in run.references.blockers.items()
     }
-    for ring in rings(edges):
-        first, *others = (tree.items_by_path[path] for path in sorted(ring))
-        ids = shorten(", ".join(item.id for item in others))
-        message = f"{first.id} and {ids} block each other." if others else f"{first.id} blocks itself."
-        yield Problem(
-            first.where("blocked_by"), message, other=others[0].where("blocked_by") if others else None
-        )
+    for cycle in find_cycles(edges):
+        first, *others = (tree.items_by_path[path] for path in sorted(cycle))
+        if others:
+            ids = shorten(", ".join(item.id for item in others))
+            message = Message(
+                "blocker-cycle", "{item} and {others} block each other.", item=first.id, others=ids
+            )
+            yield Problem(first.where("blocked_by"), message, other=others[0].where("blocked_by"))
+        else:
+            message = Message("blocker-cycle.self", "{item} blocks itself.", item=first.id)
+            yield Problem(first.where("blocked_by"), message)
 
 
 @builtin(
     "closed-without-record",
     "warning",
-    "Write it down while somebody remembers.",
+    Message("closed-without-record.remedy", "Add what is missing while somebody still remembers it."),
     Example(BUG, "Round once, at the end.", "NULL"),
 )
 def closed_without_record(run: Run) -> Iterator[Problem]:
-    """An item is closed with no claim, no test or no conclusion, so it teaches the next reader nothing."""
+    """A closed item has no claim, no test or no conclusion, so a later reader cannot learn from it."""
     for item in run.tree.items:
         if item.status not in CLOSED or "attempts" in item.unknown:
             continue
-        present = {
-            "cause" if item.kind == "bug" else "approach": (
-                4,
-                any(each.claim and without_struck_out(each.claim.text) for each in item.attempts),
-            ),
-            "test": (5, _is_tested(item)),
-            "conclusion": (4, bool(item.conclusion and without_struck_out(item.conclusion.text))),
-        }
-        absent = [name for name, (section, there) in present.items() if not there and section in item.parts]
-        if absent:
-            yield Problem(item.where("status"), f"{item.id} is {item.status} with no {', no '.join(absent)}.")
+        if missing := list(_missing_content(item)):
+            message = Message(
+                "closed-without-record",
+                "{item} is {status} with no {missing}.",
+                item=item.id,
+                status=item.status,
+                missing=reduce(_join_missing, missing),
+            )
+            yield Problem(item.where("status"), message)
+
+
+def _missing_content(item: Item) -> Iterator[Message]:
+    """Yield the name of each thing that a closed item lacks. `missing-section` reports an absent section."""
+    has_claim = any(each.claim and without_struck_out(each.claim.text) for each in item.attempts)
+    if 4 in item.parts and not has_claim:
+        if item.kind == "bug":
+            yield Message("closed-without-record.cause", "cause")
+        else:
+            yield Message("closed-without-record.approach", "approach")
+    if 5 in item.parts and not _is_tested(item):
+        yield Message("closed-without-record.test", "test")
+    if 4 in item.parts and not (item.conclusion and without_struck_out(item.conclusion.text)):
+        yield Message("closed-without-record.conclusion", "conclusion")
+
+
+def _join_missing(first: Message, second: Message) -> Message:
+    return Message("closed-without-record.list", "{first}, no {second}", first=first, second=second)
 
 
 def _is_tested(item: Item) -> bool:
@@ -221,20 +308,23 @@ def _is_tested(item: Item) -> bool:
 
 
 def _is_empty_file(path: str | None) -> bool:
-    """For evidence with no text: a picture, or a file outside the tree, is still evidence."""
+    """Return whether a test with no text is really empty. An image or a file outside the tree is not."""
     return path is None or (names.is_markdown(path) and not path.startswith("../"))
 
 
 @builtin(
     "missing-section",
     "warning",
-    "Add the heading, with NULL under it if there is nothing to say.",
+    Message("missing-section.remedy", "Add the heading, with NULL under it if there is nothing to say."),
     Example(BUG, "## 3. Reproduction\n\n### A1\nAdd three items.\n\n## 4.", "## 4."),
 )
 def missing_section(run: Run) -> Iterator[Problem]:
-    """One of sections 1 to 5 is absent, or its heading is not one that the format knows."""
+    """One of sections 1 to 5 is missing, or its heading is not recognized."""
     for item in run.tree.items if run.tree.capabilities.has_record_files else ():
         absent = [n for n in range(1, 2 if item.kind == "idea" else 6) if n not in item.parts]
         if absent:
             titles = ", ".join(f"'{n}. {section_title(item.kind, n, item.language)}'" for n in absent)
-            yield Problem(Location(item.path, item.location.line), f"{item.id} has no section {titles}.")
+            message = Message(
+                "missing-section", "{item} has no section {titles}.", item=item.id, titles=titles
+            )
+            yield Problem(Location(item.path, item.location.line), message)

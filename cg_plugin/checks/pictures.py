@@ -1,4 +1,8 @@
-"""Pictures outside the tree. We never publish one, so a page can show it only if the site around us does."""
+"""Find linked images outside the tree that the site does not publish.
+
+The plugin never copies a file from outside the tree, so a page can show such an image only if the host site
+or another tree publishes it.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +18,7 @@ from cg_plugin.sources.patterns import matcher
 
 
 def unpublished_pictures(tree: Tree, setup: Setup | None) -> list[Link]:
-    """Those that exist. The reader has reported the others."""
+    """Return the links to images that exist but are not published. The parser reports missing images."""
     outside = [
         (link, path)
         for link in tree.sources.links
@@ -23,12 +27,15 @@ def unpublished_pictures(tree: Tree, setup: Setup | None) -> list[Link]:
     ]
     if not (outside and setup and setup.host):
         return [link for link, _ in outside]
-    published = {*_of_host(setup.host), *_of_other_trees(setup, [Path(path) for _, path in outside])}
+    published = {
+        *_published_by_host(setup.host),
+        *_published_by_other_trees(setup, [Path(path) for _, path in outside]),
+    }
     return [link for link, path in outside if path not in published]
 
 
-def _of_host(host: Host) -> Iterator[str]:
-    """By their real paths, since `docs_dir` may hold a symbolic link to the pictures."""
+def _published_by_host(host: Host) -> Iterator[str]:
+    """Yield the real paths of the host site's files, because `docs_dir` may contain symbolic links."""
     excluded = matcher(host.excluded)
     for top in host.folders:
         for folder, _, files in os.walk(top, followlinks=True):
@@ -37,8 +44,11 @@ def _of_host(host: Host) -> Iterator[str]:
                     yield os.path.realpath(path)
 
 
-def _of_other_trees(setup: Setup, wanted: list[Path]) -> Iterator[str]:
-    """A tree publishes only what it links to. So one that holds a wanted picture has to be read."""
+def _published_by_other_trees(setup: Setup, wanted: list[Path]) -> Iterator[str]:
+    """Yield the attachments of each tree whose folder contains a wanted image.
+
+    A tree publishes only the files that it links to, so such a tree has to be read.
+    """
     for options in (each for each in setup.named if each.enabled):
         try:
             folder = Setup.find(options, setup.base).folder

@@ -1,4 +1,4 @@
-"""What a rule is: a function, with its name, severity, reason, remedy and example beside it."""
+"""Define rules. A rule is a function with a name, a severity, a reason, a remedy and an example."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cg_plugin.history import History
+from cg_plugin.messages import Message
 from cg_plugin.model import Attempt, Item, Problem, Tree
 from cg_plugin.options import Options
 from cg_plugin.proof.regression_tests import RegressionTests
@@ -23,19 +24,22 @@ _VERDICT = attrgetter("verdict")
 
 
 class Example(NamedTuple):
-    """An edit of the tree in `example.py`. A `good` of None adds the file, a `bad` of None deletes it."""
+    """An edit of the tree in `example.py` that triggers a rule.
+
+    The edit replaces `good` with `bad`. It adds the file if `good` is None, and deletes it if `bad` is None.
+    """
 
     path: str
     good: str | None
     bad: str | None
-    # What else the example needs: "generated", "code_root", "config", "git", "since", to be saved as "cp1252",
-    # or in a JUnit report "a failure" or "an empty report".
+    # What else the example needs: "generated", "code_root", "config", "git" or "since"; "cp1252" for a file
+    # in that encoding; or "a failure" or "an empty report" for a JUnit report.
     needs: str = ""
 
 
 @dataclass(frozen=True)
 class Run:
-    """What one run's rules share."""
+    """The inputs and the state that all rules share while one tree is checked."""
 
     tree: Tree
     references: References
@@ -43,17 +47,20 @@ class Run:
     options: Options
     code_root: Path | None = None
     regression_tests: RegressionTests = field(default_factory=dict)
-    # None for a tree that was loaded on its own.
+    # None for a tree from load_tree(), which has no configuration.
     setup: Setup | None = None
-    # Attempts that already have an error, by their item's path.
-    faulted: dict[str, set[str]] = field(default_factory=dict)
+    # The ids of attempts that already have an error, by their item's path.
+    reported_attempts: dict[str, set[str]] = field(default_factory=dict)
 
-    def seen_by_reader(self, rule_name: str) -> Sequence[Problem]:
+    def parser_problems(self, rule_name: str) -> Sequence[Problem]:
         return self.tree.sources.problems.get(rule_name, [])
 
     @cached_property
     def disputed(self) -> list[ItemAttempt]:
-        """The attempts that a status, a refuter or an event calls refuted. No other can contradict itself."""
+        """The attempts that are refuted according to their status, their `RefutedBy` or an event.
+
+        Only these attempts can contradict themselves.
+        """
         return [
             (item, attempt)
             for item, attempt in self.tree.attempts()
@@ -78,31 +85,38 @@ def rules_in(namespace: dict[str, object]) -> list[Rule]:
     return [value for value in namespace.values() if isinstance(value, Rule)]
 
 
-def builtin(name: str, severity: Severity, remedy: str, example: Example) -> Callable[[Find], Rule]:
-    """The function's docstring is the rule's reason, and `remedy` serves problems that bring none."""
+def builtin(name: str, severity: Severity, remedy: Message, example: Example) -> Callable[[Find], Rule]:
+    """Return a decorator that turns a function into a built-in rule.
+
+    The function's docstring is the rule's reason. `remedy` is used for problems that have none of their own.
+    """
     return lambda find: Rule(name, severity, inspect.getdoc(find) or "", remedy, example, find)
 
 
-def from_reader(name: str, severity: Severity, reason: str, remedy: str, example: Example) -> Rule:
-    """A rule whose problems only the reader can see."""
-    return Rule(name, severity, reason, remedy, example, lambda run: run.seen_by_reader(name))
+def parser_rule(name: str, severity: Severity, reason: str, remedy: Message, example: Example) -> Rule:
+    """Return a rule that reports the problems that were recorded under its name while the tree was parsed."""
+    return Rule(name, severity, reason, remedy, example, lambda run: run.parser_problems(name))
 
 
-def per_disputed_attempt(judge: Callable[[Run, Item, Attempt], Problem | None]) -> Find:
-    """Of the rules made with this, only the first that applies to an attempt reports."""
+def per_disputed_attempt(check_attempt: Callable[[Run, Item, Attempt], Problem | None]) -> Find:
+    """Apply a check to each disputed attempt.
+
+    Among the rules that use this decorator, only the first that finds a problem in an attempt reports it.
+    """
 
     def find(run: Run) -> Iterator[Problem]:
         for item, attempt in run.disputed:
-            if (problem := judge(run, item, attempt)) and attempt.id not in run.faulted.get(item.path, ()):
-                run.faulted.setdefault(item.path, set()).add(attempt.id)
+            problem = check_attempt(run, item, attempt)
+            if problem and attempt.id not in run.reported_attempts.get(item.path, ()):
+                run.reported_attempts.setdefault(item.path, set()).add(attempt.id)
                 yield problem
 
-    find.__doc__ = judge.__doc__
+    find.__doc__ = check_attempt.__doc__
     return find
 
 
 def rule(name: str, severity: Severity = "error") -> Callable[[Callable[[Tree], Iterable[Problem]]], Rule]:
-    """Make a rule of your own from a function that takes the tree and yields problems."""
+    """Make a custom rule from a function that takes the tree and yields problems."""
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name) or severity not in ("error", "warning"):
         raise ValueError("a rule needs a name like 'needs-test', and the severity 'error' or 'warning'")
     return lambda find: Rule(name, severity, inspect.getdoc(find) or "", "", None, lambda run: find(run.tree))

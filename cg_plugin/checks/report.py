@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cg_plugin.checks.baseline import Accepted
+from cg_plugin.checks.baseline import BaselineEntry
 from cg_plugin.checks.finding import Finding
 from cg_plugin.model import Sources
 from cg_plugin.setup import Setup
 
 _FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
-# These prevent a leak, so their errors fail the build whatever `fail_on` says.
+# These rules prevent leaks, so their errors fail the build whatever `fail_on` says.
 _LEAK_RULES = ("secret", "unmatched-exclude")
 
 
@@ -20,9 +20,9 @@ class Report:
     setup: Setup
     sources: Sources
     findings: Sequence[Finding] = ()
-    # Findings that the baseline accepts, and entries of it that no longer match anything.
+    # Findings that the baseline accepts, and baseline entries that no longer match a finding.
     accepted: Sequence[Finding] = ()
-    stale: Sequence[Accepted] = ()
+    stale: Sequence[BaselineEntry] = ()
 
     def count(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)

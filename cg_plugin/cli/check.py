@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from cg_plugin.checks import formats
-from cg_plugin.checks.baseline import baseline_text, rewritten
+from cg_plugin.checks.baseline import baseline_text, updated_entries
 from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.report import Report
 from cg_plugin.cli.common import exit_with, print_reports, say, tree_argument
@@ -130,7 +130,7 @@ def _write_baselines(setups: list[Setup], since: str | None) -> list[Report]:
     for setup, report in zip(setups, reports, strict=True):
         by_path.setdefault(setup.baseline or Path(BASELINE), []).append((setup, report.findings))
     for path, findings in by_path.items():
-        entries = rewritten(path, findings)
+        entries = updated_entries(path, findings)
         write_all([FileChange(path, read_file(path), baseline_text(entries).encode())])
         say(f"{os.path.relpath(path)} now accepts {count(len(entries), 'finding')}. Commit it.")
     left = [replace(r, findings=[each for each in r.findings if each.rule == "secret"]) for r in reports]

@@ -122,7 +122,11 @@ class WorkingFolder:
 
     def _read_map(self, data: object) -> None:
         if not isinstance(data, JsonObject) or not isinstance(data.get("root"), JsonObject):
-            raise RefusedError("The map should be an object, with the top node as its 'root'.", _REMEDY)
+            message = Message(
+                "unreadable-file.map-root",
+                "The map should be an object, with the top node as its 'root'.",
+            )
+            raise RefusedError(message, _REMEDY)
         self._node(data["root"], None)
         for bug in _objects(data, "unassigned_bugs"):
             self._item("bug", bug, None, 0)
@@ -135,7 +139,8 @@ class WorkingFolder:
     def _node(self, data: JsonObject, parent: Node | None) -> None:
         name = self._words(data, "id") or (f"{parent.id}-{len(parent.children) + 1}" if parent else "root")
         if name in self.nodes:
-            raise RefusedError(f"Two nodes have the id '{name}'.", _REMEDY, data.line)
+            message = Message("unreadable-file.duplicate-node", "Two nodes have the id '{node}'.", node=name)
+            raise RefusedError(message, _REMEDY, data.line)
         title = " ".join(self._words(data, "title").split()) or (name if parent else "Project")
         node = self.nodes[name] = _blank_node(
             name, f"nodes/{name}" if parent else "", title, parent, data.line
@@ -266,17 +271,16 @@ class WorkingFolder:
             if isinstance(value, list) and all(isinstance(each, str) for each in value):
                 value = JsonString("\n".join(value), value[0].line if value else 0)
             if isinstance(value, list | dict):
-                raise RefusedError(f"'{key}' should be a text.", _REMEDY, getattr(value, "line", data.line))
+                message = Message("unreadable-file.json-string", "'{key}' should be a string.", key=key)
+                raise RefusedError(message, _REMEDY, getattr(value, "line", data.line))
             line = getattr(value, "line", data.line)
             text, secrets = mask_secrets(
                 "" if value is None else str(value).replace("\r\n", "\n").replace("\0", "").strip()
             )
-            self.problems += (
-                ("secret", problem)
-                for _, what in secrets
-                if ("secret", problem := Problem(Location(MAP, line), f"This looks like {what}."))
-                not in self.problems
-            )
+            for _, kind in secrets:
+                message = Message("secret", "This looks like {kind}.", kind=kind)
+                if (found := ("secret", Problem(Location(MAP, line), message))) not in self.problems:
+                    self.problems.append(found)
             if text and text not in EMPTY:
                 return Text(MAP, line, text)
         return None
@@ -289,7 +293,9 @@ class WorkingFolder:
         return Field(MAP, text.line, key, name, text.text, absorbed=True) if text else None
 
 
-_REMEDY = "Restore the map, or let Context Guard write it again."
+_REMEDY = Message(
+    "unreadable-file.restore-map.remedy", "Restore the map, or let Context Guard write it again."
+)
 
 
 def _objects(data: JsonObject, key: str) -> list[JsonObject]:
@@ -297,9 +303,8 @@ def _objects(data: JsonObject, key: str) -> list[JsonObject]:
     if key == "test" and not isinstance(value, list):
         value = [value if isinstance(value, JsonObject) else JsonObject({"summary": value})]
     if not isinstance(value, list) or not all(isinstance(each, JsonObject) for each in value):
-        raise RefusedError(
-            f"'{key}' should be a list of objects.", _REMEDY, getattr(value, "line", data.line)
-        )
+        message = Message("unreadable-file.json-list", "'{key}' should be a list of objects.", key=key)
+        raise RefusedError(message, _REMEDY, getattr(value, "line", data.line))
     return value
 
 

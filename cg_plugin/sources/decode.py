@@ -6,9 +6,10 @@ import codecs
 import re
 from typing import NamedTuple
 
+from cg_plugin.messages import Message
 from cg_plugin.sources.limits import RefusedError
 
-NAME_IT = "Save it as UTF-8, or name its encoding in the 'encoding' option."
+NAME_IT = Message("encoding.remedy", "Save it as UTF-8, or name its encoding in the 'encoding' option.")
 # Each with its byte order, which a writer has to keep. UTF-32's little-endian mark begins with UTF-16's.
 _MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8", "gb18030")
 _LIKELY = ("utf-8", "gb18030", "cp1252", "utf-16-le", "utf-16-be")
@@ -51,12 +52,16 @@ def decode(data: bytes, encoding: str | None) -> Decoded:
         text = data.decode(codec) if codec else "\0"
     except UnicodeDecodeError:
         codec = known or "utf-8"
-        message = f"This line has bytes that are not valid {codec.upper()}."
+        message = Message(
+            "unreadable-file.invalid-bytes",
+            "This line has bytes that are not valid {encoding}.",
+            encoding=codec.upper(),
+        )
         raise RefusedError(message, NAME_IT, first_bad_line(data, codec) or 1) from None
     if "\0" in text:
-        raise RefusedError(
-            "This is not a text file: it holds NUL bytes.", "Restore it, or give it another name."
-        )
+        message = Message("unreadable-file.binary", "This is not a text file: it contains NUL bytes.")
+        remedy = Message("unreadable-file.binary.remedy", "Restore it, or give it another name.")
+        raise RefusedError(message, remedy)
     return Decoded(text, codec, not known)
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from cg_plugin.messages import Message
 from cg_plugin.model import Location, Problem
 from cg_plugin.options import ExcludePattern
 from cg_plugin.sources import names
@@ -14,8 +15,9 @@ from cg_plugin.sources.files import Files, name_as_text
 from cg_plugin.sources.patterns import matcher
 from cg_plugin.text import nearest
 
-REMEDY = (
-    "Correct it or remove it. If the folder is absent in some checkouts, give the pattern 'optional: true'."
+REMEDY = Message(
+    "unmatched-exclude.remedy",
+    "Correct it or remove it. If the folder is absent in some checkouts, give the pattern 'optional: true'.",
 )
 
 
@@ -41,8 +43,21 @@ def unmatched_patterns(
 
 
 def unmatched_problem(at: Location, pattern: str, suggestion: str | None) -> Problem:
-    message = f"The 'exclude' pattern '{pattern}' matches nothing in the tree."
-    return Problem(at, message, f"Did you mean '{suggestion}'? {REMEDY}" if suggestion else REMEDY)
+    message = Message(
+        "unmatched-exclude", "The 'exclude' pattern '{pattern}' matches nothing in the tree.", pattern=pattern
+    )
+    return Problem(
+        at,
+        message,
+        Message(
+            "unmatched-exclude.suggestion.remedy",
+            "Did you mean '{suggestion}'? {remedy}",
+            suggestion=suggestion,
+            remedy=REMEDY,
+        )
+        if suggestion
+        else REMEDY,
+    )
 
 
 def _paths_on_disk(files: Files) -> Iterator[str]:

@@ -13,6 +13,7 @@ from sys import intern
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from cg_plugin.messages import Message
 from cg_plugin.model import Link, Location, Problem, Sources
 from cg_plugin.sources import limits, names
 from cg_plugin.sources.decode import NAME_IT, decode, first_bad_line
@@ -96,8 +97,13 @@ class Files:
         self.folders[folder] = files, folders
         with self.reporting_errors(folder or "."):
             if depth > limits.FOLDER_DEPTH:
-                message = f"Folders nest past the limit of {limits.FOLDER_DEPTH} levels."
-                raise RefusedError(message, "Move the deepest ones up.")
+                message = Message(
+                    "unreadable-file.folder-depth",
+                    "Folders are nested deeper than the limit of {limit} levels.",
+                    limit=limits.FOLDER_DEPTH,
+                )
+                remedy = Message("unreadable-file.folder-depth.remedy", "Move the deepest folders up.")
+                raise RefusedError(message, remedy)
             prefix = folder and folder + "/"
             entries = {entry.name: entry for entry in os.scandir(real)}
             if folder and self._filter.is_private_tree(Path(real)):
@@ -147,15 +153,29 @@ class Files:
         inside = os.path.relpath(target, self.root).split(os.sep)
         with self.reporting_errors(path):
             if inside[0] == "..":
-                raise RefusedError("This symbolic link leaves the tree.", "Put the file itself in the tree.")
+                message = Message(
+                    "unreadable-file.link-outside", "This symbolic link points outside the tree."
+                )
+                remedy = Message("unreadable-file.link-outside.remedy", "Put the file itself in the tree.")
+                raise RefusedError(message, remedy)
             if os.path.isdir(target):
                 return False
             hidden = any(self.excluded("/".join(inside[:end]) + "/") for end in range(1, len(inside)))
             hidden = hidden or any(name[0] == "." for name in inside)
             if any(map(names.is_ignored, inside)) or hidden or self.excluded("/".join(inside)):
-                raise RefusedError("This symbolic link leads to a file that is not published.", "Remove it.")
+                message = Message(
+                    "unreadable-file.link-unpublished",
+                    "This symbolic link points to a file that is not published.",
+                )
+                remedy = Message("unreadable-file.remove.remedy", "Remove it.")
+                raise RefusedError(message, remedy)
             if not os.path.isfile(target):
-                raise RefusedError("This is a pipe, a device or a dead link, not a file.", "Remove it.")
+                message = Message(
+                    "unreadable-file.special-file",
+                    "This is a pipe, a device or a broken symbolic link, not a file.",
+                )
+                remedy = Message("unreadable-file.remove.remedy", "Remove it.")
+                raise RefusedError(message, remedy)
         return True
 
     def report(self, rule: str, problem: Problem) -> None:
@@ -171,7 +191,10 @@ class Files:
 
     def refuse(self, path: str, error: RefusedError | OSError) -> None:
         if isinstance(error, OSError):
-            error = RefusedError(f"It cannot be read: {error.strerror}.", "Check its permissions.")
+            error = RefusedError(
+                Message("unreadable-file.os-error", "It cannot be read: {error}.", error=error.strerror),
+                Message("unreadable-file.os-error.remedy", "Check its permissions."),
+            )
         self.unreadable.add(path)
         self.unknown_ids.add(names.stem(path))
         self.report(error.rule, Problem(Location(path, error.line), error.message, error.remedy))
@@ -202,17 +225,24 @@ class Files:
         if found.guessed:
             beyond_ascii = (at for at, each in enumerate(text.split("\n"), 1) if not each.isascii())
             at = Location(path, first_bad_line(data, "utf-8") or next(beyond_ascii, 1))
-            message = f"The encoding of this file had to be guessed. It was read as {found.codec}."
+            message = Message(
+                "guessed-encoding",
+                "The encoding of this file had to be guessed. It was read as {encoding}.",
+                encoding=found.codec,
+            )
             self.report("guessed-encoding", Problem(at, message, NAME_IT))
         return text
 
     def keep(self, path: str, text: str) -> None:
         self.texts[path], found = mask_secrets(text)
         for line, kind in found:
-            remedy = (
-                f"Revoke it and remove it. If it is no secret, write '{ALLOW}' on this line or the one above."
+            remedy = Message(
+                "secret.remedy",
+                "Revoke it and remove it. If it is not a secret, write '{marker}' on this line or the one above.",
+                marker=ALLOW,
             )
-            self.report("secret", Problem(Location(path, line), f"This looks like {kind}.", remedy))
+            message = Message("secret", "This looks like {kind}.", kind=kind)
+            self.report("secret", Problem(Location(path, line), message, remedy))
 
     def resolve(self, source: str, target: str, *, any_case: bool = False) -> str | None:
         """The file or folder that a link in `source` leads to."""
@@ -285,8 +315,15 @@ def read_bytes(path: str) -> bytes:
         data = os.read(handle, _CHUNK)
         if len(data) == _CHUNK:
             if os.fstat(handle).st_size > limits.FILE_BYTES:
-                message = f"The file is past the limit of {limits.FILE_BYTES >> 20} MB."
-                raise RefusedError(message, "Keep the part that matters, and link to the rest.")
+                message = Message(
+                    "unreadable-file.size",
+                    "The file is larger than the limit of {limit} MB.",
+                    limit=limits.FILE_BYTES >> 20,
+                )
+                remedy = Message(
+                    "unreadable-file.size.remedy", "Keep the part that matters, and link to the rest."
+                )
+                raise RefusedError(message, remedy)
             data += b"".join(iter(lambda: os.read(handle, 1 << 22), b""))
     finally:
         os.close(handle)

@@ -8,9 +8,10 @@ from bisect import bisect_right
 from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 from typing import Any
 
+from cg_plugin.messages import Message
 from cg_plugin.sources.limits import RefusedError
 
-_REMEDY = "Restore it, or let Context Guard write it again."
+_REMEDY = Message("unreadable-file.restore-json.remedy", "Restore it, or let Context Guard write it again.")
 
 
 class JsonObject(dict[str, Any]):
@@ -31,12 +32,8 @@ class JsonString(str):
 def load(source: str) -> object:
     starts = [0, *(match.end() for match in re.finditer("\n", source))]
     if marker := re.search(r"^<{7} ", source, re.MULTILINE):
-        raise RefusedError(
-            "A merge left conflict markers here.",
-            _REMEDY,
-            bisect_right(starts, marker.start()),
-            "merge-conflict",
-        )
+        message = Message("merge-conflict.json", "A merge left conflict markers here.")
+        raise RefusedError(message, _REMEDY, bisect_right(starts, marker.start()), "merge-conflict")
     decoder: Any = json.JSONDecoder(object_pairs_hook=JsonObject)
     parse_object, parse_string = decoder.parse_object, decoder.parse_string
 
@@ -54,6 +51,10 @@ def load(source: str) -> object:
     try:
         return decoder.decode(source)
     except json.JSONDecodeError as error:
-        raise RefusedError(f"This is not JSON: {error.msg}.", _REMEDY, error.lineno) from None
+        message = Message("unreadable-file.json-syntax", "This is not JSON: {error}.", error=error.msg)
+        raise RefusedError(message, _REMEDY, error.lineno) from None
     except (RecursionError, ValueError):
-        raise RefusedError("This JSON nests too deeply, or holds an invalid value.", _REMEDY) from None
+        message = Message(
+            "unreadable-file.json-value", "This JSON is nested too deeply, or contains an invalid value."
+        )
+        raise RefusedError(message, _REMEDY) from None

@@ -10,34 +10,59 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
+from cg_plugin.messages import Message
+
 # Tokens that begin with their issuer's own prefix.
 _TOKENS = {
-    "an AWS access key": r"A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])",
-    "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{36,255}|github_pat_[A-Za-z0-9_]{40,255}",
-    "a GitLab token": r"gl(?:pat|rtr?|dt|ptt|cbt|oas|agent|soat|ft|imt|ffct)-[\w.-]{19,255}[\w-]",
-    "a Google key": r"AIza[\w-]{35}|ya29\.[\w-]{40,}+|GOCSPX-[\w-]{28}",
-    "an Alibaba Cloud key": r"LTAI[A-Za-z0-9]{12,24}(?![A-Za-z0-9])",
-    "a Tencent Cloud key": r"AKID[A-Za-z0-9]{32}(?![A-Za-z0-9])",
-    "a Volcengine key": r"AKLT[A-Za-z0-9]{40,}+",
-    "a Slack token": r"(?:xox[abceprs]|xapp)-\d[A-Za-z0-9-]{20,255}",
-    "a Stripe key": r"(?:[sr]k_live|whsec)_[A-Za-z0-9]{20,255}",
-    "a registry token": r"npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{50,}+|hf_[A-Za-z0-9]{34,}+|dckr_[op]at_[\w-]{24,}+",
-    "an API key": r"(?:sk|xai|pplx|nvapi|tskey|PMAK|pul)-[\w-]{32,}+|(?:do[opr]_v1_|dapi)[a-f0-9]{32,64}"
+    Message("secret.aws-access-key", "an AWS access key"): r"A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])",
+    Message(
+        "secret.github-token", "a GitHub token"
+    ): r"gh[pousr]_[A-Za-z0-9]{36,255}|github_pat_[A-Za-z0-9_]{40,255}",
+    Message(
+        "secret.gitlab-token", "a GitLab token"
+    ): r"gl(?:pat|rtr?|dt|ptt|cbt|oas|agent|soat|ft|imt|ffct)-[\w.-]{19,255}[\w-]",
+    Message("secret.google-key", "a Google key"): r"AIza[\w-]{35}|ya29\.[\w-]{40,}+|GOCSPX-[\w-]{28}",
+    Message("secret.alibaba-cloud-key", "an Alibaba Cloud key"): r"LTAI[A-Za-z0-9]{12,24}(?![A-Za-z0-9])",
+    Message("secret.tencent-cloud-key", "a Tencent Cloud key"): r"AKID[A-Za-z0-9]{32}(?![A-Za-z0-9])",
+    Message("secret.volcengine-key", "a Volcengine key"): r"AKLT[A-Za-z0-9]{40,}+",
+    Message("secret.slack-token", "a Slack token"): r"(?:xox[abceprs]|xapp)-\d[A-Za-z0-9-]{20,255}",
+    Message("secret.stripe-key", "a Stripe key"): r"(?:[sr]k_live|whsec)_[A-Za-z0-9]{20,255}",
+    Message(
+        "secret.registry-token", "a registry token"
+    ): r"npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{50,}+|hf_[A-Za-z0-9]{34,}+|dckr_[op]at_[\w-]{24,}+",
+    Message(
+        "secret.api-key", "an API key"
+    ): r"(?:sk|xai|pplx|nvapi|tskey|PMAK|pul)-[\w-]{32,}+|(?:do[opr]_v1_|dapi)[a-f0-9]{32,64}"
     r"|(?:gsk|r8|glsa|glc|shp(?:at|ca|pa|ss)|lin_api|ntn|sbp|sb_secret|figd|sntry[su]|sq[apu])_[\w+/=-]{30,}+"
     r"|SG\.[\w-]{20,}+\.[\w-]{40,}+|(?:hv[sb]\.|ATATT3|dp\.[ps]t\.)[\w=-]{40,}+|AGE-SECRET-KEY-1[A-Z0-9]{58}",
-    "a JSON web token": r"eyJ[\w-]{10,}+\.eyJ[\w-]{7,}+\.[\w-]{20,}+",
+    Message("secret.json-web-token", "a JSON web token"): r"eyJ[\w-]{10,}+\.eyJ[\w-]{7,}+\.[\w-]{20,}+",
 }
 # Values that only their surroundings give away.
 _IN_CONTEXT = (
-    ("an AWS secret key", r"(?i:secret_?access_?key)[\"' =:]{1,6}([A-Za-z0-9/+]{40})(?![A-Za-z0-9/+])"),
-    ("an Azure key", r"(?:AccountKey|SharedAccessKey)=([A-Za-z0-9/+]{40,100}={0,2})"),
-    ("a Slack webhook", r"hooks\.slack\.com/services/([A-Z0-9]{8,14}/[A-Z0-9]{8,14}/[A-Za-z0-9]{24})"),
     (
-        "a chat webhook",
+        Message("secret.aws-secret-key", "an AWS secret key"),
+        r"(?i:secret_?access_?key)[\"' =:]{1,6}([A-Za-z0-9/+]{40})(?![A-Za-z0-9/+])",
+    ),
+    (
+        Message("secret.azure-key", "an Azure key"),
+        r"(?:AccountKey|SharedAccessKey)=([A-Za-z0-9/+]{40,100}={0,2})",
+    ),
+    (
+        Message("secret.slack-webhook", "a Slack webhook"),
+        r"hooks\.slack\.com/services/([A-Z0-9]{8,14}/[A-Z0-9]{8,14}/[A-Za-z0-9]{24})",
+    ),
+    (
+        Message("secret.chat-webhook", "a chat webhook"),
         r"/(?:bot/v2/hook/|robot/send\?access_token=|webhook/send\?key=|api/webhooks/\d++/|bot\d{8,}+:)([\w-]{32,}+)",
     ),
-    ("a bearer token", r"(?i:bearer)\s{1,8}[*`]{0,2}((?=[A-Za-z._~+/-]{0,200}\d)[\w.~+/-]{16,}+=*+)"),
-    ("a bearer token", r"(?i:authorization)[\"':\s=]{1,8}(?i:bearer|basic|token)\s{1,8}([\w.~+/-]{20,}+=*+)"),
+    (
+        Message("secret.bearer-token", "a bearer token"),
+        r"(?i:bearer)\s{1,8}[*`]{0,2}((?=[A-Za-z._~+/-]{0,200}\d)[\w.~+/-]{16,}+=*+)",
+    ),
+    (
+        Message("secret.bearer-token", "a bearer token"),
+        r"(?i:authorization)[\"':\s=]{1,8}(?i:bearer|basic|token)\s{1,8}([\w.~+/-]{20,}+=*+)",
+    ),
 )
 _KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
@@ -87,10 +112,10 @@ def kinds() -> list[Kind]:
         return Kind(name, re.compile(pattern, re.ASCII), is_real)
 
     return [
-        kind("a private key", _KEY, lambda match: len(set(match[1])) > 12),
+        kind(Message("secret.private-key", "a private key"), _KEY, lambda match: len(set(match[1])) > 12),
         *(kind(name, f"({pattern})", _is_token) for name, pattern in _TOKENS.items()),
         *(kind(name, pattern, _is_random) for name, pattern in _IN_CONTEXT),
-        kind("a URL with a password", _URL, _is_password),
+        kind(Message("secret.url-password", "a URL with a password"), _URL, _is_password),
     ]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
+from cg_plugin.messages import Message
 from cg_plugin.model import Document, Item, Location, Problem, Text
 from cg_plugin.parse.document import read_document
 from cg_plugin.sources import names
@@ -76,13 +77,19 @@ def _report_misplaced_files(files: Files, items: list[Item], paths: list[str]) -
             if path not in linked and not (
                 owner in excused if owner else path.startswith(with_excluded_items)
             ):
-                remedy = "Link to it from section 5 or 6, name it like B002-A1.md, or delete it."
-                files.report(
-                    "orphan-evidence", Problem(Location(path, 1), "This file belongs to no attempt.", remedy)
+                remedy = Message(
+                    "orphan-evidence.remedy",
+                    "Link to it from section 5 or 6, name it like B002-A1.md, or delete it.",
                 )
+                message = Message("orphan-evidence", "This file belongs to no attempt.")
+                files.report("orphan-evidence", Problem(Location(path, 1), message, remedy))
         elif _looks_like_record(path, files.texts.get(path, ""), path in linked):
-            message = "This looks like a record, and lies where none is read."
-            remedy = "Make it a .md file directly in a node's bugs/, todos/ or ideas/ folder."
+            message = Message(
+                "stray-file", "This looks like a record, but records are not read from this location."
+            )
+            remedy = Message(
+                "stray-file.remedy", "Make it a .md file directly in a node's bugs/, todos/ or ideas/ folder."
+            )
             files.report("stray-file", Problem(Location(path, 1), message, remedy))
 
 

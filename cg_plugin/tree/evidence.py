@@ -6,6 +6,7 @@ import os
 from collections import Counter
 
 from cg_plugin.markdown.link_syntax import is_image
+from cg_plugin.messages import Message
 from cg_plugin.model import Evidence, Item, Link, Location, Problem
 from cg_plugin.parse.evidence import ReadEvidence, read_evidence
 from cg_plugin.sources import limits, names
@@ -83,11 +84,17 @@ def _note_lost(files: Files, source: str, evidence: Evidence) -> None:
         evidence.file = written
     elif not files.is_unknown(written) and not names.PRIVATE.intersection(written.split("/")):
         near = files.resolve(source, target, any_case=True)
-        message = f"The link to '{target[:200]}' leads nowhere."
-        remedy = "Add the file, or correct the link."
+        message = Message("broken-link", "The link to '{target}' leads nowhere.", target=target[:200])
+        remedy = Message("broken-link.remedy", "Add the file, or correct the link.")
         if near:
-            message = f"The link to '{target[:200]}' is right only if letter case is ignored."
-            remedy = f"Spell it as the file is spelled: {near}."
+            message = Message(
+                "broken-link.letter-case",
+                "The link to '{target}' is right only if letter case is ignored.",
+                target=target[:200],
+            )
+            remedy = Message(
+                "broken-link.letter-case.remedy", "Spell it as the file is spelled: {path}.", path=near
+            )
         files.report("broken-link", Problem(evidence, message, remedy))
 
 
@@ -135,11 +142,15 @@ def follow_links(files: Files, links: list[Link]) -> None:
         if files.is_unknown(written) or link.target.startswith("/"):
             continue
         if not any(names.is_within(written, folder) for folder in files.lost_folders):
-            remedy = "Correct it or, if this is code, put it in backticks."
-            problem = Problem(Location(link.path, link.line), f"'{link.target[:200]}' leads nowhere.", remedy)
+            at, target = Location(link.path, link.line), link.target[:200]
             named = names.EVIDENCE_NAME.match(names.stem(written))
             if named and named[1] == names.stem(link.path) and names.is_markdown(written):
                 # An item's link to its own evidence, wherever on the line it stands.
-                files.report("broken-link", Problem(problem.at, f"The link to {problem.message}"))
+                message = Message("broken-link", "The link to '{target}' leads nowhere.", target=target)
+                files.report("broken-link", Problem(at, message))
             else:
-                files.report("unresolved-link", problem)
+                message = Message("unresolved-link", "'{target}' leads nowhere.", target=target)
+                remedy = Message(
+                    "unresolved-link.remedy", "Correct it or, if this is code, put it in backticks."
+                )
+                files.report("unresolved-link", Problem(at, message, remedy))

@@ -6,13 +6,14 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from cg_plugin.messages import Message
 from cg_plugin.model import Location, Problem
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.text import nfc
 
-_REGENERATE = "Generate the tree again."
+_REGENERATE = Message("unreadable-file.regenerate.remedy", "Generate the tree again.")
 _ID_LINE = re.compile(r'"id"\s*:\s*"([^"\n]*)"')
 
 
@@ -63,7 +64,10 @@ def watch_manifest(files: Files) -> None:
         unix = content.replace(b"\r\n", b"\n")
         forms = (unix, unix.replace(b"\r", b"\n"), unix.replace(b"\n", b"\r\n"))
         if digest not in (sha256(form).hexdigest() for form in forms):
-            message = "This file was changed after Context Guard wrote it, and the change will be lost."
+            message = Message(
+                "manifest-mismatch",
+                "This file was changed after Context Guard wrote it, and the change will be lost.",
+            )
             files.report(
                 "manifest-mismatch", Problem(Location(path, 1), message, other=Location("manifest.json", 1))
             )
@@ -71,29 +75,38 @@ def watch_manifest(files: Files) -> None:
     files.on_bytes = compare
 
 
-def _load(files: Files, path: str, key: str, required: tuple[str, ...]) -> dict[str, Any] | None:
+def _load(files: Files, path: str, key: str, required: tuple[str, str]) -> dict[str, Any] | None:
     text = files.text(path) if path in files.paths else None
     if text is None:
         return None
     with files.reporting_errors(path):
         if marker := re.search(r"^<{7} ", text, re.MULTILINE):
             line = text.count("\n", 0, marker.start()) + 1
-            raise RefusedError("A merge left conflict markers here.", _REGENERATE, line, "merge-conflict")
+            message = Message("merge-conflict.json", "A merge left conflict markers here.")
+            raise RefusedError(message, _REGENERATE, line, "merge-conflict")
         try:
             data = json.loads(text)
             json.dumps(data, ensure_ascii=False).encode()
         except json.JSONDecodeError as error:
-            raise RefusedError(f"This is not JSON: {error.msg}.", _REGENERATE, error.lineno) from None
+            message = Message("unreadable-file.json-syntax", "This is not JSON: {error}.", error=error.msg)
+            raise RefusedError(message, _REGENERATE, error.lineno) from None
         except (RecursionError, ValueError):
-            raise RefusedError(
-                "This JSON nests too deeply, or holds an invalid value.", _REGENERATE
-            ) from None
+            message = Message(
+                "unreadable-file.json-value",
+                "This JSON is nested too deeply, or contains an invalid value.",
+            )
+            raise RefusedError(message, _REGENERATE) from None
         rows = data.get(key) if isinstance(data, dict) else None
         if not isinstance(rows, list) or not all(
             isinstance(row, dict) and all(isinstance(row.get(name), str) for name in required) for row in rows
         ):
-            raise RefusedError(
-                f"'{key}' should be a list of objects with {' and '.join(required)}.", _REGENERATE
+            message = Message(
+                "unreadable-file.json-keys",
+                "'{key}' should be a list of objects with {first} and {second}.",
+                key=key,
+                first=required[0],
+                second=required[1],
             )
+            raise RefusedError(message, _REGENERATE)
         return dict(data)
     return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
+from cg_plugin.messages import Message
 from cg_plugin.model import Location, Node, Problem, make_node
 from cg_plugin.parse.index import IndexReader
 from cg_plugin.sources import names
@@ -91,10 +92,11 @@ class Layout:
             path = reader = None
         expected = names.join(folder, "index.md" if folder else names.ROOT_INDEX)
         if path is None and not self.files.is_unknown(expected):
-            remedy = f"Add {expected}, with a title and the folder's entries."
-            self.files.report(
-                "missing-index", Problem(Location(folder or ".", 1), "This folder has no index.", remedy)
+            remedy = Message(
+                "missing-index.remedy", "Add {path}, with a title and the folder's entries.", path=expected
             )
+            message = Message("missing-index", "This folder has no index.")
+            self.files.report("missing-index", Problem(Location(folder or ".", 1), message, remedy))
         name = folder.rpartition("/")[2]
         suffix = names.NODE_FOLDER.match(name)
         kind: Literal["module", "node"] = "node" if suffix and suffix[2].lower() == "node" else "module"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cg_plugin.messages import Message
 from cg_plugin.model import Location, Node, Problem
 from cg_plugin.sources import names
 from cg_plugin.text import nfc
@@ -35,28 +36,70 @@ class _Comparison:
         seen: set[str] = set()
         for entry in self.map.entries:
             if entry.id in seen:
-                yield _problem(entry.line, f"has two nodes with the id '{entry.id}'")
+                message = Message(
+                    "map-mismatch.duplicate-id",
+                    "map.json has two nodes with the id '{node}'.",
+                    node=entry.id,
+                )
+                yield _problem(entry.line, message)
             elif node := self.nodes.get(entry.folder):
                 yield from self._disagreement(entry, node)
             elif not self._is_reported(entry.folder):
                 self._excuse_meant_folder(entry)
-                yield _problem(entry.line, f"puts {entry.id} in '{entry.folder}', which is no node's folder")
+                message = Message(
+                    "map-mismatch.folder",
+                    "map.json puts {node} in '{folder}', which is not a node's folder.",
+                    node=entry.id,
+                    folder=entry.folder,
+                )
+                yield _problem(entry.line, message)
             seen.add(entry.id)
         for node in self.unmapped:
-            yield _problem(1, f"has no node for the folder '{node.folder}'", node)
+            message = Message(
+                "map-mismatch.missing-node",
+                "map.json has no node for the folder '{folder}'.",
+                folder=node.folder,
+            )
+            yield _problem(1, message, node)
         root = next(iter(self.nodes.values()))
         if self.map.root != root.id and root.id in seen:
-            yield _problem(1, f"names {self.map.root} as the root, and the top folder is {root.id}", root)
+            message = Message(
+                "map-mismatch.root",
+                "map.json names {mapped} as the root, but the top folder is {actual}.",
+                mapped=self.map.root,
+                actual=root.id,
+            )
+            yield _problem(1, message, root)
 
     def _disagreement(self, entry: MapEntry, node: Node) -> Iterator[Problem]:
         parent_mapped = not node.parent or nfc(self.by_id[node.parent].folder) in self.map.by_folder
         if node.id != entry.id:
-            yield _problem(entry.line, f"puts both {node.id} and {entry.id} in '{entry.folder}'")
+            message = Message(
+                "map-mismatch.shared-folder",
+                "map.json puts both {first} and {second} in '{folder}'.",
+                first=node.id,
+                second=entry.id,
+                folder=entry.folder,
+            )
+            yield _problem(entry.line, message)
         elif entry.parent != node.parent and parent_mapped:
-            said = f"gives {entry.id} the parent {entry.parent}, and its folder lies in {node.parent}"
-            yield _problem(entry.line, said, node)
+            message = Message(
+                "map-mismatch.parent",
+                "map.json gives {node} the parent {mapped}, but its folder is in {actual}.",
+                node=entry.id,
+                mapped=entry.parent,
+                actual=node.parent,
+            )
+            yield _problem(entry.line, message, node)
         elif entry.type not in (None, node.type) and names.NODE_FOLDER.match(node.folder):
-            yield _problem(entry.line, f"calls {entry.id} a {entry.type}, and its folder a {node.type}", node)
+            message = Message(
+                "map-mismatch.type",
+                "map.json calls {node} a {mapped}, but its folder is named as a {actual}.",
+                node=entry.id,
+                mapped=entry.type,
+                actual=node.type,
+            )
+            yield _problem(entry.line, message, node)
 
     def _excuse_meant_folder(self, entry: MapEntry) -> None:
         """A mistyped path leaves its folder unmapped too: one slip."""
@@ -76,5 +119,5 @@ class _Comparison:
         return self.files.is_unknown(folder) or any(names.is_within(folder, other) for other in self.reported)
 
 
-def _problem(line: int, what: str, node: Node | None = None) -> Problem:
-    return Problem(Location("map.json", line), f"map.json {what}.", other=node.location if node else None)
+def _problem(line: int, message: Message, node: Node | None = None) -> Problem:
+    return Problem(Location("map.json", line), message, other=node.location if node else None)

@@ -19,7 +19,7 @@ CHAIN = "graph LR\n  " + " --> ".join(f"N{n}[Station{n}]" for n in range(16))
 SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 400 100"><text x="9" y="50">A drawing</text></svg>'
 )
-OUTSIDE = "The picture '{}' lies outside the tree, and the site does not publish it. Move it into the tree."
+OUTSIDE = "The image '{}' is outside the tree, and the site does not publish it. Move it into the tree."
 
 
 def png(width, height):
@@ -316,7 +316,7 @@ def test_pictures_can_be_enlarged(visit, site, from_file, look):
 def test_a_picture_outside_the_tree_is_named_and_not_published(visit, sites, site):
     expect(visit("items/B2/", site).locator(".ct-notice")).to_contain_text(["outside the tree"] * 2)
     expect(visit("items/B2/", sites["zh"]).locator(".ct-notice")).to_contain_text(["没有发布"] * 2)
-    expect(visit("health/", site).get_by_text("lies outside the tree")).to_have_count(2)
+    expect(visit("health/", site).get_by_text("is outside the tree")).to_have_count(2)
     assert not list(site.rglob("queue*"))
 
 
@@ -333,12 +333,12 @@ def test_only_a_picture_that_nobody_publishes_is_a_finding(visit, tmp_path):
     assert [(f["rule"], f["severity"], f["message"]) for f in findings] == [
         ("unresolved-link", "warning", message) for message in expected
     ]
-    assert mkdocs(tmp_path).count("lies outside the tree") == 3
+    assert mkdocs(tmp_path).count("is outside the tree") == 3
     page = visit("past/web/documents/notes/", tmp_path / "site")
     expect(page.locator(".ct-picture")).to_have_count(3)
     expect(page.locator(".ct-notice")).to_have_count(3)
     # On its own, the tree has no site around it.
-    assert run("context-tree", "build", "web", "-o", "alone").count("lies outside the tree") == 6
+    assert run("context-tree", "build", "web", "-o", "alone").count("is outside the tree") == 6
 
 
 def test_an_included_site_and_the_theme_publish_pictures_too(visit, tree, tmp_path):

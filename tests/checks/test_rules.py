@@ -1,4 +1,4 @@
-"""Each rule's own example fires that rule alone, at the right line; and one mistake gives one error."""
+"""Each rule's example triggers only that rule, at the right line, and one mistake causes only one error."""
 
 import os
 import shutil
@@ -198,7 +198,7 @@ def test_a_todo_in_bugs_is_checked_as_a_todo(sample):
     assert load_tree(sample).find("T001").status == "Done"
 
 
-def test_a_gap_silences_look_ups(tree):
+def test_a_gap_suppresses_errors_about_the_missing_attempt(tree):
     write(
         tree,
         {
@@ -211,7 +211,7 @@ def test_a_gap_silences_look_ups(tree):
     assert rules(tree) == ["attempt-gap"]
 
 
-def test_an_attempt_gets_its_first_fault_only(tree):
+def test_an_attempt_gets_only_its_first_error(tree):
     edit(tree, BUG, "### A2\nStatus: Confirmed", "### A2\nStatus: Refuted")
     assert rules(tree) == ["refuted-without-refuter"]
 
@@ -233,7 +233,7 @@ def test_the_nearest_status_is_suggested(tree):
     assert "Did you mean 'Resolved'?" in check(load_tree(tree))[0].message
 
 
-def test_a_ring_of_blockers_is_one_error(tree):
+def test_a_cycle_of_blockers_is_one_error(tree):
     edit(tree, BUG, "Reporter: Human", "BlockedBy: B2")
     edit(tree, OTHER_BUG, "Reporter: Human", "BlockedBy: [B1](B1.md) (first)")
     assert found(tree) == [("blocker-cycle", BUG, 3)]

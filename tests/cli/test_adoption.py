@@ -39,7 +39,7 @@ def test_from_init_to_a_green_build(tmp_path):
     commit(tmp_path)
     mkdocs(tmp_path)
     edit(tmp_path, "context/结算-module/bugs/B001.md", "Status: Open", "Status: InProgress")
-    assert "'context-tree fix' can mend 1" in mkdocs(tmp_path, status=1)
+    assert "'context-tree fix' can correct 1" in mkdocs(tmp_path, status=1)
     cli("fix")
     cli("check", "--since", "main")
     mkdocs(tmp_path)

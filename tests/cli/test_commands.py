@@ -27,7 +27,7 @@ def test_text_reads_like_a_compilers(stale):
         "  see tree/Cart-module/bugs/B1.md:4\n"
         "     4 | Status: Resolved\n"
         "  help: Write Resolved here.\n\n"
-        "1 error, 0 warnings. 'context-tree fix' can mend 1.\n"
+        "1 error, 0 warnings. 'context-tree fix' can correct 1.\n"
     )
 
 

@@ -80,7 +80,7 @@ REFUTATION = "Status: Refuted\nRefutedBy: A2\nRefutation: A fresh rate gives the
         (REFUTATION, "", "The refutation of A1 was erased."),
         ("Status: Refuted\nRefutedBy: A2", "Status: Confirmed", "The refutation of A1 was erased."),
         ("gives the same total", "gives nearly the same total", "The refutation of A1 was reworded."),
-        ("The rate was right.", "Probably fine.", "The event that refuted A1 is gone."),
+        ("The rate was right.", "Probably fine.", "The event that refuted A1 was removed."),
         (
             "total.py`\n  Round the sum.",
             "total.py:900`\n  The footer.",

@@ -174,7 +174,7 @@ def test_only_its_own_failure_brings_a_bug_back(root, cited, files, result):
     cite(write(root, files), f"Test: {cited}")
     assert [each.result for each in regression_tests(root)] == [result]
     output = cli("check", "--junit", "reports", status=int(result == "failed"))
-    assert ("cannot be told" in output) == (result == "ambiguous")
+    assert ("has the same name as another test" in output) == (result == "ambiguous")
 
 
 @pytest.mark.parametrize(

@@ -66,4 +66,4 @@ def test_a_bugs_life(tmp_path):
     found = json.loads(cli("tried", "--since", "main", "--format", "json"))["attempts"]
     assert [(each["attempt"], each["alarm"]) for each in found] == [("A2", "undone"), ("A1", "repeated")]
     subprocess.run([*PYTEST[:-1], "--junitxml=run.xml"], capture_output=True)
-    assert "guards B3/A2, failed: the bug is back" in cli("check", "--junit", "run.xml", status=1)
+    assert "of B3/A2 failed: the bug is back" in cli("check", "--junit", "run.xml", status=1)

@@ -53,7 +53,7 @@ def test_its_site_folder_is_replaced(project):
 
 @pytest.mark.parametrize("name", BASELINES)
 def test_its_baseline_accepts_the_same_findings(name, tmp_path):
-    """A baseline matches by message, so this fails when one is reworded."""
+    """Its entries have no message id, so they match by rule, path and count."""
     case, shop = BASELINES[name], contents(STORED / "shop")
     tree = tmp_path / "tree"
     if case["needs"] == "generated":

@@ -173,7 +173,7 @@ def test_evidence_entries_and_links_follow_a_move(linked):
 def test_fix_finishes_a_move_or_a_renaming_by_hand(linked, to):
     (linked / to).parent.mkdir(exist_ok=True)
     (linked / BUG).rename(linked / to)
-    assert "'context-tree fix' can mend" in cli("check", linked, status=1)
+    assert "'context-tree fix' can correct" in cli("check", linked, status=1)
     cli("fix", linked)
     assert faults(linked) == []
     assert load_tree(linked).items_by_path[to].attempts[1].tests[0].content.strip() == "500 carts, all exact."

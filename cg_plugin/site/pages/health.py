@@ -1,4 +1,4 @@
-"""The findings, by rule, linked to the pages that they are about."""
+"""The Health page: the findings, grouped by rule, with links to the pages that they are about."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
 
 
 def _address(catalog: Catalog, finding: Finding | Location) -> str:
-    """The file's own page, at the attempt if there is one; or else its node's."""
+    """Return the URL of the file's page, with the anchor of the attempt if any, or else of its node's page."""
     if view := catalog.items.get(finding.path):
         attempts = view.item.attempts if view.item.part_at(finding.line) == 4 else []
         above = [attempt for attempt in attempts if attempt.location.line <= finding.line]
