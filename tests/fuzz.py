@@ -10,7 +10,7 @@ from pathlib import Path
 from cg_plugin.checks.formats import as_text
 from cg_plugin.errors import UsageError
 from cg_plugin.export import as_json
-from cg_plugin.write.fix import auto_fix
+from cg_plugin.write.fix import apply_fixes
 from cg_plugin.write.transaction import Transaction
 from tests.drawing import digests_and_cards, draw, site_of, snapshot_of
 from tests.forms import FORMS
@@ -61,7 +61,7 @@ def exercise(root):
     digests_and_cards(site)
     if not snapshot.tree.generated:
         transaction = Transaction(snapshot)
-        auto_fix(transaction, snapshot.report)
+        apply_fixes(transaction, snapshot.report)
         transaction.diff("")
     return html
 

@@ -24,11 +24,6 @@ from cg_plugin.sources.patterns import matcher
 from cg_plugin.text import did_you_mean, natural
 from cg_plugin.tree.references import References, resolve_references
 
-_GENERATED = Message(
-    "generated-tree.remedy",
-    "This tree is generated: correct the record in Context Guard, and generate the tree again.",
-)
-_OWNED = Message("working-folder.remedy", "Context Guard owns this folder: make the change there.")
 # A file that cannot be read gets a finding from one of these rules, and no other finding.
 _UNREADABLE_RULES = ("unreadable-file", "merge-conflict", "invalid-front-matter")
 # Rules run in the order of their definition, which decides which of an attempt's errors is reported.
@@ -114,13 +109,12 @@ def _with_remedy(problem: Problem, rule: Rule, run: Run) -> Problem:
     if rule is files.unmatched_exclude:
         # The pattern is in mkdocs.yml, which the user can edit even if the tree is read-only.
         return problem
-    if run.tree.capabilities.is_private:
-        remedy = "" if "context-tree " in remedy else remedy
-        return replace(problem, remedy=_join_remedies(remedy, _OWNED), auto_fix=None)
-    if run.tree.generated:
-        return replace(problem, remedy=_join_remedies(remedy, _GENERATED), auto_fix=None)
+    if advice := run.tree.capabilities.edit_elsewhere:
+        # Our commands refuse to edit such a tree, so a remedy that names one is of no use.
+        own = "" if "context-tree " in remedy else remedy
+        return replace(problem, remedy=_join_remedies(own, advice), auto_fix=None)
     return replace(problem, remedy=remedy)
 
 
-def _join_remedies(first: str, second: Message) -> Message:
+def _join_remedies(first: str, second: str) -> str:
     return Message("joined.remedy", "{first} {second}", first=first, second=second) if first else second

@@ -122,4 +122,4 @@ def test_the_text_of_a_custom_rule_is_not_translated(tmp_path):
     [finding] = check(load_tree(generate(tmp_path)), custom=[needs_owner])
     assert CHINESE.reason(needs_owner) == "Somebody must answer for it."
     assert CHINESE.translate(finding.problem.message) == "B1 has no status."
-    assert CHINESE.translate(finding.problem.remedy) == f"Remove {{it}}. {CATALOGUE['generated-tree.remedy']}"
+    assert CHINESE.translate(finding.problem.remedy) == f"Remove {{it}}. {CATALOGUE['generated.remedy']}"
