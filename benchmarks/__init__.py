@@ -1,1 +1,1 @@
-"""Speed, measured as ratios against peers in the same run. See docs/performance.md."""
+"""Benchmarks that report speed as ratios to other tools measured in the same run. See docs/performance.md."""

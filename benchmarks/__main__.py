@@ -1,4 +1,4 @@
-"""`python -m benchmarks [CASE]...`, on Linux or macOS."""
+"""Run the benchmarks with `python -m benchmarks [CASE]...`. They need Linux or macOS."""
 
 from __future__ import annotations
 
@@ -21,10 +21,10 @@ from benchmarks.cases import CASES, Bench
 @click.option(
     "--reports",
     type=click.Path(exists=True, path_type=Path),
-    help='For `search`: a line of JSON for each report, with "id", "title", "text" and the list "duplicate_of".',
+    help='For `search`: a JSON Lines file of bug reports, each with "id", "title", "text" and the list "duplicate_of".',
 )
 def main(cases: tuple[str, ...], runs: int, tree: Path | None, reports: Path | None) -> None:
-    # As pip leaves an installed package, and as it left the peers.
+    # Compile the package to bytecode, as pip did when it installed the tools that it is compared with.
     compileall.compile_dir(Path(cg_plugin.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory(prefix="context-tree-bench-") as work:
         for name in cases or CASES:

@@ -1,4 +1,4 @@
-"""What a reader's browser has to do with a large site."""
+"""Measure the download sizes and the response times of a large site in a browser."""
 
 from __future__ import annotations
 
@@ -19,47 +19,50 @@ from cg_plugin import load_tree
 
 
 @contextmanager
-def _serving(site: Path) -> Iterator[tuple[Browser, str, list[int]]]:
-    """A browser, the site's address, and the size of each response."""
-    sent: list[int] = []
+def _browser_and_server(site: Path) -> Iterator[tuple[Browser, str, list[int]]]:
+    """Serve the site, and yield a browser, the site's URL, and a list that collects the size of each response."""
+    response_sizes: list[int] = []
 
-    class Counting(SimpleHTTPRequestHandler):
+    class CountingHandler(SimpleHTTPRequestHandler):
         def send_header(self, keyword: str, value: str) -> None:
-            sent.extend([int(value)] if keyword == "Content-Length" else [])
+            if keyword == "Content-Length":
+                response_sizes.append(int(value))
             super().send_header(keyword, value)
 
         def log_message(self, format: str, *args: object) -> None:
-            """Quiet."""
+            """Do not log requests."""
 
     with (
-        ThreadingHTTPServer(("127.0.0.1", 0), partial(Counting, directory=site)) as server,
+        ThreadingHTTPServer(("127.0.0.1", 0), partial(CountingHandler, directory=site)) as server,
         sync_playwright() as playwright,
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         browser = playwright.chromium.launch(
             executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium")
         )
-        yield browser, f"http://127.0.0.1:{server.server_port}/", sent
+        yield browser, f"http://127.0.0.1:{server.server_port}/", response_sizes
         server.shutdown()
 
 
-def downloads(site: Path, title: str, queries: Mapping[str, Sequence[str]]) -> None:
+def measure_search_downloads(site: Path, title: str, queries: Mapping[str, Sequence[str]]) -> None:
+    """Print how much a first search downloads, for each named group of queries."""
     print(f"\nA first query on {title}, uncompressed and with nothing cached")
-    with _serving(site) as (browser, home, sent):
+    with _browser_and_server(site) as (browser, home, response_sizes):
         for name, texts in queries.items():
             sizes = []
             for text in texts:
                 with browser.new_page() as page:
                     page.goto(home)
-                    sent.clear()
+                    response_sizes.clear()
                     page.fill(".ct-search input", " ".join(text.split()))
                     page.wait_for_selector(".ct-search[data-query]")
-                sizes.append(sum(sent) / 1000)
+                sizes.append(sum(response_sizes) / 1000)
             if sizes:
                 print(f"  {name:34}{median(sizes):8.0f} KB  (the largest of {len(sizes)}: {max(sizes):.0f})")
 
 
-def in_a_browser(site: Path, tree: Path) -> None:
+def measure_in_browser(site: Path, tree: Path) -> None:
+    """Measure the search downloads, and the time to load, sort and filter the table of all items."""
     items = [item for item in load_tree(tree).items[::400] if item.description and item.attempts]
     texts = [item.description.text for item in items if item.description]
     paths = [ref.path for item in items for ref in item.attempts[0].code]
@@ -71,18 +74,18 @@ def in_a_browser(site: Path, tree: Path) -> None:
         "three words": [" ".join(text.split()[:3]) if text.isascii() else text[:6] for text in texts],
         "a pasted trace": [f"Traceback (most recent call last):\n{frames}Error: {text}" for text in texts],
     }
-    downloads(site, "10,000 items", queries)
-    with _serving(site) as (browser, home, _):
+    measure_search_downloads(site, "10,000 items", queries)
+    with _browser_and_server(site) as (browser, home, _):
         page = browser.new_page()
         started = time.perf_counter()
         page.goto(f"{home}items/")
         page.wait_for_selector("table[data-ready]")
         loaded = time.perf_counter()
         page.click("th[data-key=title] button")
-        done = time.perf_counter()
+        sorted_at = time.perf_counter()
         page.fill("[name=q]", "ferry")
         print(
-            f"The table of all items: ready in {loaded - started:.2f} s, sorted in {done - loaded:.2f} s,",
+            f"The table of all items: ready in {loaded - started:.2f} s, sorted in {sorted_at - loaded:.2f} s,",
             end=" ",
         )
-        print(f"filtered in {time.perf_counter() - done:.2f} s", flush=True)
+        print(f"filtered in {time.perf_counter() - sorted_at:.2f} s", flush=True)

@@ -1,4 +1,4 @@
-"""What is measured. Each case prints its figures and its ratios."""
+"""The benchmark cases. Each one prints its measurements and their ratios."""
 
 from __future__ import annotations
 
@@ -9,33 +9,38 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 
-from benchmarks.browser import downloads, in_a_browser
-from benchmarks.measure import Job, compare, ratio, run
-from benchmarks.reports import quality, read_reports, samples, write_reports
+from benchmarks.browser import measure_in_browser, measure_search_downloads
+from benchmarks.measure import Job, compare, print_ratio, run
+from benchmarks.reports import measure_search_quality, read_reports, sample_queries, write_reports
 from benchmarks.repository import commit_fixes, commit_history
-from benchmarks.serving import save_to_page
+from benchmarks.serving import measure_reload_time
 from benchmarks.trees import Shape, write_tree
 
 _MATERIAL = "site_name: Benchmark\ntheme: {name: material, font: false}\n"
 _HUGO = "Hugo, bare and with no search"
-_OURS = "context-tree build tree -o site"
+_BUILD_COMMAND = "context-tree build tree -o site"
 
 
 @dataclass
 class Bench:
+    """The settings of a benchmark run, with methods that create trees and projects in its working folder."""
+
     work: Path
     runs: int
-    # A tree from elsewhere, in place of the generated one.
-    given: Path | None
+    # The tree that `--tree` names, which is used instead of a generated tree.
+    custom_tree: Path | None
     reports: Path | None
 
     def tree(self, items: int, shape: Shape = "ordinary") -> Path:
-        path = self.given or self.work / f"tree-{items}-{shape}"
+        path = self.custom_tree or self.work / f"tree-{items}-{shape}"
         if not path.exists():
             write_tree(path, items, shape)
         return path
 
-    def project(self, name: str, files: dict[str, str], tree: Path | None = None, at: str = "tree") -> Path:
+    def project(
+        self, name: str, files: dict[str, str], tree: Path | None = None, tree_path: str = "tree"
+    ) -> Path:
+        """Create a folder with the given files, and with a copy of `tree` at `tree_path`."""
         folder = self.work / name
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
@@ -43,7 +48,9 @@ class Bench:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_text(text, encoding="utf-8")
         if tree:
-            shutil.copytree(tree, folder / at, copy_function=shutil.copy if self.given else os.link)
+            shutil.copytree(
+                tree, folder / tree_path, copy_function=shutil.copy if self.custom_tree else os.link
+            )
         return folder
 
     def plugin_project(self, name: str, tree: Path, options: str = "") -> Path:
@@ -51,17 +58,17 @@ class Bench:
         return self.project(name, {"mkdocs.yml": config, "docs/index.md": "# Home"}, tree)
 
 
-def _build(bench: Bench, items: int) -> None:
+def _compare_builds(bench: Bench, items: int) -> None:
     tree = bench.tree(items)
-    ours = bench.plugin_project("ours", tree)
-    # The peers' fastest set-up: with the whole nav in every page their time is quadratic.
-    peer = bench.project("peer", {"mkdocs.yml": f"{_MATERIAL}nav: [root_index.md]\n"}, tree, "docs")
+    plugin_site = bench.plugin_project("ours", tree)
+    # This is MkDocs' fastest configuration. With the full navigation on every page, its time is quadratic.
+    material_site = bench.project("peer", {"mkdocs.yml": f"{_MATERIAL}nav: [root_index.md]\n"}, tree, "docs")
     jobs = {
-        "context-tree build": Job(_OURS, ours),
-        "the same in one process": Job(f"env CONTEXT_TREE_WORKERS=1 {_OURS}", ours),
-        "mkdocs build, with the plugin": Job("mkdocs build -q", ours),
-        "context-tree check": Job(f"context-tree check {ours / 'tree'}", bench.project("check", {})),
-        "MkDocs + Material": Job("mkdocs build -q", peer),
+        "context-tree build": Job(_BUILD_COMMAND, plugin_site),
+        "the same in one process": Job(f"env CONTEXT_TREE_WORKERS=1 {_BUILD_COMMAND}", plugin_site),
+        "mkdocs build, with the plugin": Job("mkdocs build -q", plugin_site),
+        "context-tree check": Job(f"context-tree check {plugin_site / 'tree'}", bench.project("check", {})),
+        "MkDocs + Material": Job("mkdocs build -q", material_site),
     }
     if shutil.which("hugo"):
         layout = "<h1>{{ .Title }}</h1>{{ .Content }}"
@@ -70,29 +77,32 @@ def _build(bench: Bench, items: int) -> None:
             "layouts/_default/single.html": layout,
             "layouts/_default/list.html": layout,
         }
-        floor = bench.project("hugo", files, tree, "content")
-        # An index.md would make Hugo take all below it for one page's attachments.
-        for index in list(floor.rglob("index.md")):
+        hugo_site = bench.project("hugo", files, tree, "content")
+        # Hugo would treat everything below an index.md as the attachments of a single page.
+        for index in list(hugo_site.rglob("index.md")):
             index.rename(index.with_name("_index.md"))
-        jobs[_HUGO] = Job("hugo --quiet -d site", floor)
+        jobs[_HUGO] = Job("hugo --quiet -d site", hugo_site)
     times = compare(f"Full build, {items:,} items", jobs, bench.runs)
     for name in [name for name in jobs if name != "MkDocs + Material"]:
-        ratio(f"MkDocs / {name}", times["MkDocs + Material"] / times[name])
+        print_ratio(f"MkDocs / {name}", times["MkDocs + Material"] / times[name])
     if _HUGO in times:
-        ratio("context-tree build / Hugo", times["context-tree build"] / times[_HUGO])
-    pages = list((ours / "site/context/items").glob("B*/index.html"))
+        print_ratio("context-tree build / Hugo", times["context-tree build"] / times[_HUGO])
+    pages = list((plugin_site / "site/context/items").glob("B*/index.html"))
     print(f"  a bug's page: {median(page.stat().st_size for page in pages):,.0f} bytes")
 
 
 def build(bench: Bench) -> None:
-    _build(bench, 1000)
+    """Compare a full build of 1,000 items with MkDocs and Hugo."""
+    _compare_builds(bench, 1000)
 
 
 def build_large(bench: Bench) -> None:
-    _build(bench, 10_000)
+    """Compare a full build of 10,000 items with MkDocs and Hugo."""
+    _compare_builds(bench, 10_000)
 
 
 def start(bench: Bench) -> None:
+    """Compare `check` on the small sample with the time that importing pydantic takes."""
     sample = Path(__file__).parents[1]
     folder = bench.project("start", {"floor.py": "import pydantic.main"}, None)
     jobs = {
@@ -100,16 +110,18 @@ def start(bench: Bench) -> None:
         "import pydantic.main": Job("python floor.py", folder),
     }
     times = compare("Start-up", jobs, bench.runs * 5)
-    ratio("check / import", times["check on the sample"] / times["import pydantic.main"])
+    print_ratio("check / import", times["check on the sample"] / times["import pydantic.main"])
 
 
 def serve(bench: Bench) -> None:
+    """Compare the time from a save to the updated page under `serve` with a full build."""
     folder = bench.plugin_project("serve", bench.tree(10_000))
     cold = compare("Serve, 10,000 items", {"cold build": Job("mkdocs build -q", folder)}, bench.runs)
-    ratio("fresh page / cold build", save_to_page(folder, bench.runs * 2) / cold["cold build"])
+    print_ratio("fresh page / cold build", measure_reload_time(folder, bench.runs * 2) / cold["cold build"])
 
 
 def host(bench: Bench) -> None:
+    """Compare a site that has both its own pages and a tree with building the two separately."""
     pages = {
         f"docs/part{n // 15}/page{n}.md": f"# Page {n}\n\n"
         + "## Topic\n\nA line of the host's manual.\n\n" * 20
@@ -122,45 +134,54 @@ def host(bench: Bench) -> None:
         "together": Job("mkdocs build -q", bench.project("both", both, bench.tree(1000))),
     }
     times = compare("Inside a host site", jobs, bench.runs)
-    ratio("together / apart", times["together"] / (times["150 pages"] + times["1,000 items"]))
+    print_ratio("together / apart", times["together"] / (times["150 pages"] + times["1,000 items"]))
 
 
 def history(bench: Bench) -> None:
+    """Measure the cost of reading a long git history."""
     dated = bench.plugin_project("dated", bench.tree(1000))
     commit_history(dated, "tree", 5000)
     jobs = {
-        "5,000 commits": Job(_OURS, dated),
-        "history off": Job(_OURS, bench.plugin_project("undated", bench.tree(1000), ", history: false")),
+        "5,000 commits": Job(_BUILD_COMMAND, dated),
+        "history off": Job(
+            _BUILD_COMMAND, bench.plugin_project("undated", bench.tree(1000), ", history: false")
+        ),
     }
     times = compare("History, 1,000 items", jobs, bench.runs)
-    ratio("with / without", times["5,000 commits"] / times["history off"])
+    print_ratio("with / without", times["5,000 commits"] / times["history off"])
 
 
 def commits(bench: Bench) -> None:
+    """Measure the cost of the commits that attempts cite."""
     jobs = {}
     for name, cites in (("every attempt cites one", True), ("none does", False)):
         folder = bench.plugin_project(f"cites-{cites}", bench.tree(1000))
         commit_fixes(folder, "tree", cites)
-        jobs[name] = Job(_OURS, folder)
+        jobs[name] = Job(_BUILD_COMMAND, folder)
     times = compare("Commits, 1,000 items", jobs, bench.runs)
-    ratio("cited / not", times["every attempt cites one"] / times["none does"])
+    print_ratio("cited / not", times["every attempt cites one"] / times["none does"])
 
 
 def shapes(bench: Bench) -> None:
+    """Compare trees of extreme shapes with an ordinary tree of the same size."""
     kinds: tuple[Shape, ...] = ("ordinary", "one-node", "siblings", "one-file")
-    jobs = {str(shape): Job(_OURS, bench.project(shape, {}, bench.tree(5000, shape))) for shape in kinds}
+    jobs = {
+        str(shape): Job(_BUILD_COMMAND, bench.project(shape, {}, bench.tree(5000, shape))) for shape in kinds
+    }
     times = compare("Odd shapes, 5,000 items", jobs, bench.runs)
     for shape in kinds[1:]:
-        ratio(f"{shape} / ordinary", times[shape] / times["ordinary"])
+        print_ratio(f"{shape} / ordinary", times[shape] / times["ordinary"])
 
 
 def browser(bench: Bench) -> None:
+    """Measure a site of 10,000 items in a browser."""
     folder = bench.project("browser", {}, bench.tree(10_000))
-    run(Job(_OURS, folder))
-    in_a_browser(folder / "site", bench.tree(10_000))
+    run(Job(_BUILD_COMMAND, folder))
+    measure_in_browser(folder / "site", bench.tree(10_000))
 
 
 def search(bench: Bench) -> None:
+    """Measure the quality, the speed and the download size of search on real bug reports."""
     if not bench.reports:
         print("\nSearch: skipped, since it needs --reports")
         return
@@ -168,41 +189,46 @@ def search(bench: Bench) -> None:
     originals = [report for report in reports if not report.duplicate_of]
     folder = bench.project("search", {})
     write_reports(folder / "tree", originals)
-    quality(folder / "tree", reports)
-    for name, place in (("reports", folder), ("10,000 items", bench.project("wide", {}, bench.tree(10_000)))):
+    measure_search_quality(folder / "tree", reports)
+    for name, project in (
+        ("reports", folder),
+        ("10,000 items", bench.project("wide", {}, bench.tree(10_000))),
+    ):
         jobs = {
-            "search": Job("context-tree search --tree tree connection timeout after a retry", place),
-            "check": Job("context-tree check tree", place),
+            "search": Job("context-tree search --tree tree connection timeout after a retry", project),
+            "check": Job("context-tree check tree", project),
         }
         times = compare(f"The command, on {name}", jobs, bench.runs)
-        ratio("search / check", times["search"] / times["check"])
+        print_ratio("search / check", times["search"] / times["check"])
     folder = bench.project("copies", {})
     copies = zip(range(10_000), cycle(originals), strict=False)
     write_reports(folder / "tree", [report._replace(id=f"B{number + 1}") for number, report in copies])
-    run(Job(_OURS, folder))
-    downloads(folder / "site", "the reports, repeated to 10,000", samples(reports))
+    run(Job(_BUILD_COMMAND, folder))
+    measure_search_downloads(folder / "site", "the reports, repeated to 10,000", sample_queries(reports))
 
 
 def indexing(bench: Bench) -> None:
+    """Measure the cost of building the search index."""
     tree = bench.tree(10_000)
     jobs = {
-        "with search": Job(_OURS, bench.plugin_project("searched", tree)),
-        "without": Job(_OURS, bench.plugin_project("unsearched", tree, ", search: off")),
+        "with search": Job(_BUILD_COMMAND, bench.plugin_project("searched", tree)),
+        "without": Job(_BUILD_COMMAND, bench.plugin_project("unsearched", tree, ", search: off")),
     }
     times = compare("Indexing, 10,000 items", jobs, bench.runs)
-    ratio("with / without", times["with search"] / times["without"])
+    print_ratio("with / without", times["with search"] / times["without"])
 
 
 def huge(bench: Bench) -> None:
-    if bench.given:
+    """Measure how the build time grows from 10,000 to 50,000 items."""
+    if bench.custom_tree:
         print("\nScaling: skipped, since it needs two trees and --tree gives one")
         return
     jobs = {
-        f"{items:,} items": Job(_OURS, bench.project(f"huge-{items}", {}, bench.tree(items)))
+        f"{items:,} items": Job(_BUILD_COMMAND, bench.project(f"huge-{items}", {}, bench.tree(items)))
         for items in (10_000, 50_000)
     }
     times = compare("Scaling", jobs, bench.runs)
-    ratio("50,000 / 10,000", times["50,000 items"] / times["10,000 items"])
+    print_ratio("50,000 / 10,000", times["50,000 items"] / times["10,000 items"])
 
 
 CASES = {

@@ -1,4 +1,4 @@
-"""Give a tree a long git history."""
+"""Create a long git history for a generated tree."""
 
 from __future__ import annotations
 
@@ -11,43 +11,52 @@ from cg_plugin import load_tree
 
 
 def commit_history(folder: Path, tree: str, commits: int) -> None:
-    """Of five commits, two are on a branch and one merges it. Each other one changes an item.
+    """Create a history in which each item changes status several times, and ends up as the file on disk.
 
-    An item goes through statuses, and ends as the file on disk.
+    In each group of five commits, two are on main, two are on a branch, and one merges the branch. Each commit
+    except the merge changes one item.
     """
     paths = sorted(path for path in (folder / tree).rglob("*.md"))
     items = [path for path in paths if path.parent.name in ("bugs", "todos", "ideas")]
     order = (items * (commits // len(items) + 1))[: commits // 5 * 4]
     random.Random(1).shuffle(order)
-    left = {path: order.count(path) for path in items}
-    stream, made = bytearray(), 0
+    edits_left = {path: order.count(path) for path in items}
+    stream, last_mark = bytearray(), 0
 
     def commit(files: dict[Path, bytes], *parents: int) -> int:
-        nonlocal made
-        made += 1
-        when = 1_750_000_000 + made * 6000
-        lines = ["commit refs/heads/main", f"mark :{made}", f"committer Benchmark <> {when} +0000", "data 0"]
+        """Add a commit to the `git fast-import` stream, and return its mark."""
+        nonlocal last_mark
+        last_mark += 1
+        timestamp = 1_750_000_000 + last_mark * 6000
+        lines = [
+            "commit refs/heads/main",
+            f"mark :{last_mark}",
+            f"committer Benchmark <> {timestamp} +0000",
+            "data 0",
+        ]
         lines += (f"{word} :{parent}" for word, parent in zip(("from", "merge"), parents, strict=False))
         stream.extend("".join(f"{line}\n" for line in lines).encode())
         for path, content in files.items():
             name = path.relative_to(folder).as_posix()
             stream.extend(f'M 644 inline "{name}"\ndata {len(content)}\n'.encode() + content + b"\n")
-        return made
+        return last_mark
 
-    def version(path: Path) -> dict[Path, bytes]:
-        left[path] -= 1
+    def next_version(path: Path) -> dict[Path, bytes]:
+        edits_left[path] -= 1
         content = path.read_bytes()
-        if left[path]:
-            status = b"Proposed" if path.parent.name == "ideas" else (b"Open", b"InProgress")[left[path] % 2]
+        if edits_left[path]:
+            status = (
+                b"Proposed" if path.parent.name == "ideas" else (b"Open", b"InProgress")[edits_left[path] % 2]
+            )
             content = (
                 re.sub(rb"Status: \w+", b"Status: " + status, content, count=1)
-                + b"\nDraft %d.\n" % left[path]
+                + b"\nDraft %d.\n" % edits_left[path]
             )
         return {path: content}
 
-    main = commit({path: path.read_bytes() for path in paths if path not in left})
-    for at in range(0, len(order), 4):
-        first, second, third, fourth = map(version, order[at : at + 4])
+    main = commit({path: path.read_bytes() for path in paths if path not in edits_left})
+    for start in range(0, len(order), 4):
+        first, second, third, fourth = map(next_version, order[start : start + 4])
         ours, theirs = commit(second, commit(first, main)), commit(fourth, commit(third, main))
         main = commit(third | fourth, ours, theirs)
     subprocess.run(["git", "init", "-q", "-b", "main"], cwd=folder, check=True)
@@ -55,7 +64,10 @@ def commit_history(folder: Path, tree: str, commits: int) -> None:
 
 
 def commit_fixes(folder: Path, tree: str, cites: bool) -> None:
-    """A commit for each attempt, which changes its files; and then one with the tree, which may cite them."""
+    """Create a commit for each attempt that changes the attempt's code files, and then commit the tree.
+
+    If `cites` is true, each attempt gets a `Commit` field that names its commit.
+    """
     attempts = [(item, each) for item, each in load_tree(folder / tree).attempts() if each.code]
     stream = ""
     for number, (_, attempt) in enumerate(attempts, 1):
@@ -63,23 +75,23 @@ def commit_fixes(folder: Path, tree: str, cites: bool) -> None:
         text = "".join(f"line_{line} = {number * (line % 9 == 0)}\n" for line in range(60))
         stream += "".join(f"M 644 inline {ref.file}\ndata {len(text)}\n{text}\n" for ref in attempt.code)
 
-    def git(*arguments: str, given: str = "") -> str:
+    def git(*arguments: str, stdin: str = "") -> str:
         command = ["git", "-c", "user.name=Benchmark", "-c", "user.email=", *arguments]
         return subprocess.run(
-            command, cwd=folder, input=given, text=True, capture_output=True, check=True
+            command, cwd=folder, input=stdin, text=True, capture_output=True, check=True
         ).stdout
 
     git("init", "-b", "main")
-    git("fast-import", given=stream)
+    git("fast-import", stdin=stream)
     git("checkout", "main", "--", ".")
-    for (item, attempt), name in zip(
-        attempts[::-1], git("rev-list", "main").split() if cites else (), strict=False
-    ):
-        path = folder / tree / item.path
-        lines = path.read_bytes().split(b"\n")
-        lines.insert(attempt.location.line, f"Commit: {name[:9]}".encode())
-        # It may be a hard link to the tree that others use.
-        path.unlink()
-        path.write_bytes(b"\n".join(lines))
+    if cites:
+        # Go backwards, so that an inserted line does not move the attempts that are still to be edited.
+        for (item, attempt), name in zip(attempts[::-1], git("rev-list", "main").split(), strict=False):
+            path = folder / tree / item.path
+            lines = path.read_bytes().split(b"\n")
+            lines.insert(attempt.location.line, f"Commit: {name[:9]}".encode())
+            # The file may be a hard link into a tree that other cases use.
+            path.unlink()
+            path.write_bytes(b"\n".join(lines))
     git("add", ".")
     git("commit", "-m", "Tree")

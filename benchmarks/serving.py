@@ -1,4 +1,4 @@
-"""How long an author waits under `mkdocs serve`."""
+"""Measure how long an author waits for an updated page under `mkdocs serve`."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from urllib.request import ProxyHandler, build_opener
 from benchmarks.measure import ENVIRONMENT
 
 
-def save_to_page(folder: Path, saves: int) -> float:
-    """The median time from saving a bug, whose page is open, until the server answers with the new words."""
+def measure_reload_time(folder: Path, saves: int) -> float:
+    """Return the median time from saving a bug's file until the server returns its page with the new text."""
     record = next(folder.glob("tree/**/B001.md"))
     text = record.read_text(encoding="utf-8")
-    # It may be a hard link into a tree that other cases use.
+    # The file may be a hard link into a tree that other cases use.
     record.unlink()
     record.write_text(text, encoding="utf-8")
     with socket.socket() as probe:
@@ -50,4 +50,4 @@ def _wait_for(address: str, words: str) -> None:
             if words in response.read().decode():
                 return
         time.sleep(0.05)
-    raise SystemExit("The page never became fresh.")
+    raise SystemExit("The server did not return the updated page within ten minutes.")

@@ -1,7 +1,7 @@
-"""Write a consistent tree of nonsense, of any size. The same arguments give the same bytes.
+"""Generate a consistent tree of random words, of any size. The same arguments always give the same bytes.
 
-One node for ten items, half of them in Chinese; 60% bugs, 30% todos and 10% ideas; one to six attempts an
-item, each with a test file and a trace file.
+There is one node for every ten items, and half of the nodes are in Chinese. The items are 60% bugs, 30% todos and
+10% ideas. A bug or a todo has one to six attempts, each with a test file and a trace file.
 """
 
 from __future__ import annotations
@@ -15,6 +15,8 @@ from typing import Literal
 from cg_plugin.model import KINDS, Kind, Language
 from cg_plugin.vocabulary import CLAIMS, CONCLUSIONS, section_title, spell
 
+# "one-node" puts all items in one node, "siblings" gives one module 2,000 child nodes, and "one-file" makes 5,000
+# attempts cite the same code file.
 Shape = Literal["ordinary", "one-node", "siblings", "one-file"]
 
 _ENGLISH = """
@@ -43,15 +45,16 @@ _STATUSES = {
 }
 
 
-class Writer:
+class RecordWriter:
     def __init__(self, root: Path, shape: Shape) -> None:
         self.root, self.shape, self.random = root, shape, random.Random(1)
-        self.hot_file_left = 5000 if shape == "one-file" else 0
+        self.hot_file_citations_left = 5000 if shape == "one-file" else 0
 
     def words(self, language: Language, count: int) -> str:
-        usual, rare, space = (_CHINESE, 0.04, "") if language == "zh" else (_ENGLISH, 0.15, " ")
+        vocabulary, rare_share, space = (_CHINESE, 0.04, "") if language == "zh" else (_ENGLISH, 0.15, " ")
         return space.join(
-            self.random.choice(_RARE if self.random.random() < rare else usual) for _ in range(count)
+            self.random.choice(_RARE if self.random.random() < rare_share else vocabulary)
+            for _ in range(count)
         )
 
     def prose(self, language: Language, sentences: int = 1) -> str:
@@ -65,15 +68,17 @@ class Writer:
         (self.root / path).write_bytes(("\n\n".join(blocks) + "\n").encode())
 
     def code(self, language: Language) -> str:
+        """Return the entries of an attempt's code index."""
         paths = [
             f"src/{self.random.choice(_ENGLISH[8:24])}/{self.random.choice(_RARE[:60])}.py"
             for _ in range(self.random.randint(1, 3))
         ]
-        if self.hot_file_left:
-            paths[0], self.hot_file_left = "src/hot.py", self.hot_file_left - 1
+        if self.hot_file_citations_left:
+            paths[0], self.hot_file_citations_left = "src/hot.py", self.hot_file_citations_left - 1
         return "\n".join(f"- `{path}`\n  {self.prose(language)}" for path in dict.fromkeys(paths))
 
     def attempts(self, folder: str, name: str, kind: Kind, language: Language, count: int) -> list[str]:
+        """Write the test and trace files of an item's attempts, and return the text of the item's sections 2 to 6."""
         colon = "：" if language == "zh" else ": "
         sections: list[list[str]] = [
             [],
@@ -96,17 +101,15 @@ class Writer:
             sections[3].append(f"- [A{number}](tests/{file}){colon}{self.prose(language)}")
             sections[4].append(f"- [A{number}](traces/{file})")
             test = f"```python\ndef test_{self.random.choice(_RARE)}(gate):\n    assert gate.scan('x').admitted\n```"
-            self.save(
-                f"{folder}/tests/{file}",
-                f"# {name} A{number}",
-                self.prose(language, 3),
-                *[test] * (self.random.random() < 0.3),
-            )
+            test_blocks = [f"# {name} A{number}", self.prose(language, 3)]
+            if self.random.random() < 0.3:
+                test_blocks.append(test)
+            self.save(f"{folder}/tests/{file}", *test_blocks)
             self.save(f"{folder}/traces/{file}", f"# {name} A{number}", self.prose(language))
         return ["\n".join(lines).strip() for lines in sections]
 
     def item(self, node: str, name: str, kind: Kind, language: Language) -> str:
-        """Returns its index entry."""
+        """Write an item's file, and return its entry for the node's index."""
         title, summary = self.words(language, 5).capitalize(), self.prose(language, 2)
         status, folder = self.random.choice(_STATUSES[kind]), f"{node}/{kind}s"
         fields, bodies = f"Status: {status}", [summary, f"- C1: {self.prose(language)}"]
@@ -122,33 +125,32 @@ class Writer:
 
 
 def write_tree(root: Path, items: int, shape: Shape = "ordinary") -> None:
-    writer = Writer(root, shape)
+    writer = RecordWriter(root, shape)
     choose = writer.random.choice
     nodes: dict[str, tuple[str, Language]] = {"": ("Benchmark", "en")}
     children: dict[str, list[str]] = {}
     modules: list[str] = []
     for number in range({"one-node": 1, "siblings": 2000}.get(shape, max(items // 10, 2))):
         language: Language = "zh" if number % 2 else "en"
-        title, is_module = (
-            f"{writer.words(language, 2)} {number}",
-            number % 6 == 0 and (shape != "siblings" or not number),
-        )
+        title = f"{writer.words(language, 2)} {number}"
+        is_module = number == 0 if shape == "siblings" else number % 6 == 0
         parent = "" if is_module and len(modules) < 10 else choose(modules)
         folder = posixpath.join(parent, f"{title}-{'module' if is_module else 'node'}")
         nodes[folder] = title, language
         children.setdefault(parent, []).append(folder)
-        modules += [folder] * is_module
+        if is_module:
+            modules.append(folder)
     entries: dict[tuple[str, Kind], list[str]] = {}
     numbers: Counter[str] = Counter()
-    homes = list(nodes)[1:]
+    node_folders = list(nodes)[1:]
     for kind in writer.random.choices(KINDS, (6, 3, 1), k=items):
         numbers[kind] += 1
-        home = choose(homes)
-        entries.setdefault((home, kind), []).append(
-            writer.item(home, f"{kind[0].upper()}{numbers[kind]:03}", kind, nodes[home][1])
+        node_folder = choose(node_folders)
+        entries.setdefault((node_folder, kind), []).append(
+            writer.item(node_folder, f"{kind[0].upper()}{numbers[kind]:03}", kind, nodes[node_folder][1])
         )
     for folder, (title, language) in nodes.items():
-        subs = [
+        child_entries = [
             f"#### [{nodes[child][0]}](<{posixpath.basename(child)}/index.md>)"
             for child in children.get(folder, ())
         ]
@@ -157,7 +159,7 @@ def write_tree(root: Path, items: int, shape: Shape = "ordinary") -> None:
             writer.prose(language),
             "## Related modules and nodes",
             "### Sub",
-            *(subs or ["NULL"]),
+            *(child_entries or ["NULL"]),
         ]
         for kind in KINDS:
             blocks += [f"## {kind.title()}", *entries.get((folder, kind), ["NULL"])]

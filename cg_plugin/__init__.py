@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from cg_plugin.checks.finding import Finding as Finding
     from cg_plugin.checks.registry import rule as rule
     from cg_plugin.errors import UsageError as UsageError
-    from cg_plugin.host.current import current_tree as current_tree
-    from cg_plugin.host.current import page_path as page_path
+    from cg_plugin.host.current_build import current_tree as current_tree
+    from cg_plugin.host.current_build import page_path as page_path
     from cg_plugin.layouts.loading import load_tree as load_tree
     from cg_plugin.model import Attempt as Attempt
     from cg_plugin.model import CodeRef as CodeRef
@@ -30,7 +30,7 @@ _HOMES = {
     "UsageError": "errors",
     "load_tree": "layouts.loading",
     **dict.fromkeys(("Attempt", "CodeRef", "Event", "Item", "Location", "Node", "Problem", "Tree"), "model"),
-    **dict.fromkeys(("current_tree", "page_path"), "host.current"),
+    **dict.fromkeys(("current_tree", "page_path"), "host.current_build"),
 }
 __all__ = [
     "Attempt",

@@ -1,9 +1,9 @@
-"""The exceptions that callers see."""
+"""The exceptions that are raised to callers."""
 
 
 class UsageError(Exception):
-    """Wrong use, or nothing to read. The message is complete, and meant for the user."""
+    """The input or the configuration is wrong, or there is nothing to read. The message is written for the user."""
 
 
 class NoTreeError(UsageError):
-    """A folder holds no tree at all."""
+    """A folder contains no tree."""

@@ -1,6 +1,6 @@
-"""Refuse a tree whose private files lie where MkDocs looks for pages.
+"""Refuse a tree whose private files are in a folder that MkDocs publishes.
 
-The plugin takes them out of its own builds, but any build without the plugin would publish them.
+The plugin removes those files from its own builds, but any build without the plugin would publish them.
 """
 
 from __future__ import annotations
@@ -21,38 +21,47 @@ from cg_plugin.sources.patterns import matcher
 
 
 def refuse_exposed_files(setup: Setup, report: Report | None = None) -> None:
-    """With the tree's `report`, a file in which we mask a secret is private too, unless the secret fails the build."""
+    """Raise `UsageError` if MkDocs can reach a private file of the tree, directly or through a symbolic link.
+
+    If `report` is given, a file with a masked secret counts as private too, unless the report fails the build.
+    """
+    if not setup.host:
+        return
     tree = setup.folder
     secrets = report.sources.problems.get("secret", ()) if report and not report.failed else ()
-    for docs in setup.host.folders if setup.host else ():
+    for docs in setup.host.folders:
         for entry, target in _reachable_from(docs):
+            is_link = entry != docs
             # A docs_dir inside the tree holds the user's own pages, so it is no leak if the tree excludes it.
-            is_shared = tree.is_relative_to(target) or (entry != docs and target.is_relative_to(tree))
-            private = (
-                [*_private_inside(setup), *(tree / each.at.path for each in secrets)] if is_shared else []
-            )
-            private += filter(Path.exists, private_beside(setup))
+            overlaps_tree = tree.is_relative_to(target) or (is_link and target.is_relative_to(tree))
+            private: list[Path] = []
+            if overlaps_tree:
+                private += _private_inside(setup)
+                private += (tree / secret.at.path for secret in secrets)
+            private += filter(Path.exists, private_siblings(setup))
             exposed = [path for path in private if path.is_relative_to(target) or target.is_relative_to(path)]
-            if exposed and entry != docs:
-                raise _refusal(entry, exposed[0], f"Remove that link:\n\n  {_command('rm', entry)}")
-            if exposed and is_shared:
-                raise _refusal(entry, exposed[0], _how_to_move(setup, exposed, target))
+            if exposed and is_link:
+                raise _exposure_error(
+                    entry, exposed[0], f"Remove that link:\n\n  {_shell_command('rm', entry)}"
+                )
+            if exposed and overlaps_tree:
+                raise _exposure_error(entry, exposed[0], _how_to_move(setup, exposed, target))
 
 
-def _refusal(entry: Path, example: Path, remedy: str) -> UsageError:
+def _exposure_error(entry: Path, example: Path, remedy: str) -> UsageError:
     return UsageError(
         f"Any build that does not run this plugin publishes all of '{os.path.relpath(entry)}', including private or "
         f"excluded files such as '{os.path.relpath(example)}'. {remedy}"
     )
 
 
-def private_beside(setup: Setup) -> Iterator[Path]:
-    """Context Guard's store keeps its working state beside the tree, or beside the folder above it."""
-    tree, given = setup.folder, (setup.base / setup.options.tree).resolve()
+def private_siblings(setup: Setup) -> Iterator[Path]:
+    """Yield the paths at which Context Guard may keep private working state, one or two folders above the tree."""
+    tree, configured = setup.folder, (setup.base / setup.options.tree).resolve()
     is_in_store = tree.parent.name == "content" or (tree / "manifest.json").exists()
-    for above in tree.parents[:2]:
-        if is_in_store or above.is_relative_to(given) or (above / "runtime-state.json").exists():
-            yield from (above / name for name in sorted(names.PRIVATE))
+    for parent in tree.parents[:2]:
+        if is_in_store or parent.is_relative_to(configured) or (parent / "runtime-state.json").exists():
+            yield from (parent / name for name in sorted(names.PRIVATE))
 
 
 def _reachable_from(docs: Path) -> Iterator[tuple[Path, Path]]:
@@ -63,44 +72,46 @@ def _reachable_from(docs: Path) -> Iterator[tuple[Path, Path]]:
         if target not in seen:
             seen.add(target)
             yield entry, target
-            for folder, below, files in os.walk(target):
-                paths = (os.path.join(folder, name) for name in (*below, *files))
+            for folder, subfolders, files in os.walk(target):
+                paths = (os.path.join(folder, name) for name in (*subfolders, *files))
                 entries += map(Path, sorted(filter(os.path.islink, paths)))
 
 
 def _private_inside(setup: Setup) -> Iterator[Path]:
     """Yield the tree's private and excluded files and folders."""
     tree, is_excluded = setup.folder, matcher(setup.options.exclude_patterns)
-    for folder, below, files in os.walk(tree):
-        below[:] = sorted(name for name in below if name != ".git")
+    for folder, subfolders, files in os.walk(tree):
+        subfolders[:] = sorted(name for name in subfolders if name != ".git")
         if is_private_tree(Path(folder)):
             yield Path(folder)
-        for name in (*below, *sorted(files)):
+        for name in (*subfolders, *sorted(files)):
             path = Path(folder, name)
-            inside = "/".join(
+            tree_path = "/".join(
                 name_as_text(part, setup.options.encoding) for part in path.relative_to(tree).parts
             )
-            inside += "/" * (name in below)
-            if name.lower() in names.PRIVATE or is_excluded(inside):
+            if name in subfolders:
+                tree_path += "/"
+            if name.lower() in names.PRIVATE or is_excluded(tree_path):
                 yield path
 
 
 def _how_to_move(setup: Setup, exposed: Sequence[Path], docs: Path) -> str:
+    """Return instructions, with a shell command, for moving the tree out of the published folder."""
     source = Path(os.path.commonpath([setup.folder, *exposed]))
     candidates = (
         setup.base / (f"{source.name}-{number}" if number > 1 else source.name) for number in count(1)
     )
     destination = next(path for path in candidates if not os.path.lexists(path))
-    command = _command("mv", source, destination)
+    command = _shell_command("mv", source, destination)
     if source == docs and setup.options.mount and not is_private_tree(docs):
-        # The user's own pages lie among the tree's files, and stay.
+        # The user's own pages are in the same folder as the tree's files, and must stay there.
         private = {path.relative_to(docs).parts[0] for path in exposed}
         entries = [
             docs / name for name in sorted(os.listdir(docs)) if name in private or _is_part_of_a_tree(name)
         ]
-        command = f"{_command('mkdir', destination)} && {_command('mv', *entries, destination)}"
+        command = f"{_shell_command('mkdir', destination)} && {_shell_command('mv', *entries, destination)}"
     elif source == docs:
-        command += f" && {_command('mkdir', docs)} && {_command('touch', docs / '.gitkeep')}"
+        command += f" && {_shell_command('mkdir', docs)} && {_shell_command('touch', docs / '.gitkeep')}"
     option = (destination / setup.folder.relative_to(source)).relative_to(setup.base).as_posix()
     return f"Move the tree out, and then set the plugin's 'tree' option to '{option}':\n\n  {command}"
 
@@ -117,5 +128,5 @@ def _is_part_of_a_tree(name: str) -> bool:
     return name.lower() in fixed_names or bool(names.NODE_FOLDER.match(name))
 
 
-def _command(program: str, *paths: Path) -> str:
+def _shell_command(program: str, *paths: Path) -> str:
     return shlex.join([program, *map(os.path.relpath, paths)])

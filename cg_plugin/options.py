@@ -1,4 +1,4 @@
-"""The plugin's options, checked without MkDocs so that the commands can use them too."""
+"""The plugin's options. They are validated without MkDocs, so that the commands can use them too."""
 
 from __future__ import annotations
 
@@ -11,18 +11,20 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from cg_plugin.errors import UsageError
 from cg_plugin.text import did_you_mean
 
+# The default name of the baseline file.
 BASELINE = "context-tree-baseline.json"
+# In a mapping from rules to severities, this key applies to all rules.
 EVERY_RULE = "*"
 
 
-def _listed(value: object) -> list[object]:
+def _as_list(value: object) -> list[object]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _exclude_patterns(value: object) -> list[object]:
-    """Bring every entry of `exclude` to its long form. A text may hold several patterns, one on each line."""
+def _normalise_exclude(value: object) -> list[object]:
+    """Convert each entry of `exclude` to a mapping. A string may have several patterns, one on each line."""
     entries: list[object] = []
-    for entry in _listed(value):
+    for entry in _as_list(value):
         if isinstance(entry, str):
             lines = (line for line in entry.splitlines() if line.strip() and not line.startswith("# "))
             entries += ({"pattern": line} for line in lines)
@@ -33,133 +35,146 @@ def _exclude_patterns(value: object) -> list[object]:
     return entries
 
 
-def _ignores(value: object) -> list[tuple[object, object]]:
-    """Each of the ways to write `ignore`, as patterns with their severities."""
+def _normalise_ignore(value: object) -> list[tuple[object, object]]:
+    """Convert any form of `ignore` to a list of pairs of a pattern and its severities by rule."""
 
-    def levels(rules: object) -> object:
+    def severities(rules: object) -> object:
         if isinstance(rules, Mapping):
             return rules
         if rules in (None, False, "off", "warning", "error"):
             return {EVERY_RULE: rules or "off"}
-        return dict.fromkeys(map(str, _listed(rules)), "off")
+        return dict.fromkeys(map(str, _as_list(rules)), "off")
 
     if isinstance(value, list):
-        return [pair for each in value for pair in _ignores(each)]
+        return [pair for entry in value for pair in _normalise_ignore(entry)]
     if isinstance(value, Mapping):
-        return [(pattern, levels(rules)) for pattern, rules in value.items()]
-    return [(value, levels(None))]
+        return [(pattern, severities(rules)) for pattern, rules in value.items()]
+    return [(value, severities(None))]
 
 
-def _mount(value: str) -> str:
+def _normalise_mount(value: str) -> str:
     parts = [part for part in value.replace("\\", "/").split("/") if part not in ("", ".")]
     if ".." in parts or any(char in "".join(parts) for char in '<>:"|?*#%'):
         raise ValueError(f"'{value}' is not a folder inside the site")
     return "/".join(parts)
 
 
-def _url(value: str) -> str:
+def _validate_url(value: str) -> str:
     if not value.startswith(("https://", "http://")):
         raise ValueError(f"'{value}' should begin with https:// or http://")
     return value
 
 
-def _encoding(value: str) -> str:
+def _validate_encoding(value: str) -> str:
     try:
         "a".encode(value)
     except (LookupError, ValueError):
         raise ValueError(
-            f"'{value}' is not an encoding that Python knows, as gb18030 and cp1252 are"
+            f"'{value}' is not an encoding that Python knows, such as gb18030 or cp1252"
         ) from None
     return value
 
 
-# YAML reads a bare `off` as false, and a name of digits as a number.
-_AS_TYPED = BeforeValidator(lambda value: "off" if value is False else str(value))
-_Severities = dict[Annotated[str, _AS_TYPED], Annotated[Literal["error", "warning", "off"], _AS_TYPED]]
-_Texts = Annotated[list[str], BeforeValidator(_listed)]
+# YAML reads an unquoted `off` as false and a name made of digits as a number. This converts them back.
+_AS_STRING = BeforeValidator(lambda value: "off" if value is False else str(value))
+_Severities = dict[Annotated[str, _AS_STRING], Annotated[Literal["error", "warning", "off"], _AS_STRING]]
+_Strings = Annotated[list[str], BeforeValidator(_as_list)]
 
 
 class ExcludePattern(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, defer_build=True)
 
     pattern: str
-    # Whether it may match nothing.
+    # Whether the pattern is allowed to match nothing.
     optional: bool = False
 
 
 class Options(BaseModel):
-    """Paths are relative to the folder of mkdocs.yml."""
+    """The options of one instance of the plugin. Paths are relative to the folder of mkdocs.yml."""
 
-    # With no mkdocs.yml there is nothing to validate, and so no need of a schema.
+    # The schema is built on first use, because a command that runs without mkdocs.yml validates nothing.
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True)
 
-    tree: str = Field(default=".", description="The tree's folder, or a folder above it.")
-    mount: Annotated[str, AfterValidator(_mount)] = Field(
-        default="context", description='Where the pages go in the site. `""` is its root.'
+    tree: str = Field(default=".", description="The tree's folder, or a folder that contains the tree.")
+    mount: Annotated[str, AfterValidator(_normalise_mount)] = Field(
+        default="context",
+        description='The URL path under which the pages are published. Use `""` for the root of the site.',
     )
-    rules: _Severities = Field(default={}, description="Rule names, each with `error`, `warning` or `off`.")
-    ignore: Annotated[list[tuple[str, _Severities]], BeforeValidator(_ignores)] = Field(
+    rules: _Severities = Field(
+        default={}, description="A mapping from rule names to severities: `error`, `warning` or `off`."
+    )
+    ignore: Annotated[list[tuple[str, _Severities]], BeforeValidator(_normalise_ignore)] = Field(
         default=[],
-        description="Path patterns, each with a list of rules to turn off there, or with severities as in "
-        "`rules`. A pattern alone turns off every rule but `secret` and `unmatched-exclude`.",
+        description="Path patterns for which rules are turned off or changed. Give each pattern a list of rules to "
+        "turn off, or a mapping as in `rules`. A pattern on its own turns off every rule except `secret` and "
+        "`unmatched-exclude`.",
     )
     fail_on: Literal["error", "warning", "never"] = Field(
-        default="error", description="What fails the build: `error`, `warning` or `never`."
+        default="error",
+        description="The lowest severity that fails the build: `error`, `warning` or `never`.",
     )
     baseline: str = Field(
         default=BASELINE,
-        description="The file of accepted findings. One with the default name need not exist.",
+        description="The file that lists accepted findings. It must exist, unless it has the default name.",
     )
-    exclude: Annotated[list[ExcludePattern], BeforeValidator(_exclude_patterns)] = Field(
+    exclude: Annotated[list[ExcludePattern], BeforeValidator(_normalise_exclude)] = Field(
         default=[],
-        description="Path patterns that are not read, and so reach no page, feed, digest or export. "
-        "Each must match something, unless it is written as `{pattern: drafts/, optional: true}`.",
+        description="Path patterns for files that are not read, and so appear in no page, feed, digest or export. "
+        "Each pattern must match something, unless it is written as `{pattern: drafts/, optional: true}`.",
     )
-    encoding: Annotated[str, AfterValidator(_encoding)] | None = Field(
+    encoding: Annotated[str, AfterValidator(_validate_encoding)] | None = Field(
         default=None,
-        description="The encoding of the files that are not UTF-8 and have no byte order mark, such as `gb18030`. "
-        "Without it each is guessed, with a warning.",
+        description="The encoding, such as `gb18030`, of files that are not UTF-8 and have no byte order mark. "
+        "If this is not set, the encoding of each such file is guessed and a warning is reported.",
     )
-    custom_rules: _Texts = Field(default=[], description="Python files that define rules of your own.")
+    custom_rules: _Strings = Field(default=[], description="Python files that define custom rules.")
     code_root: str | None = Field(
         default=None,
-        description="The folder that the paths of code and tests are relative to: by default the repository's root. "
-        "Turns on `missing-code-path`.",
+        description="The folder that the paths of code and tests are relative to. Defaults to the repository's "
+        "root. Setting this option turns on the rule `missing-code-path`.",
     )
-    junit: _Texts = Field(
+    junit: _Strings = Field(
         default=[],
-        description="JUnit reports, folders of them or patterns. Cited tests are held against them.",
+        description="JUnit XML reports, given as files, folders or glob patterns. The tests that records cite are "
+        "checked against the results in these reports.",
     )
-    repo_url: Annotated[str, AfterValidator(_url)] | None = Field(
+    repo_url: Annotated[str, AfterValidator(_validate_url)] | None = Field(
         default=None,
-        description="The repository's web address, or a template with `{path}` and perhaps `{line}`, "
+        description="The repository's URL, or a URL template with `{path}` and optionally `{line}`, "
         "`{end}` and `{branch}`. Defaults to the site's `repo_url`.",
     )
     branch: str | None = Field(
         default=None,
-        description="The branch that links lead to. Defaults to the one in `edit_uri`, or `HEAD`.",
+        description="The branch that links to the repository use. Defaults to the branch in `edit_uri`, or to `HEAD`.",
     )
-    history: bool = Field(default=True, description="Take dates, changes and commits from git.")
-    authors: bool = Field(default=False, description="Show commit authors' names. Addresses are never shown.")
-    search: Annotated[Literal["auto", "all", "off"], _AS_TYPED] = Field(
+    history: bool = Field(default=True, description="Whether to read dates, changes and commits from git.")
+    authors: bool = Field(
+        default=False,
+        description="Whether to show the names of commit authors. Email addresses are never shown.",
+    )
+    search: Annotated[Literal["auto", "all", "off"], _AS_STRING] = Field(
         default="auto",
-        description="`auto` puts our search box on your own pages only if they have none; `all` replaces "
-        "theirs; `off` builds no index.",
+        description="`auto` adds the plugin's search box to your own pages only if your site has no search. "
+        "`all` replaces your site's search box. `off` builds no search index.",
     )
-    enabled: bool = Field(default=True, description="`false` publishes nothing of the tree.")
+    enabled: bool = Field(
+        default=True,
+        description="Whether to publish the tree. With `false`, neither its pages nor its source files are published.",
+    )
 
     @property
     def exclude_patterns(self) -> list[str]:
-        return [each.pattern for each in self.exclude]
+        return [entry.pattern for entry in self.exclude]
 
 
-def read_options(given: object) -> Options:
-    if not isinstance(given, Mapping):
+def read_options(raw_options: object) -> Options:
+    """Validate the plugin's options from mkdocs.yml. Raise `UsageError` for the first one that is invalid."""
+    if not isinstance(raw_options, Mapping):
         raise UsageError("The options of context-tree should be 'name: value' pairs.")
-    for name in given:
+    for name in raw_options:
         if name not in Options.model_fields:
             raise UsageError(f"Unknown option '{name}'.{did_you_mean(str(name), Options.model_fields)}")
-    values = {name: value for name, value in given.items() if value is not None}
+    values = {name: value for name, value in raw_options.items() if value is not None}
     try:
         return Options.model_validate(values) if values else Options.model_construct()
     except ValidationError as invalid:

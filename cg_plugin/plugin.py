@@ -1,4 +1,4 @@
-"""The MkDocs hooks. The work is in `host/`."""
+"""The MkDocs plugin. Its hooks delegate their work to the `host` package."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ from mkdocs.structure.pages import Page
 
 from cg_plugin.errors import UsageError
 from cg_plugin.host.build import Build
-from cg_plugin.host.current import set_current
-from cg_plugin.host.output import mark_site
+from cg_plugin.host.current_build import set_current_catalogs
+from cg_plugin.host.output_folder import update_marker
 from cg_plugin.host.page import TreePage
 from cg_plugin.host.preview import Preview
 from cg_plugin.host.progress import Progress
@@ -29,7 +29,7 @@ from cg_plugin.options import read_options
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.text import printable
 
-# MkDocs advises priorities from 100 to -100, and other plugins use both ends.
+# MkDocs recommends priorities from 100 to -100, and other plugins use both of those values.
 _FIRST, _LAST = 1000, -1000
 
 
@@ -42,18 +42,22 @@ def _as_plugin_error() -> Iterator[None]:
 
 
 class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
-    """Each instance holds one tree's options. The first has the build, since the trees share a nav and a search."""
+    """Publishes one tree. A site lists the plugin once for each tree.
+
+    The first instance builds all the trees, because they share the navigation and the search index.
+    """
 
     supports_multiple_instances = True
-    # Unless this is declared, `enabled: false` makes MkDocs skip us, and publish the tree's raw files.
+    # Unless `enabled` is declared here, `enabled: false` makes MkDocs skip the plugin and publish the tree's source
+    # files.
     config_scheme = (("enabled", Type(bool, default=True)),)
 
     def __init__(self) -> None:
         self._build: Build | None = None
-        self._unfinished: list[Build | None] = []
+        self._unfinished_builds: list[Build | None] = []
         self._preview: Preview | None = None
         self._config: MkDocsConfig | None = None
-        self._starts_clean = False
+        self._is_clean_build = False
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -68,58 +72,59 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._preview = Preview() if command == "serve" else None
-        self._starts_clean = command == "build" and not dirty
+        self._is_clean_build = command == "build" and not dirty
 
     @event_priority(_FIRST)
     def on_config(self, config: MkDocsConfig) -> None:
-        # Before a plugin puts a copy in its place, and not again when one builds anew with the same config.
+        # Record `docs_dir` before another plugin replaces it with a copy. Do not record it again when a plugin
+        # starts another build with the same configuration.
         if config is not self._config:
             self._config, self._docs = config, Path(config.docs_dir).resolve()
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        # MkDocs empties the site's folder right after this, so all that can fail does so here.
-        self._drop()
+        # MkDocs empties the output folder right after this hook, so everything that can fail is done here.
+        self._close_build()
         if self is not _instances(config)[0]:
             return
         self._build = build = Build(config, self._docs, self._preview, self._start_progress())
         if self._preview:
-            self._preview.begin()
+            self._preview.start_build()
         with _as_plugin_error(), gc_paused():
             try:
-                build.mount(self._snapshots(build))
+                build.mount_trees(self._snapshots(build))
             except UsageError as error:
                 build.fail(error)
         if self._preview:
-            self._preview.follow(build.setups, self._docs)
-        set_current(mount.catalog for mount in build.mounts.values())
+            self._preview.watch_setups(build.setups, self._docs)
+        set_current_catalogs(mount.catalog for mount in build.mounts.values())
 
     def _start_progress(self) -> Progress:
         return Progress()
 
     def _snapshots(self, build: Build) -> list[Snapshot]:
-        return build.read([each.options for each in _instances(build.config)], self._config_file)
+        return build.read([plugin.options for plugin in _instances(build.config)], self._config_file)
 
     @event_priority(50)
-    def _begin_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+    def _add_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         if self._build:
             with _as_plugin_error():
-                self._build.begin_files(files)
+                self._build.add_files(files)
         return files
 
     @event_priority(-99)
-    def _step_aside(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+    def _hide_pages_from_literate_nav(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         if self._build:
-            self._build.files.step_aside(files)
+            self._build.files.hide_pages_from_literate_nav(files)
         return files
 
     @event_priority(_LAST)
-    def _end_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+    def _finish_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         if self._build:
             with _as_plugin_error():
-                self._build.end_files(files)
+                self._build.finish_files(files)
         return files
 
-    on_files = CombinedEvent(_begin_files, _step_aside, _end_files)
+    on_files = CombinedEvent(_add_files, _hide_pages_from_literate_nav, _finish_files)
 
     @event_priority(-90)
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
@@ -131,7 +136,7 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> Environment:
         if self._build:
             with _as_plugin_error():
-                self._build.prepare(env, files)
+                self._build.prepare_rendering(env, files)
         return env
 
     @event_priority(-100)
@@ -143,26 +148,29 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
 
     @event_priority(-100)
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        if isinstance(page, TreePage) and page.deferred:
+        # MkDocs writes no file for a page whose output is empty.
+        if isinstance(page, TreePage) and page.is_deferred:
             return ""
-        return self._preview.with_failure(output) if self._preview else output
+        return self._preview.with_error_banner(output) if self._preview else output
 
     def _write_files(self, *, config: MkDocsConfig) -> None:
         # static-i18n builds each other language between this hook and the last one, so builds nest.
-        self._unfinished.append(self._build)
+        self._unfinished_builds.append(self._build)
         if self._build:
             with _as_plugin_error():
                 self._build.write_files()
         if self._preview:
-            self._preview.end(config.site_dir)
+            self._preview.end_build(config.site_dir)
 
     @event_priority(_LAST)
     def _finish_site(self, *, config: MkDocsConfig) -> None:
-        if build := self._unfinished.pop():
+        if build := self._unfinished_builds.pop():
             with _as_plugin_error():
                 build.write_search_index()
                 if not self._preview:
-                    mark_site(Path(config.site_dir), self._starts_clean and build.files.is_whole_site)
+                    update_marker(
+                        Path(config.site_dir), self._is_clean_build and build.files.is_only_publisher
+                    )
 
     on_post_build = CombinedEvent(_write_files, _finish_site)
 
@@ -172,25 +180,25 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
         return server
 
     def on_build_error(self, *, error: Exception) -> None:
-        self._unfinished.clear()
-        self._drop()
+        self._unfinished_builds.clear()
+        self._close_build()
         if self._preview:
             self._preview.resume_watching()
 
     def on_shutdown(self) -> None:
-        self._drop()
+        self._close_build()
         if self._preview:
             self._preview.close()
 
-    def _drop(self) -> None:
+    def _close_build(self) -> None:
         if self._build:
             self._build.close()
-            set_current(())
+            set_current_catalogs(())
         self._build = None
 
 
 class SnapshotPlugin(ContextTreePlugin):  # type: ignore[no-untyped-call]
-    """The plugin of `context-tree build`, which has read the tree already in order to configure the site."""
+    """The plugin that `context-tree build` uses. That command has already read the tree to configure the site."""
 
     def __init__(self, snapshot: Snapshot, progress: Progress) -> None:
         super().__init__()

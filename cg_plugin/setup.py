@@ -1,4 +1,4 @@
-"""Where a tree is and which options it has: what the plugin and every command start from."""
+"""A tree's location and options, which are the starting point of the plugin and of every command."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ from cg_plugin.options import Options
 from cg_plugin.sources.patterns import matcher
 from cg_plugin.text import nfc
 
-# The folders that a tree's pages and files may take up. Another tree can be mounted anywhere else.
-UNDER_A_MOUNT = (
+# The folders below a mount that a tree's pages and files may use. Another tree cannot be mounted in them.
+RESERVED_FOLDERS = (
     "assets bugs changes code digests documents files health ideas items lessons next nodes ruled-out todos "
     "unassigned"
 ).split()
@@ -25,7 +25,7 @@ UNDER_A_MOUNT = (
 
 @dataclass(frozen=True)
 class Host:
-    """The site around the tree: the folders whose files it publishes, and the patterns of those that it does not."""
+    """The MkDocs site that contains the tree: the folders that it publishes, and the patterns that it excludes."""
 
     folders: tuple[Path, ...]
     excluded: tuple[str, ...]
@@ -33,18 +33,20 @@ class Host:
 
 @dataclass(frozen=True)
 class Setup:
+    """One tree's folder and options, and the configuration that they come from."""
+
     options: Options
     # The folder that the options' paths are relative to.
     base: Path
     # The tree's own folder, as an absolute path.
     folder: Path
-    # The options of all the trees that mkdocs.yml names, this one among them.
+    # The options of every tree in mkdocs.yml, including this one.
     named: tuple[Options, ...] = ()
-    # None where the tree is published on its own.
+    # This is None if the tree is published on its own.
     host: Host | None = None
     # The mkdocs.yml that the options come from.
     config_file: Path | None = None
-    # For `check --staged`: the baseline's content, where it is not that of the file on disk.
+    # Under `check --staged`, the staged content of the baseline if it differs from the file on disk.
     staged_baseline: bytes | None = None
 
     @classmethod
@@ -56,6 +58,7 @@ class Setup:
         host: Host | None = None,
         config_file: Path | None = None,
     ) -> Setup:
+        """Create a setup for the tree in or below the folder that the `tree` option names."""
         return cls(options, base, find_tree(base / options.tree), tuple(named), host, config_file)
 
     def with_options(self, **changes: object) -> Setup:
@@ -67,7 +70,7 @@ class Setup:
 
     @property
     def label(self) -> str | None:
-        """The name, where there are other trees to tell this one from."""
+        """The tree's name if the site has several trees, and otherwise None."""
         return self.name if self.other_names() else None
 
     @property
@@ -76,71 +79,75 @@ class Setup:
 
     @property
     def code_folder(self) -> Path | None:
-        """What the paths of code and tests are relative to, if that is known."""
+        """The folder that the paths of code and tests are relative to, or None if it is unknown."""
         root = self.options.code_root
         return (self.base / root).resolve() if root else repository_root(self.folder)
 
     @cached_property
     def code_prefix(self) -> str:
-        """That folder from the repository's root."""
+        """The path of `code_folder`, relative to the repository's root."""
         root, folder = repository_root(self.folder), self.code_folder
         return _relative(folder, root) if root and folder and folder.is_relative_to(root) else ""
 
     def in_repository(self, code_path: str) -> str:
-        """A record's code path, from the repository's root."""
+        """Convert a code path from a record to a path relative to the repository's root."""
         return f"{self.code_prefix}/{code_path.lstrip('/')}".lstrip("/").removesuffix("/.")
 
     def other_names(self) -> set[str]:
+        """Return the names of the site's other trees."""
         return set(map(self._name, self.named)) - {self.name}
 
     def sharing_baseline(self) -> list[str]:
-        """The names of the trees whose accepted findings are in this tree's file."""
+        """Return the names of the trees that use the same baseline file as this tree, including this tree."""
         named = self.named or [self.options]
-        return [self._name(each) for each in named if self._baseline(each) == self.baseline]
+        return [self._name(options) for options in named if self._baseline(options) == self.baseline]
 
     def from_here(self) -> str:
-        """The tree's folder as a terminal can open it."""
+        """Return the tree's folder for display: relative to the current folder if it is nearby, otherwise absolute."""
         return _relative(self.folder, Path.cwd())
 
     def from_repository(self) -> str:
-        """The tree's folder from the repository's root; outside git, from mkdocs.yml."""
+        """Return the tree's folder relative to the repository's root or, outside git, to the folder of mkdocs.yml."""
         root = repository_root(self.folder) or self.base.resolve()
         return _relative(self.folder, root) if self.folder.is_relative_to(root) else ""
 
     def location_in_config(self, text: str) -> Location:
-        """Return the first line of mkdocs.yml that has this text, with the file's path from the tree."""
+        """Return the location, relative to the tree, of the first line in mkdocs.yml that contains the text."""
         path = self.config_file or self.base / "mkdocs.yml"
         lines = path.read_text("utf-8", "replace").splitlines() if path.is_file() else []
-        line = next((number for number, each in enumerate(lines, 1) if text in each), 1)
+        line = next((number for number, content in enumerate(lines, 1) if text in content), 1)
         return Location(Path(os.path.relpath(path.resolve(), self.folder)).as_posix(), line)
 
     def _name(self, options: Options) -> str:
-        """The `tree` option, spelled alike on every machine."""
+        """Return a tree's name, which is its `tree` option normalised to be the same on every machine."""
         path = Path(os.path.normpath(options.tree))
-        # `context-tree serve` has its mkdocs.yml elsewhere, and the baseline shows where the project is.
-        starts = (self.base.absolute(), Path(options.baseline).parent)
-        inside = (
-            path.relative_to(each) for each in starts if each.is_absolute() and path.is_relative_to(each)
-        )
-        return nfc(next(inside, path).as_posix())
+        # `context-tree serve` makes all paths absolute and puts mkdocs.yml in a temporary folder. In that case,
+        # the baseline's folder shows where the project is.
+        for project in (self.base.absolute(), Path(options.baseline).parent):
+            if project.is_absolute() and path.is_relative_to(project):
+                return nfc(path.relative_to(project).as_posix())
+        return nfc(path.as_posix())
 
     def _baseline(self, options: Options) -> Path | None:
         return Path(os.path.abspath(self.base / options.baseline)) if options.baseline else None
 
 
 def with_options(setups: Sequence[Setup], **changes: object) -> list[Setup]:
-    """These trees as a flag changes them. A value of None changes nothing."""
+    """Return copies of the setups with options overridden, as by command-line flags. None overrides nothing."""
     update = {name: value for name, value in changes.items() if value is not None}
     chosen = [setup.options for setup in setups]
 
-    def changed(options: Options) -> Options:
+    def updated(options: Options) -> Options:
         return options.model_copy(update=update) if options in chosen else options
 
-    return [replace(s, options=changed(s.options), named=tuple(map(changed, s.named))) for s in setups]
+    return [
+        replace(setup, options=updated(setup.options), named=tuple(map(updated, setup.named)))
+        for setup in setups
+    ]
 
 
 def find_all(named: Sequence[Options], config_file: Path, host: Host) -> list[Setup]:
-    """The trees of one site, if they fit together. One that is not enabled need not be there."""
+    """Find the trees of one site, and check that they do not overlap. A disabled tree need not exist."""
     setups = []
     for options in named:
         try:
@@ -150,15 +157,15 @@ def find_all(named: Sequence[Options], config_file: Path, host: Host) -> list[Se
                 raise
     for one, other in permutations(setups, 2):
         if one.options.enabled and other.options.enabled:
-            _refuse_shared_addresses(one, other)
+            _refuse_overlapping_mounts(one, other)
         if one.options.enabled and one.folder in other.folder.parents:
             _refuse_nesting(one, other)
     return setups
 
 
-def _refuse_shared_addresses(one: Setup, other: Setup) -> None:
+def _refuse_overlapping_mounts(one: Setup, other: Setup) -> None:
     outer, inner = (f"{setup.options.mount}/".lstrip("/").casefold() for setup in (one, other))
-    if inner.startswith(outer) and inner.removeprefix(outer).partition("/")[0] in ("", *UNDER_A_MOUNT):
+    if inner.startswith(outer) and inner.removeprefix(outer).partition("/")[0] in ("", *RESERVED_FOLDERS):
         raise UsageError(
             f"The trees '{one.name}' and '{other.name}' would both have pages at '/{inner}'. "
             "Give each a 'mount' of its own."
@@ -166,22 +173,22 @@ def _refuse_shared_addresses(one: Setup, other: Setup) -> None:
 
 
 def _refuse_nesting(outer: Setup, inner: Setup) -> None:
-    inside, excluded = (
-        inner.folder.relative_to(outer.folder).as_posix(),
-        matcher(outer.options.exclude_patterns),
-    )
-    if not excluded(f"{inside}/"):
+    inside = inner.folder.relative_to(outer.folder).as_posix()
+    is_excluded = matcher(outer.options.exclude_patterns)
+    if not is_excluded(f"{inside}/"):
         raise UsageError(
-            f"The tree '{inner.name}' lies inside '{outer.name}', which would publish it too. "
+            f"The tree '{inner.name}' is inside '{outer.name}', which would publish it too. "
             f"Move it, or add '/{inside}/' to the 'exclude' option of '{outer.name}'."
         )
 
 
 def repository_root(folder: Path) -> Path | None:
-    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
+    """Return the root of the git repository that contains the folder, or None outside a repository."""
+    return next((candidate for candidate in (folder, *folder.parents) if (candidate / ".git").exists()), None)
 
 
 def _relative(folder: Path, start: Path) -> str:
+    """Return the folder relative to `start`, or its absolute path if that would need more than one `..`."""
     if not folder.is_relative_to(start.parent):
         return folder.as_posix()
     relative = Path(os.path.relpath(folder, start)).as_posix()

@@ -1,4 +1,4 @@
-"""The one function that reads a tree, its history and its findings. Everything after it only reads."""
+"""Read a tree, its history and its findings into a snapshot, which all later stages use without changing it."""
 
 from __future__ import annotations
 
@@ -23,21 +23,21 @@ from cg_plugin.tree.references import References, resolve_references
 
 
 class Depth(IntEnum):
-    """How much a caller needs. The rest is left empty."""
+    """How much of a snapshot the caller needs. The other parts are left empty."""
 
-    # No rule runs, so a broken rule or baseline does not stop `show` or `export`.
+    # Only the tree. No rules run, so a broken rule or baseline does not stop `show` or `export`.
     READ = 1
-    # Also git's commits and renames, and still no rule.
+    # The tree, with its commits and renames from git. No rules run.
     TRACED = 2
-    # The rules. git is asked only where one needs it.
+    # The tree and its findings. git runs only if a rule needs it.
     CHECKED = 3
-    # All of these, and who mentions whom.
+    # All of the above, and the mentions of items in other records.
     PUBLISHED = 4
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Everything that is known of a tree at one moment. No later stage changes it."""
+    """Everything that is known about a tree at one moment. No later stage changes it."""
 
     setup: Setup
     tree: Tree
@@ -55,36 +55,49 @@ def take_snapshot(
     since: str | None = None,
     overlay: Mapping[str, bytes | None] | None = None,
 ) -> Snapshot:
-    """Read a tree. `since` is a revision to compare with, and `overlay` has contents to read in place of the disk's."""
-    options, checked = setup.options, depth >= Depth.CHECKED
-    is_traced = depth in (Depth.TRACED, Depth.PUBLISHED)
-    asked = start_reading_history(setup) if is_traced and options.history else None
+    """Read a tree to the given depth.
+
+    `since` is a git revision to compare with. `overlay` maps paths to contents that replace those on disk, with
+    None for a path that is treated as absent.
+    """
+    options, runs_checks = setup.options, depth >= Depth.CHECKED
+    needs_history = depth in (Depth.TRACED, Depth.PUBLISHED)
+    # git runs in the background while the tree is parsed.
+    pending_history = start_reading_history(setup) if needs_history and options.history else None
     with gc_paused():
         tree = read_tree(setup.folder, options.exclude, options.encoding, overlay)
-        if not checked:
+        if not runs_checks:
             refuse_unmatched_patterns(tree)
             _refuse_unreadable_tree(setup, tree)
         if depth is Depth.CHECKED and options.history and cites_unknown_commits(tree):
-            asked = start_reading_history(setup)
-        excluded = matcher(options.exclude_patterns)
-        history = read_history(setup, tree, asked, excluded) if asked or is_traced else History()
+            pending_history = start_reading_history(setup)
+        is_excluded = matcher(options.exclude_patterns)
+        history = (
+            read_history(setup, tree, pending_history, is_excluded)
+            if pending_history or needs_history
+            else History()
+        )
         references = resolve_references(tree, with_mentions=depth is Depth.PUBLISHED)
         if since is not None:
             history = replace(history, since=read_since(tree, since, options))
-        if checked and options.rules.get("duplicate-id") != "off":
+        if runs_checks and options.rules.get("duplicate-id") != "off":
             history = replace(history, unpublished_duplicates=unpublished_duplicates(tree))
-        regression_tests = find_regression_tests(setup, tree) if checked else {}
-        report = (
-            run_checks(setup, tree, references, history, regression_tests)
-            if checked
-            else Report(setup, tree.sources)
+        if runs_checks:
+            regression_tests = find_regression_tests(setup, tree)
+            report = run_checks(setup, tree, references, history, regression_tests)
+        else:
+            regression_tests, report = {}, Report(setup, tree.sources)
+        code_names = (
+            find_code_names(tree, setup.code_folder, history.renamed) if needs_history else CodeNames()
         )
-        code_names = find_code_names(tree, setup.code_folder, history.renamed) if is_traced else CodeNames()
     return Snapshot(setup, tree, references, history, code_names, regression_tests, report)
 
 
 def _refuse_unreadable_tree(setup: Setup, tree: Tree) -> None:
-    """No rule will report that the tree is unreadable, and a user would believe the answer "nothing was tried here"."""
+    """Raise `UsageError` if the file that holds the whole tree cannot be read.
+
+    When no rules run, nothing else reports this, and the user would take an empty answer to be true.
+    """
     for rule in ("unreadable-file", "merge-conflict"):
         for problem in tree.sources.problems.get(rule, ()):
             if problem.at.path == tree.capabilities.essential_file:

@@ -1,4 +1,4 @@
-"""Write the manual's reference from the code, so that it cannot drift."""
+"""Generate the manual's reference pages from the code, so that they are always up to date."""
 
 from pathlib import Path
 
@@ -19,10 +19,10 @@ def write(path: str, *blocks: str) -> None:
 
 
 def help_of(name: str) -> str:
-    top = click.Context(main, info_name="context-tree", terminal_width=88)
-    command = main.get_command(top, name)
+    context = click.Context(main, info_name="context-tree", terminal_width=88)
+    command = main.get_command(context, name)
     assert command
-    return f"## {name}\n\n```text\n{command.get_help(click.Context(command, top, name))}\n```"
+    return f"## {name}\n\n```text\n{command.get_help(click.Context(command, context, name))}\n```"
 
 
 def default_of(name: str) -> str:
@@ -33,7 +33,8 @@ def default_of(name: str) -> str:
 write(
     "reference/commands.md",
     "# Commands",
-    "Exit status: 0 fine, 1 the tree is inconsistent, 2 wrong use or nothing to read. `NO_COLOR` turns colour off.",
+    "A command exits with status 0 on success, 1 if the tree is inconsistent, and 2 if the command was used "
+    "incorrectly or there is nothing to read. Set `NO_COLOR` to turn colour off.",
     *map(help_of, COMMANDS),
 )
 write(
@@ -42,13 +43,16 @@ write(
     "Paths are relative to `mkdocs.yml`. Patterns are relative to the tree, and work as in `.gitignore`.",
     "\n".join(
         ["| Option | Default | Meaning |", "|---|---|---|"]
-        + [f"| `{name}` | {default_of(name)} | {o.description} |" for name, o in Options.model_fields.items()]
+        + [
+            f"| `{name}` | {default_of(name)} | {field.description} |"
+            for name, field in Options.model_fields.items()
+        ]
     ),
 )
 write(
     "reference/rules.md",
     "# Rules",
-    "Each example is an edit of one small fictional tree, and is run as a test.",
+    "Each example shows an edit to a small fictional tree that triggers the rule. The test suite runs every example.",
     *(f"## {rule.name}\n\n*{rule.severity.title()}.* {explanation(rule)}" for rule in RULES.values()),
 )
 write("reference/export.schema.json", to_json(json_schema()))

@@ -1,6 +1,7 @@
-"""Check that the package installs from wheels alone, on each system and Python that it supports.
+"""Check that the package installs from wheels alone, on each supported system and Python version.
 
-uv evaluates markers for the target. pip's --platform evaluates them for the machine that it runs on.
+This uses uv, which evaluates environment markers for the target platform. pip's --platform option evaluates them
+for the machine that pip runs on.
 """
 
 import subprocess
@@ -18,16 +19,16 @@ PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 
 
 def main(arguments: list[str]) -> int:
-    """`arguments` go to `uv pip compile`."""
+    """Resolve the dependencies for each target, passing `arguments` to `uv pip compile`. Return the exit status."""
     failed = False
     for (system, target), python in product(SYSTEMS.items(), PYTHONS):
         command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--only-binary", ":all:"]
         command += ["--python", sys.executable, "--python-platform", target, "--python-version", python]
-        done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
-        print(f"{system}, Python {python}: {'FAILED' if done.returncode else 'ok'}", flush=True)
-        if done.returncode:
+        result = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
+        print(f"{system}, Python {python}: {'FAILED' if result.returncode else 'ok'}", flush=True)
+        if result.returncode:
             failed = True
-            print(done.stderr, flush=True)
+            print(result.stderr, flush=True)
     return int(failed)
 
 

@@ -11,7 +11,7 @@ import click
 from cg_plugin.cli.common import exit_with, language_option, print_reports, say, tree_argument
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.exposure import refuse_exposed_files
-from cg_plugin.host.output import refuse_overlap
+from cg_plugin.host.output_folder import refuse_overlap
 from cg_plugin.host.progress import Progress
 from cg_plugin.host.standalone import standalone_site
 from cg_plugin.options import read_options

@@ -1,4 +1,4 @@
-"""The trees' part in one build of a site. Each public method serves one MkDocs hook, in the order given here."""
+"""The plugin's work during one build of a site."""
 
 from __future__ import annotations
 
@@ -22,18 +22,18 @@ from cg_plugin.disk.journal import recover
 from cg_plugin.errors import UsageError
 from cg_plugin.exposure import refuse_exposed_files
 from cg_plugin.host import nav, other_plugins
-from cg_plugin.host.clashes import refuse_clashes
-from cg_plugin.host.files import SiteFiles, included_trees
-from cg_plugin.host.frame import Frames, add_templates
+from cg_plugin.host.file_origins import FileOrigins
 from cg_plugin.host.mkdocs_yml import read_host
 from cg_plugin.host.mount import Mount
-from cg_plugin.host.origins import Origins
-from cg_plugin.host.output import refuse_overlap
+from cg_plugin.host.output_folder import refuse_overlap
 from cg_plugin.host.page import TreePage, safe_title
 from cg_plugin.host.preview import Preview
 from cg_plugin.host.progress import Progress, log
 from cg_plugin.host.rendering import PageRenderer
 from cg_plugin.host.search_box import SearchBox
+from cg_plugin.host.site_files import SiteFiles, included_trees
+from cg_plugin.host.theme_frame import ThemeFrame, add_templates
+from cg_plugin.host.url_conflicts import refuse_url_conflicts
 from cg_plugin.options import Options
 from cg_plugin.parallel import worker_count
 from cg_plugin.setup import Host, Setup, find_all
@@ -44,35 +44,40 @@ from cg_plugin.text import count, printable
 
 
 class Build:
+    """The state of one build. The plugin's hooks call the public methods in the order in which they are defined."""
+
     files: SiteFiles
 
     def __init__(self, config: MkDocsConfig, docs: Path, preview: Preview | None, progress: Progress) -> None:
-        """`docs` is `docs_dir` as mkdocs.yml has it. There is a `preview` only under `serve`."""
+        """`docs` is the `docs_dir` that mkdocs.yml sets. `preview` is None unless the command is `serve`."""
         self.config, self.preview, self._progress = config, preview, progress
-        self._origins = Origins(config, docs)
+        self._origins = FileOrigins(config, docs)
         self._is_translation = bool(other_plugins.language_folder(config))
-        # While the server runs, a page is rendered when a browser asks for it. That cannot work under static-i18n,
-        # where the build of the next language ends this one.
-        self._is_on_demand = bool(preview and preview.watcher) and not other_plugins.builds_each_language(
-            config
-        )
+        # While the server runs, a page is rendered when a browser requests it. That cannot work with static-i18n,
+        # because its build of the next language closes this build.
+        is_serving = bool(preview and preview.watcher)
+        self._renders_on_request = is_serving and not other_plugins.uses_static_i18n(config)
         self.setups: list[Setup] = []
-        # Both are keyed by the `mount` option.
+        # These two dictionaries are keyed by the `mount` option.
         self.mounts: dict[str, Mount] = {}
-        self._frames: dict[str, Frames] = {}
+        self._theme_frames: dict[str, ThemeFrame] = {}
         self._search: SearchBox | None = None
         self._renderer: PageRenderer | None = None
 
-    def read(self, named: Sequence[Options], config_file: Path) -> list[Snapshot]:
+    def read(self, all_options: Sequence[Options], config_file: Path) -> list[Snapshot]:
         """Find, read and check the trees that are enabled."""
         base = config_file.parent
-        # If a tree cannot be found, its folder must still be kept out of the host's files.
-        self.setups = [Setup(each, base, (base / each.tree).resolve()) for each in named if each.enabled]
-        # mkdocs.yml is read as `check` reads it, so that the two have the same findings.
+        # These provisional setups keep each tree's folder out of the host's files even if `find_all` fails.
+        self.setups = [
+            Setup(options, base, (base / options.tree).resolve())
+            for options in all_options
+            if options.enabled
+        ]
+        # Read mkdocs.yml in the same way as `context-tree check`, so that both report the same findings.
         host = read_host(config_file) or Host((), ())
         if self._origins.docs not in (folder.resolve() for folder in host.folders):
             host = replace(host, folders=(*host.folders, self._origins.docs))
-        self.setups = find_all(named, config_file, host)
+        self.setups = find_all(all_options, config_file, host)
         for setup in self.setups:
             refuse_overlap(self.config.site_dir, setup.folder)
             for note in recover(setup.folder):
@@ -80,87 +85,86 @@ class Build:
         snapshots = [take_snapshot(setup, Depth.PUBLISHED) for setup in self.setups if setup.options.enabled]
         for snapshot in snapshots:
             refuse_exposed_files(snapshot.setup, snapshot.report)
-        for setup in (
-            *(each for each in self.setups if not each.options.enabled),
-            *included_trees(self.config),
-        ):
+        disabled = [setup for setup in self.setups if not setup.options.enabled]
+        for setup in (*disabled, *included_trees(self.config)):
             refuse_exposed_files(setup)
         return snapshots
 
-    def mount(self, snapshots: Sequence[Snapshot]) -> None:
-        """Report the findings, and give every page its address."""
-        # A wrong number of workers has to fail before MkDocs empties the site's folder.
+    def mount_trees(self, snapshots: Sequence[Snapshot]) -> None:
+        """Report the findings, and assign a URL to every page."""
+        # Validate CONTEXT_TREE_WORKERS now, before MkDocs empties the output folder.
         worker_count(0)
         self._report(snapshots)
         mounts = [Mount(snapshot, self.config, self._origins) for snapshot in snapshots]
-        refuse_clashes(mounts)
+        refuse_url_conflicts(mounts)
         self.mounts = {mount.options.mount: mount for mount in mounts}
         if mounts:
             items = sum(len(snapshot.tree.items) for snapshot in snapshots)
             nodes = sum(len(snapshot.tree.nodes) for snapshot in snapshots)
             self._progress.phase(f"read and checked {count(items, 'item')} in {count(nodes, 'node')}")
-            # Otherwise every later garbage collection would walk the whole model. `close` undoes this.
+            # Without this, every later garbage collection would traverse the whole model. `close` undoes it.
             gc.freeze()
 
     def _report(self, snapshots: Sequence[Snapshot]) -> None:
+        """Log the findings, or fail the build if the `fail_on` option says so."""
         reports = [snapshot.report for snapshot in snapshots]
         if any(report.failed for report in reports):
             error = UsageError(f"the tree is inconsistent.\n\n{as_text(reports)}")
             if any(report.sources.unmatched_patterns for report in reports):
-                # A preview still shows the pages after other errors, but these pages may be private.
+                # After other errors the preview still shows the pages. After this one, they may be private.
                 raise error
             self.fail(error)
         elif not self._is_translation and any(report.findings or report.stale for report in reports):
-            # These are not logged as warnings, or `--strict` would fail on what `fail_on` lets through.
+            # Log at the info level, or `--strict` would fail on findings that `fail_on` allows.
             log.info("context-tree:\n%s", as_text(reports))
         for notice in dict.fromkeys(filter(None, (snapshot.history.notice for snapshot in snapshots))):
             log.info("context-tree: %s", printable(notice))
 
     def fail(self, error: UsageError) -> None:
-        """Stop the build. Under `serve`, show the error over the pages instead."""
+        """Stop the build. Under `serve`, show the error in a banner on the pages instead."""
         if not self.preview:
             raise error
         self.preview.fail(str(error))
 
-    def begin_files(self, files: Files) -> None:
+    def add_files(self, files: Files) -> None:
         self.files = SiteFiles(self.config, self._origins, list(self.mounts.values()))
-        self.files.begin(files, self.setups)
+        self.files.replace_sources_with_pages(files, self.setups)
 
-    def end_files(self, files: Files) -> None:
-        self.files.end(files)
-        for setup in self.setups if self.preview and self.preview.failure else ():
-            # The error needs a page to be shown on.
-            home = f"{setup.options.mount}/index.md".lstrip("/")
-            if home not in files.src_uris:
-                files.append(File.generated(self.config, home, content="# Context tree"))
+    def finish_files(self, files: Files) -> None:
+        self.files.finish(files)
+        if self.preview and self.preview.error_banner:
+            # The error banner needs a page to appear on, even if no tree could be read.
+            for setup in self.setups:
+                home = f"{setup.options.mount}/index.md".lstrip("/")
+                if home not in files.src_uris:
+                    files.append(File.generated(self.config, home, content="# Context tree"))
 
     def add_to_nav(self, navigation: Navigation) -> None:
         for mount in self.mounts.values():
             nav.add_entry(navigation, mount.overview)
         self._navigation = navigation
 
-    def prepare(self, environment: Environment, files: Files) -> None:
-        """Set up rendering. MkDocs has read the host's pages by now, and has written none."""
+    def prepare_rendering(self, environment: Environment, files: Files) -> None:
+        """Set up rendering. At this point MkDocs has read the host's pages, but has not written any."""
         add_templates(environment)
         for name, mount in self.mounts.items():
             stylesheet = mount.urls.from_site_root(mount.urls.file(f"{ASSETS}/site.css"))
-            top_level = nav.top_level(self._navigation, mount.overview)
+            top_level = nav.top_level_nav(self._navigation, mount.overview)
             has_search = mount.options.search != "off"
-            self._frames[name] = Frames(environment, self.config, top_level, stylesheet, has_search)
-        if searched := [mount for mount in self.mounts.values() if mount.options.search != "off"]:
-            self._search = SearchBox(searched, files)
+            self._theme_frames[name] = ThemeFrame(environment, self.config, top_level, stylesheet, has_search)
+        if searchable := [mount for mount in self.mounts.values() if mount.options.search != "off"]:
+            self._search = SearchBox(searchable, files)
         pages = [file.page for file in files.documentation_pages() if isinstance(file.page, TreePage)]
         self._progress.total = len(pages)
-        self._renderer = PageRenderer(self._render_content, [] if self._is_on_demand else pages)
+        self._renderer = PageRenderer(self._render_content, [] if self._renders_on_request else pages)
 
     def add_to_page(self, page: Page, context: Any) -> None:
-        """Give one of our pages its HTML, or add the search box to a page of the host."""
+        """Put a tree page's HTML into its template context, or add the search box to a host page."""
         if not isinstance(page, TreePage):
-            page.content = (page.content or "") + (
-                self._search.html_for_host_page(page) if self._search else ""
-            )
-        elif self.preview and self._is_on_demand:
-            self.preview.defer(page, self.config, partial(self._render_in_theme, page, context))
+            search_box = self._search.html_for_host_page(page) if self._search else ""
+            page.content = (page.content or "") + search_box
+        elif self.preview and self._renders_on_request:
+            self.preview.defer_page(page, self.config, partial(self._render_in_theme, page, context))
             context["context_tree_page"] = ""
         else:
             context["context_tree_page"] = self._render_in_theme(page, context)
@@ -174,53 +178,62 @@ class Build:
         assert self._renderer
         with _reporting_template_errors():
             content = self._renderer.render(page)
-            html = self._frames[page.mount].wrap(content, page.file, safe_title(page.plan.title), context)
-            return other_plugins.keep_spaces(html, self.config)
+            html = self._theme_frames[page.mount].wrap(
+                content, page.file, safe_title(page.plan.title), context
+            )
+            return other_plugins.protect_from_minify(html, self.config)
 
     def write_files(self) -> None:
         """Write the assets, attachments, feeds and digests."""
         if not (self.mounts and self._renderer):
             return
         self._renderer.close()
-        if not self._is_on_demand:
+        if not self._renders_on_request:
             self._progress.end_pages()
         for mount in self.mounts.values():
-            mount.write_files(mount.site.files(), self.files.hosts)
-            if self.preview and self._is_on_demand:
+            mount.write_files(mount.site.files(), self.files.host_sources)
+            if self.preview and self._renders_on_request:
                 self.preview.defer_folder(
                     mount.urls.prefix + llms.DIGESTS, partial(self._write_digests, mount)
                 )
             else:
                 self._write_digests(mount)
         self._write_root_llms_txt()
-        if self.preview and self._is_on_demand and self._search:
+        if self.preview and self._renders_on_request and self._search:
             self.preview.defer_folder(self._search.folder, self._search.write_index)
 
     def _write_digests(self, mount: Mount) -> None:
-        mount.write_files(llms.digests(mount.site, mount.catalog.nodes), self.files.hosts)
+        mount.write_files(llms.digests(mount.site, mount.catalog.nodes), self.files.host_sources)
 
     def _write_root_llms_txt(self) -> None:
-        """Write llms.txt at the site's root unless the host has one. A tree at the root lists the others in its own."""
-        path, sites = Path(self.config.site_dir, llms.NAME), [mount.site for mount in self.mounts.values()]
-        below = [site for site in sites if site.urls.prefix]
-        if not below or self._is_translation or next(iter(self.mounts.values())).is_hosts(llms.NAME):
+        """Write an llms.txt at the site's root that covers the trees below the root, unless the host has one."""
+        mounts = list(self.mounts.values())
+        below_root = [mount.site for mount in mounts if mount.urls.prefix]
+        if not below_root or self._is_translation or mounts[0].host_has_file(llms.NAME):
             return
+        path = Path(self.config.site_dir, llms.NAME)
         if "" in self.mounts:
-            path.write_bytes(f"{llms.index(self.mounts[''].site, '')}\n{llms.trees(below)}".encode())
-        elif not path.exists():
-            several = f"# {self.config.site_name}\n\n{llms.trees(below)}"
-            path.write_bytes((several if below[1:] else llms.index(below[0], below[0].urls.prefix)).encode())
+            # The tree at the root has written this file already. Add the other trees to it.
+            text = f"{llms.index(self.mounts[''].site, '')}\n{llms.trees(below_root)}"
+        elif path.exists():
+            return
+        elif len(below_root) == 1:
+            text = llms.index(below_root[0], below_root[0].urls.prefix)
+        else:
+            text = f"# {self.config.site_name}\n\n{llms.trees(below_root)}"
+        path.write_bytes(text.encode())
 
     def write_search_index(self) -> None:
         """Write the search index. This runs after every other plugin, because it reads the finished site."""
         if not self.mounts:
             return
-        if self._is_on_demand:
+        if self._renders_on_request:
             self._progress.phase("pages will be rendered on request")
-            return
-        if self._search:
+        elif self._search:
             self._search.write_index()
-        self._progress.phase("wrote the other files" + " and the search index" * bool(self._search))
+            self._progress.phase("wrote the other files and the search index")
+        else:
+            self._progress.phase("wrote the other files")
 
     def close(self) -> None:
         if self._renderer:

@@ -1,4 +1,4 @@
-"""Take our options from a mkdocs.yml without starting MkDocs, and without running its Python tags."""
+"""Read the plugin's options from a mkdocs.yml, without starting MkDocs and without running Python tags."""
 
 from __future__ import annotations
 
@@ -15,23 +15,23 @@ from cg_plugin.options import Options, read_options
 from cg_plugin.setup import Host
 
 ReadFile = Callable[[Path], bytes]
-_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
+_CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
 
 
 class Config(NamedTuple):
     """A mkdocs.yml that uses the plugin."""
 
     path: Path
-    # The options of each instance, with the site's `repo_url` where one has none of its own.
+    # The options of each instance of the plugin. Their `repo_url` defaults to the site's.
     named: list[Options]
     language: str | None
     host: Host
 
 
 def find_config(start: Path, read: ReadFile = Path.read_bytes) -> Config | None:
-    """The nearest."""
+    """Return the nearest configuration that uses the plugin, searching upwards to the repository's root."""
     for folder in (start, *start.parents):
-        for path in (folder / name for name in _NAMES):
+        for path in (folder / name for name in _CONFIG_NAMES):
             if path.is_file() and (found := read_config(path, read)):
                 return found
         if (folder / ".git").exists():
@@ -40,57 +40,79 @@ def find_config(start: Path, read: ReadFile = Path.read_bytes) -> Config | None:
 
 
 def read_config(path: Path, read: ReadFile = Path.read_bytes) -> Config | None:
-    settings = _load(path, (), read)
-    plugins, theme, site_url = (settings.get(name) for name in ("plugins", "theme", "repo_url"))
-    site_url = site_url if str(site_url).startswith("http") else None
-    named = []
-    for plugin in plugins if isinstance(plugins, list) else [plugins]:
-        if plugin == "context-tree" or (isinstance(plugin, dict) and "context-tree" in plugin):
-            try:
-                options = read_options((isinstance(plugin, dict) and plugin["context-tree"]) or {})
-            except UsageError as error:
-                raise UsageError(f"{path}: {error}") from None
-            named.append(options.model_copy(update={"repo_url": options.repo_url or site_url}))
+    """Read a mkdocs.yml. Return None if it does not use the plugin."""
+    settings = _load_settings(path, (), read)
+    repo_url = settings.get("repo_url")
+    if not str(repo_url).startswith("http"):
+        repo_url = None
+    all_options = []
+    for raw_options in _plugin_entries(settings.get("plugins")):
+        try:
+            options = read_options(raw_options)
+        except UsageError as error:
+            raise UsageError(f"{path}: {error}") from None
+        all_options.append(options.model_copy(update={"repo_url": options.repo_url or repo_url}))
+    if not all_options:
+        return None
+    theme = settings.get("theme")
     language = theme.get("language") if isinstance(theme, dict) else None
-    return Config(path.absolute(), named, language, _host(path, settings)) if named else None
+    return Config(path.absolute(), all_options, language, _host_from_settings(path, settings))
+
+
+def _plugin_entries(plugins: object) -> Iterator[object]:
+    """Yield the options of each instance of the plugin in the `plugins` setting, which is a list or a mapping."""
+    for plugin in plugins if isinstance(plugins, list) else [plugins]:
+        if plugin == "context-tree":
+            yield {}
+        elif isinstance(plugin, dict) and "context-tree" in plugin:
+            yield plugin["context-tree"] or {}
 
 
 def read_host(path: Path) -> Host | None:
-    """None where MkDocs got its settings in a way that only it can read."""
+    """Return the folders that a site publishes, or None if only MkDocs itself can read its configuration."""
     try:
-        return _host(path, _load(path, ()))
+        return _host_from_settings(path, _load_settings(path, ()))
     except (OSError, UsageError):
         return None
 
 
-def _host(path: Path, settings: dict[str, Any]) -> Host:
+def _host_from_settings(path: Path, settings: dict[str, Any]) -> Host:
     theme = settings.get("theme")
-    custom = theme.get("custom_dir") if isinstance(theme, dict) else None
-    folders = [
-        *_docs_folders(path.absolute(), settings),
-        *([path.absolute().parent / str(custom)] if custom else []),
-    ]
-    # MkDocs itself leaves out the first two.
+    custom_dir = theme.get("custom_dir") if isinstance(theme, dict) else None
+    folders = list(_docs_folders(path.absolute(), settings))
+    if custom_dir:
+        folders.append(path.absolute().parent / str(custom_dir))
+    # The first two patterns are MkDocs' own default exclusions.
     lines = f".*\n/templates/\n{settings.get('exclude_docs') or ''}\n{settings.get('draft_docs') or ''}"
     return Host(tuple(folders), tuple(filter(None, lines.splitlines())))
 
 
-def _docs_folders(path: Path, settings: dict[str, Any], above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Also those of the sites that monorepo includes."""
+def _docs_folders(path: Path, settings: dict[str, Any], including: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Yield the `docs_dir` of a site, and of each site that it includes with the monorepo plugin.
+
+    `including` has the configuration files that led to this one, so that a cycle ends.
+    """
     yield path.parent / str(settings.get("docs_dir") or "docs")
     for pattern in re.findall(r"'[!*]include ([^']+)'", str(settings.get("nav"))):
         for other in (Path(path.parent, each).resolve() for each in glob(pattern, root_dir=path.parent)):
-            if other.is_file() and other not in above:
+            if other.is_file() and other not in including:
                 with suppress(OSError, UsageError):
-                    yield from _docs_folders(other, _load(other, ()), (*above, other))
+                    yield from _docs_folders(other, _load_settings(other, ()), (*including, other))
 
 
-def _load(path: Path, children: tuple[Path, ...], read: ReadFile = Path.read_bytes) -> dict[str, Any]:
+def _load_settings(
+    path: Path, inheriting: tuple[Path, ...], read: ReadFile = Path.read_bytes
+) -> dict[str, Any]:
+    """Parse a mkdocs.yml, applying `INHERIT` and `!ENV`. A value with any other tag becomes None.
+
+    `inheriting` has the files that inherit from this one, so that a cycle is detected.
+    """
     import yaml
 
     def from_environment(loader: Any, node: Any) -> Any:
-        given = loader.construct_sequence(node) if isinstance(node, yaml.SequenceNode) else [node.value]
-        names, default = (given[:-1], given[-1]) if len(given) > 1 else (given, None)
+        """Construct the value of `!ENV NAME` or `!ENV [NAME, ..., DEFAULT]`."""
+        arguments = loader.construct_sequence(node) if isinstance(node, yaml.SequenceNode) else [node.value]
+        names, default = (arguments[:-1], arguments[-1]) if len(arguments) > 1 else (arguments, None)
         value = next((os.environ[name] for name in names if name in os.environ), None)
         if value is None:
             return default
@@ -98,10 +120,11 @@ def _load(path: Path, children: tuple[Path, ...], read: ReadFile = Path.read_byt
             yaml.ScalarNode(loader.resolve(yaml.ScalarNode, value, (True, False)), value)
         )
 
+    # Use a subclass, so that the constructors are not added to PyYAML's own loader.
     loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
     loader.add_constructor("!ENV", from_environment)
     loader.add_multi_constructor("", lambda *_: None)
-    if path.resolve() in children:
+    if path.resolve() in inheriting:
         raise UsageError(f"{path} inherits from itself.")
     try:
         settings = yaml.load(read(path), loader) or {}
@@ -113,12 +136,11 @@ def _load(path: Path, children: tuple[Path, ...], read: ReadFile = Path.read_byt
     if not isinstance(settings, dict):
         raise UsageError(f"{path}:1: this should be 'name: value' pairs.")
     if "INHERIT" in settings:
-        return _merged(
-            _load(path.parent / str(settings.pop("INHERIT")), (*children, path.resolve()), read), settings
-        )
+        parent_path = path.parent / str(settings.pop("INHERIT"))
+        return _deep_merge(_load_settings(parent_path, (*inheriting, path.resolve()), read), settings)
     return settings
 
 
-def _merged(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
+def _deep_merge(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
     nested = {key for key in child if isinstance(child[key], dict) and isinstance(parent.get(key), dict)}
-    return parent | child | {key: _merged(parent[key], child[key]) for key in nested}
+    return parent | child | {key: _deep_merge(parent[key], child[key]) for key in nested}

@@ -1,4 +1,4 @@
-"""Our one entry in the host's navigation, and the host's top level on our pages."""
+"""Add a tree's overview to the host's navigation, and build the shorter navigation that tree pages show."""
 
 from __future__ import annotations
 
@@ -9,20 +9,26 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils import dirname_to_title
 
 
-def point_at(nav: Any, mount: str, titles: dict[str, str]) -> Any:
-    """The configured nav with `context/` meaning our overview. `titles` collects the names that it gives pages."""
+def expand_mount_entry(nav: Any, mount: str, titles: dict[str, str]) -> Any:
+    """Return a copy of the `nav` setting in which an entry such as `context/` names the tree's overview page.
+
+    The title that the setting gives to each page is added to `titles`.
+    """
     if isinstance(nav, list):
-        return [point_at(each, mount, titles) for each in nav]
+        return [expand_mount_entry(entry, mount, titles) for entry in nav]
     if isinstance(nav, dict):
-        found = {title: point_at(value, mount, titles) for title, value in nav.items()}
-        titles.update({value: str(title) for title, value in found.items() if isinstance(value, str)})
-        return found
-    return f"{mount}/index.md" if mount and isinstance(nav, str) and nav.strip("/") == mount else nav
+        expanded = {title: expand_mount_entry(value, mount, titles) for title, value in nav.items()}
+        titles.update({value: str(title) for title, value in expanded.items() if isinstance(value, str)})
+        return expanded
+    if mount and isinstance(nav, str) and nav.strip("/") == mount:
+        return f"{mount}/index.md"
+    return nav
 
 
 def add_entry(nav: Navigation, overview: Page) -> None:
+    """Add the overview to the navigation, unless it is there already."""
     if overview.file.page and overview.file.page is not overview:
-        _take_place(nav, overview.file.page, overview)
+        _replace_page(nav, overview.file.page, overview)
     if not any(page is overview for page in nav.pages):
         nav.items.insert(0 if overview.is_homepage else len(nav.items), overview)
         nav.pages.append(overview)
@@ -30,13 +36,17 @@ def add_entry(nav: Navigation, overview: Page) -> None:
         nav.homepage = overview
 
 
-def _take_place(nav: Navigation, placed: Page, overview: Page) -> None:
-    """Of the page that a navigation plugin made for our file, and of the sections that it made for the mount."""
+def _replace_page(nav: Navigation, substitute: Page, overview: Page) -> None:
+    """Put the overview in the place of the page that a navigation plugin created for the overview's file.
+
+    The plugin may also have created a section for each folder of the mount. A section that holds only this page is
+    replaced too.
+    """
     overview.file.page = overview
-    if not any(page is placed for page in nav.pages):
+    if not any(page is substitute for page in nav.pages):
         return
-    entry: Any = placed
-    title = placed.title
+    entry: Any = substitute
+    title = substitute.title
     for folder in reversed(overview.file.src_uri.split("/")[:-1]):
         if title or not entry.parent or len(entry.parent.children) > 1:
             break
@@ -44,27 +54,32 @@ def _take_place(nav: Navigation, placed: Page, overview: Page) -> None:
         title = None if entry.title == dirname_to_title(folder) else entry.title
     overview.title, overview.parent = title or overview.title, entry.parent
     siblings = entry.parent.children if entry.parent else nav.items
-    siblings[:] = [overview if each is entry else each for each in siblings]
-    nav.pages[:] = [overview if page is placed else page for page in nav.pages]
+    siblings[:] = [overview if sibling is entry else sibling for sibling in siblings]
+    nav.pages[:] = [overview if page is substitute else page for page in nav.pages]
     for page in nav.pages:
-        page.previous_page, page.next_page = (
-            overview if each is placed else each for each in (page.previous_page, page.next_page)
-        )
+        if page.previous_page is substitute:
+            page.previous_page = overview
+        if page.next_page is substitute:
+            page.next_page = overview
 
 
-def top_level(nav: Navigation, overview: Page) -> Navigation:
-    """A theme draws the whole navigation on every page, and we have thousands."""
+def top_level_nav(nav: Navigation, overview: Page) -> Navigation:
+    """Return a navigation with one link for each top-level entry.
+
+    A theme renders the whole navigation on every page, which is too slow for thousands of tree pages.
+    """
     links = []
     for entry in nav.items:
-        leaves = _leaves(entry)
-        if leaves:
-            links.append(Link(entry.title or "", leaves[0].url or "./"))
-            links[-1].active = any(leaf is overview for leaf in leaves)
+        linked = _linked_entries(entry)
+        if linked:
+            links.append(Link(entry.title or "", linked[0].url or "./"))
+            links[-1].active = any(target is overview for target in linked)
     top = Navigation(links, [])
     top.homepage = nav.homepage
     return top
 
 
-def _leaves(entry: Any) -> list[Any]:
+def _linked_entries(entry: Any) -> list[Any]:
+    """Return the entry and its descendants, in order, leaving out those that have no URL."""
     own = [entry] if hasattr(entry, "url") else []
-    return own + [leaf for child in entry.children or () for leaf in _leaves(child)]
+    return own + [target for child in entry.children or () for target in _linked_entries(child)]

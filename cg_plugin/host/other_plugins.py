@@ -1,4 +1,4 @@
-"""What other plugins do to a build that we have to allow for. Each is named once, here."""
+"""Compatibility with other MkDocs plugins. This is the only module that knows their names and attributes."""
 
 from __future__ import annotations
 
@@ -9,61 +9,67 @@ from mkdocs.config.defaults import MkDocsConfig
 
 
 def copied_folders(config: MkDocsConfig) -> dict[str, str]:
-    """The folders that monorepo copies into its `docs_dir`, by their place there."""
-    return {alias: each["docs_dir"] for alias, each in _included(config).items()}
+    """Return the folders that monorepo copies into its temporary `docs_dir`, by their path there."""
+    return {alias: site["docs_dir"] for alias, site in _included_sites(config).items()}
 
 
 def included_configs(config: MkDocsConfig) -> list[Path]:
-    """The mkdocs.yml of each site that monorepo includes. It runs none of their plugins."""
-    return [Path(each["yaml_file"]) for each in _included(config).values()]
+    """Return the mkdocs.yml of each site that monorepo includes. monorepo does not run those sites' plugins."""
+    return [Path(site["yaml_file"]) for site in _included_sites(config).values()]
 
 
-def _included(config: MkDocsConfig) -> dict[str, dict[str, str]]:
+def _included_sites(config: MkDocsConfig) -> dict[str, dict[str, str]]:
     return getattr(config.plugins.get("monorepo"), "aliases", {})
 
 
-def lists_every_page(config: MkDocsConfig) -> bool:
-    """literate-nav puts each page that it sees into the navigation, whether it is marked for that or not."""
+def uses_literate_nav(config: MkDocsConfig) -> bool:
+    """literate-nav adds every page that it sees to the navigation, even one that is marked as not in it."""
     return "literate-nav" in config.plugins
 
 
-def builds_each_language(config: MkDocsConfig) -> bool:
+def uses_static_i18n(config: MkDocsConfig) -> bool:
     """static-i18n builds the site again for each language, from within the first build."""
     return "i18n" in config.plugins
 
 
 def language_folder(config: MkDocsConfig) -> str:
-    """Where this build's language lies in the site. Empty for the default one."""
+    """Return the folder of the language that static-i18n is building, or "" for the default language."""
     i18n: Any = config.plugins.get("i18n")
     return i18n.current_language if i18n and not i18n.is_default_language_build else ""
 
 
-def languages(config: MkDocsConfig, address: str) -> list[dict[str, str]]:
-    """Material's language menu for a page at this address, which static-i18n makes only for its own pages."""
+def language_menu(config: MkDocsConfig, url: str) -> list[dict[str, str]]:
+    """Return Material's language menu for the page at this URL. static-i18n creates it only for its own pages."""
     i18n: Any = config.plugins["i18n"]
-    inside = address.removeprefix(f"{folder}/") if (folder := language_folder(config)) else address
-    return [
-        {**each, "link": (f"{each['lang']}/" * (each["lang"] != i18n.default_language) + inside) or "./"}
-        if each.get("lang") in i18n.build_languages
-        else each
-        for each in config.extra.get("alternate") or ()
-    ]
+    if folder := language_folder(config):
+        url = url.removeprefix(f"{folder}/")
+    menu = []
+    for entry in config.extra.get("alternate") or ():
+        language = entry.get("lang")
+        if language in i18n.build_languages:
+            prefix = "" if language == i18n.default_language else f"{language}/"
+            menu.append({**entry, "link": prefix + url or "./"})
+        else:
+            menu.append(entry)
+    return menu
 
 
 def page_meta(config: MkDocsConfig) -> dict[str, Any]:
-    """What keeps a page out of the hands of macros, social cards and rss, which wants a file for each."""
-    return {"render_macros": False, "social": {"cards": False}} | (
-        {"draft": True} if "rss" in config.plugins else {}
-    )
+    """Return the metadata that makes the macros, social and rss plugins skip a page."""
+    meta: dict[str, Any] = {"render_macros": False, "social": {"cards": False}}
+    if "rss" in config.plugins:
+        # rss needs a source file for every page that is not a draft.
+        meta["draft"] = True
+    return meta
 
 
-def lists_files_itself(config: MkDocsConfig) -> bool:
-    """awesome-nav knows only the files that are marked for the navigation, and gives them pages of its own."""
+def uses_awesome_nav(config: MkDocsConfig) -> bool:
+    """awesome-nav sees only the files that are marked for the navigation, and creates its own pages for them."""
     return "awesome-nav" in config.plugins
 
 
-def keep_spaces(html: str, config: MkDocsConfig) -> str:
-    """minify leaves alone what lies in an element with this attribute, and then drops the attribute."""
+def protect_from_minify(html: str, config: MkDocsConfig) -> str:
+    """Add the attribute to `<body>` that makes the minify plugin skip it. minify then removes the attribute."""
     minify = config.plugins.get("minify")
     if not (minify and minify.config["minify_html"]):
         return html

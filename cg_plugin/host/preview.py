@@ -1,4 +1,4 @@
-"""The live preview under `serve`. After a save, each page is rendered only when a browser asks for it."""
+"""The live preview under `serve`. After a rebuild, each page is rendered only when a browser requests it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from typing import Any
 from urllib.parse import quote
 
 from markupsafe import escape
-from mkdocs.commands.build import log as build_log
 from mkdocs.config.defaults import MkDocsConfig
 
 from cg_plugin.errors import UsageError
@@ -24,51 +23,58 @@ from cg_plugin.host.watch import Watcher
 from cg_plugin.setup import Setup
 from cg_plugin.text import printable
 
-_BLANK = "context-tree-blank.html"
-Application = Callable[[dict[str, Any], Any], Iterable[bytes]]
+_build_log = logging.getLogger("mkdocs.commands.build")
+# An empty page that is requested from MkDocs' server in order to obtain its live reload script.
+_BLANK_PAGE = "context-tree-blank.html"
+WsgiApplication = Callable[[dict[str, Any], Any], Iterable[bytes]]
 
 
 class Preview:
+    """The state that lasts for as long as the server runs, across rebuilds."""
+
     def __init__(self) -> None:
         self._start_time = time.time_ns()
-        # There once the server is. Until then pages are drawn as in any build.
+        # This is set when the server starts. Until then, pages are rendered as in any other build.
         self.watcher: Watcher | None = None
-        # A banner with what would have failed the build.
-        self.failure = ""
-        self._drawers: dict[str, Callable[[], str]] = {}
-        self._writers: dict[str, Callable[[], None]] = {}
+        # The HTML that shows the error which would have failed the build, if there is one.
+        self.error_banner = ""
+        # These two dictionaries are keyed by path in the output folder, and each build replaces them.
+        self._page_renderers: dict[str, Callable[[], str]] = {}
+        self._folder_writers: dict[str, Callable[[], None]] = {}
         self._watched: set[Path] = set()
         self._lock = threading.Lock()
 
-    def follow(self, setups: Sequence[Setup], docs: Path) -> None:
-        """Told at each build, since mkdocs.yml may name other trees by then."""
+    def watch_setups(self, setups: Sequence[Setup], docs: Path) -> None:
+        """Watch each tree, its custom rules and its baseline. Every build calls this, as mkdocs.yml may change."""
         # The server itself watches all of `docs`.
         self._watched.update(setup.folder for setup in setups if not setup.folder.is_relative_to(docs))
         for setup in setups:
             self._watched.update(setup.base / name for name in setup.options.custom_rules)
-            self._watched.update([setup.baseline] if setup.baseline else [])
+            if setup.baseline:
+                self._watched.add(setup.baseline)
 
     def attach(self, server: Any) -> None:
+        """Start watching for changes, and intercept the requests to MkDocs' server."""
         self.watcher = Watcher(self._watched, self._start_time)
         server.watch(str(self.watcher.signal_file))
         server.set_app(partial(self._respond, server.get_app(), server.mount_path))
 
-    def begin(self) -> None:
-        self._drawers, self._writers, self.failure = {}, {}, ""
+    def start_build(self) -> None:
+        self._page_renderers, self._folder_writers, self.error_banner = {}, {}, ""
         if self.watcher:
             self.watcher.is_building.set()
-            # Free the last build now, because this one will freeze everything that exists.
+            # Free the previous build now, because this build will freeze every object that exists.
             gc.collect()
 
-    def end(self, site_dir: str) -> None:
+    def end_build(self, site_dir: str) -> None:
         if self.watcher:
             with suppress(OSError):
-                Path(site_dir, _BLANK).write_bytes(b"</body>")
+                Path(site_dir, _BLANK_PAGE).write_bytes(b"</body>")
         self.resume_watching()
 
     def resume_watching(self) -> None:
-        """After a build, however it ended."""
-        build_log.setLevel(logging.NOTSET)
+        """Undo the changes that last for one build, whether the build succeeded or failed."""
+        _build_log.setLevel(logging.NOTSET)
         if self.watcher:
             self.watcher.is_building.clear()
 
@@ -77,75 +83,93 @@ class Preview:
             self.watcher.stop()
 
     def fail(self, message: str) -> None:
-        self.failure = _banner(message)
-        # Not as a warning: with `strict` the server would stop showing anything.
+        self.error_banner = _banner(message)
+        # Log at the info level, because with `strict` a warning would stop the server from showing anything.
         log.info("context-tree: %s", printable(message))
 
-    def defer(self, page: TreePage, config: MkDocsConfig, draw: Callable[[], str]) -> None:
+    def defer_page(self, page: TreePage, config: MkDocsConfig, render: Callable[[], str]) -> None:
+        """Register the function that renders a page when a browser requests it."""
+
         def on_request() -> str:
-            page.deferred = False
+            page.is_deferred = False
             try:
-                return config.plugins.on_post_page(draw(), page=page, config=config)
+                return config.plugins.on_post_page(render(), page=page, config=config)
             except (UsageError, OSError) as error:
                 return f"<body>{_banner(str(error))}</body>"
 
-        if not self._drawers:
-            # MkDocs would say of each that it is empty.
-            build_log.setLevel(max(logging.WARNING, build_log.getEffectiveLevel()))
-        page.deferred = True
-        self._drawers[page.file.dest_uri] = on_request
+        if not self._page_renderers:
+            # MkDocs would otherwise log that each deferred page is empty.
+            _build_log.setLevel(max(logging.WARNING, _build_log.getEffectiveLevel()))
+        page.is_deferred = True
+        self._page_renderers[page.file.dest_uri] = on_request
 
     def defer_folder(self, folder: str, write: Callable[[], None]) -> None:
-        """Its files are written when the first of them is asked for."""
-        self._writers[folder] = cache(write)
+        """Register the function that writes a folder's files when the first of them is requested."""
+        self._folder_writers[folder] = cache(write)
 
-    def with_failure(self, html: str) -> str:
+    def with_error_banner(self, html: str) -> str:
         head, end, tail = html.rpartition("</body>")
-        return head + self.failure + end + tail if end else html
+        return head + self.error_banner + end + tail if end else html
 
     def _respond(
-        self, server: Application, mount: str, environ: dict[str, Any], start_response: Any
+        self, server: WsgiApplication, mount_path: str, environ: dict[str, Any], start_response: Any
     ) -> Iterable[bytes]:
-        started: list[Any] = []
-        # The server answers only once a rebuild is over, so after this the drawers are the newest.
-        response = server(environ, lambda *given: started.extend(given))
-        drawers, writers = self._drawers, list(self._writers.items())
-        # The server may wait for another rebuild below. What belongs to this one is then out of date.
-        again = partial(self._respond, server, mount, environ, start_response)
-        path = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore").removeprefix(mount)
-        if write := next((each for folder, each in writers if path.startswith(folder)), None):
+        """Answer a request as a WSGI application that wraps MkDocs' own.
+
+        Each call to `server` waits for a running rebuild to end. If a rebuild happens between two calls, the
+        deferred pages and folders are out of date, so the request is handled again from the start.
+        """
+        status_and_headers, body = _call(server, environ)
+        renderers, writers = self._page_renderers, list(self._folder_writers.items())
+        retry = partial(self._respond, server, mount_path, environ, start_response)
+        path = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore").removeprefix(mount_path)
+
+        if write := next((writer for folder, writer in writers if path.startswith(folder)), None):
             with self._lock, suppress(OSError):
                 write()
-            started.clear()
-            response = server(environ, lambda *given: started.extend(given))
-            if drawers is not self._drawers:
-                return again()
-            start_response(*started)
-            return response
-        page = path + "index.html" * (not path or path.endswith("/"))
-        draw = drawers.get(page)
-        if not draw and f"{path}/index.html" in drawers:
-            start_response("302 Found", [("Location", quote(f"{mount}{path}/"))])
+            status_and_headers, body = _call(server, environ)
+            if renderers is not self._page_renderers:
+                return retry()
+            start_response(*status_and_headers)
+            return body
+
+        render = renderers.get(f"{path}index.html" if not path or path.endswith("/") else path)
+        if not render and f"{path}/index.html" in renderers:
+            start_response("302 Found", [("Location", quote(f"{mount_path}{path}/"))])
             return []
-        if not draw and self.failure and started[0].startswith("404") and path.endswith(("/", ".html")):
-            # The edit may have cost the record its page, and that is the one that is open.
-            draw = partial(self.with_failure, '<meta charset="utf-8"><body></body>')
-        if not draw:
-            start_response(*started)
-            return response
-        # An empty page comes back holding the server's reload script.
-        blank = {**environ, "PATH_INFO": (mount + _BLANK).encode().decode("latin-1")}
-        script = b"".join(server(blank, lambda *_: None)).removesuffix(b"</body>")
-        if drawers is not self._drawers:
-            return again()
+        is_missing_page = status_and_headers[0].startswith("404") and path.endswith(("/", ".html"))
+        if not render and self.error_banner and is_missing_page:
+            # The edit that caused the error may have removed the page that is open in the browser.
+            render = partial(self.with_error_banner, '<meta charset="utf-8"><body></body>')
+        if not render:
+            start_response(*status_and_headers)
+            return body
+
+        script = _live_reload_script(server, mount_path, environ)
+        if renderers is not self._page_renderers:
+            return retry()
         with self._lock:
-            head, end, tail = draw().encode(errors="xmlcharrefreplace").rpartition(b"</body>")
+            head, end, tail = render().encode(errors="xmlcharrefreplace").rpartition(b"</body>")
         start_response("200 OK", [("Content-Type", "text/html")])
         return [head + script + end + tail]
 
 
+def _call(server: WsgiApplication, environ: dict[str, Any]) -> tuple[list[Any], Iterable[bytes]]:
+    """Call a WSGI application, and return the arguments that it passed to `start_response` and the body."""
+    status_and_headers: list[Any] = []
+    body = server(environ, lambda *arguments: status_and_headers.extend(arguments))
+    return status_and_headers, body
+
+
+def _live_reload_script(server: WsgiApplication, mount_path: str, environ: dict[str, Any]) -> bytes:
+    """Return the script that MkDocs' server inserts into every page that it serves."""
+    path = (mount_path + _BLANK_PAGE).encode().decode("latin-1")
+    _, body = _call(server, {**environ, "PATH_INFO": path})
+    return b"".join(body).removesuffix(b"</body>")
+
+
 def _banner(text: str) -> str:
-    """It brings its own style, since it lies over the host's pages too."""
+    """Return an error banner. Its style is inline, because host pages do not load the plugin's stylesheet."""
     style = (
         "position:fixed;inset:auto 0 0;z-index:99;max-height:45vh;overflow:auto;margin:0;padding:12px 20px;"
         "background:#7f1d1d;color:#fff;font:13px/1.5 monospace;white-space:pre-wrap"

@@ -1,4 +1,4 @@
-"""Show how far a build is: a page counter on a terminal, and a log line for each phase."""
+"""Report a build's progress, with a page counter on a terminal and a log line for each phase."""
 
 from __future__ import annotations
 
@@ -16,26 +16,31 @@ class Progress:
     def __init__(self) -> None:
         self.total = 0
         self._phase_start = time.monotonic()
-        self._done, self._line = 0, ""
+        self._pages_done, self._line = 0, ""
 
     def count_page(self) -> None:
-        self._done += 1
-        if self._done == self.total:
+        self._pages_done += 1
+        if self._pages_done == self.total:
             self._show("")
-        elif self._done % _PAGES_PER_UPDATE == 0 and sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
-            self._show(f"Rendering pages: {self._done:,} of {self.total:,}")
+        elif (
+            self._pages_done % _PAGES_PER_UPDATE == 0
+            and sys.stderr.isatty()
+            and log.isEnabledFor(logging.INFO)
+        ):
+            self._show(f"Rendering pages: {self._pages_done:,} of {self.total:,}")
 
     def end_pages(self) -> None:
         self._show("")
-        self.phase(f"rendered {count(self._done, 'page')}")
+        self.phase(f"rendered {count(self._pages_done, 'page')}")
 
-    def phase(self, what: str) -> None:
+    def phase(self, description: str) -> None:
         """Log that a phase has ended, with the time that it took."""
         now = time.monotonic()
-        log.info("context-tree: %s (%.1f s)", what, now - self._phase_start)
+        log.info("context-tree: %s (%.1f s)", description, now - self._phase_start)
         self._phase_start = now
 
     def _show(self, line: str) -> None:
+        """Overwrite the counter's line on the terminal."""
         if line or self._line:
             sys.stderr.write(f"\r{' ' * len(self._line)}\r{line}")
             sys.stderr.flush()

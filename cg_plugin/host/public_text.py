@@ -1,6 +1,6 @@
-"""The text of the host's pages that our search may index.
+"""Extract the text of the host's pages that the plugin's search may index.
 
-It is read from the finished site, after other plugins have encrypted pages or edited the host's search index.
+The text is read from the finished site, after other plugins have encrypted pages or edited the host's search index.
 """
 
 from __future__ import annotations
@@ -21,20 +21,20 @@ from mkdocs.structure.files import File
 from cg_plugin.site.search_cards import HostPage
 
 _HOST_INDEX = "search/search_index.json"
-# Where themes put a page's content, the most exact place first.
+# XPath expressions for the element that holds a page's content, from the most specific to the least.
 _CONTENT = ("//article[not(ancestor::article)]", "//*[@role='main']", "//main", "//body")
 _NOT_SEARCHED = (
     ".//script | .//style | .//template | .//*[@data-search-exclude or @hidden]"
     " | .//*[contains(translate(@style, ' ', ''), 'display:none')] | .//a[contains(@class, 'headerlink')]"
 )
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-# These may stand in the middle of a word.
+# These elements may occur in the middle of a word, so no space is added around them.
 _INLINE = ("a", "code", "em", "span", "strong")
 
 
-def public_pages(files: Sequence[File], site_dir: Path, has_own_search: bool) -> Iterator[HostPage]:
-    """Yield what each finished page shows. If the host has a search, yield only the text that it has too."""
-    has_index = has_own_search or (site_dir / _HOST_INDEX).exists()
+def public_pages(files: Sequence[File], site_dir: Path, host_has_search: bool) -> Iterator[HostPage]:
+    """Yield the text of each finished page. If the host has a search, yield only text that is in its index too."""
+    has_index = host_has_search or (site_dir / _HOST_INDEX).exists()
     searchable = _text_in_host_index(site_dir / _HOST_INDEX) if has_index else None
     for file in files:
         path = site_dir / file.dest_uri
@@ -45,6 +45,8 @@ def public_pages(files: Sequence[File], site_dir: Path, has_own_search: bool) ->
 
 
 def _read_page(url: str, path: Path, searchable: str | None) -> HostPage:
+    """Return a page's title and text. Unless `searchable` is None, keep only the text that occurs in it."""
+
     def text_of(element: Any) -> str:
         parts = (
             part for part in element.itertext() if searchable is None or _without_spaces(part) in searchable
@@ -56,13 +58,16 @@ def _read_page(url: str, path: Path, searchable: str | None) -> HostPage:
         return HostPage(url, url, "")
     contents: list[Any] = next(filter(None, map(root.xpath, _CONTENT)), [])
     for content in contents:
-        _drop_excluded(content)
+        _clear_excluded(content)
     titles = [*(heading for content in contents for heading in content.iter("h1")), *root.iter("title")]
     return HostPage(url, next(filter(None, map(text_of, titles)), url), " ".join(map(text_of, contents)))
 
 
-def _drop_excluded(content: Any) -> None:
-    """Empty what is not to be searched. As in Material, an excluded heading excludes the text up to the next one."""
+def _clear_excluded(content: Any) -> None:
+    """Clear the text that must not be indexed, and put spaces around block elements.
+
+    As in Material, excluding a heading also excludes the text up to the next heading.
+    """
     is_excluded = False
     for event, element in lxml.etree.iterwalk(content, ("start", "end", "comment")):
         if event == "start" and element.tag in _HEADINGS:
@@ -79,7 +84,7 @@ def _drop_excluded(content: Any) -> None:
 
 
 def _text_in_host_index(path: Path) -> dict[str, str]:
-    """Return each page's text without spaces. An index that is missing or encrypted makes nothing public."""
+    """Return each page's indexed text, without spaces. A missing or encrypted index gives no text."""
     texts: dict[str, list[str]] = defaultdict(list)
     with suppress(OSError, ValueError, KeyError, TypeError):
         for entry in json.loads(path.read_bytes())["docs"]:

@@ -11,22 +11,25 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
 from mkdocs.utils import get_relative_url
 
-from cg_plugin.host.frame import SEARCH_PLUGINS
 from cg_plugin.host.mount import Mount
 from cg_plugin.host.page import TreePage
 from cg_plugin.host.public_text import public_pages
+from cg_plugin.host.theme_frame import SEARCH_PLUGINS
 from cg_plugin.site import ASSETS, search_cards
 from cg_plugin.site.search_index import write_search_index
 from cg_plugin.site.urls import MOUNT, quote
 
 
 class SearchBox:
-    """Create this after MkDocs has read the host's pages. The index and the scripts lie under the first mount."""
+    """The search box and its index. The index and the scripts are published under the first mount.
+
+    Create this object after MkDocs has read the host's pages.
+    """
 
     def __init__(self, mounts: Sequence[Mount], files: Files) -> None:
         self._mounts, self._first = mounts, mounts[0]
         self._catalogs = [mount.catalog for mount in mounts]
-        # The index's folder, from the site's root.
+        # The folder of the index, relative to the site's root.
         self.folder = f"{self._first.urls.prefix}{ASSETS}/search/"
         self._host_files = [
             file for file in files.documentation_pages() if _is_searchable_host_page(file.page)
@@ -42,13 +45,14 @@ class SearchBox:
         write_search_index(str(site_dir / self.folder), self._catalogs, host_pages)
 
     def html_for_mount(self, mount: Mount) -> str:
+        """Return the search box for a tree's pages, or "" if that tree has `search: off`."""
         if mount is self._first:
             return self._html
         first_mount_url = mount.urls.site_root + quote(self._first.urls.prefix)
         return self._html.replace(MOUNT, first_mount_url) if mount in self._mounts else ""
 
     def html_for_host_page(self, page: Page) -> str:
-        """Return nothing if the host has a search box of its own, unless the option is `search: all`."""
+        """Return the search box for a host page, or "" if the host has its own and no tree has `search: all`."""
         if self._host_has_search() and all(mount.options.search == "auto" for mount in self._mounts):
             return ""
         first_mount_url = get_relative_url(quote(self._first.urls.prefix) or "./", page.url)

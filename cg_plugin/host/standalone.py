@@ -1,4 +1,4 @@
-"""The MkDocs site that `context-tree build`, `serve` and `init` set up around a tree."""
+"""The MkDocs site that `context-tree build`, `serve` and `init` configure for a tree."""
 
 from __future__ import annotations
 
@@ -13,85 +13,91 @@ from pathlib import Path
 from typing import Any
 
 from cg_plugin.errors import UsageError
-from cg_plugin.host.output import replacing
+from cg_plugin.host.output_folder import replace_atomically
 from cg_plugin.model import Tree
 from cg_plugin.setup import Setup
 from cg_plugin.site.locale import tree_language
 
 
 def theme(language: str) -> dict[str, Any]:
-    """Material with nothing from the internet, in light and dark as the reader's system is."""
-    words = (
-        ("切换到深色", "切换到浅色") if language.startswith("zh") else ("Switch to dark", "Switch to light")
-    )
-    palette = [
-        {
-            "media": f"(prefers-color-scheme: {light})",
-            "scheme": scheme,
-            "primary": "black",
-            "toggle": {"icon": f"material/{icon}", "name": name},
-        }
-        for light, scheme, icon, name in zip(
-            ("light", "dark"), ("default", "slate"), ("weather-night", "weather-sunny"), words, strict=True
-        )
-    ]
+    """Return the `theme` setting: Material, without web fonts, in the reader's light or dark colour scheme."""
+    if language.startswith("zh"):
+        to_dark, to_light = "切换到深色", "切换到浅色"
+    else:
+        to_dark, to_light = "Switch to dark", "Switch to light"
     return {
         "name": "material",
         "language": language,
         "font": False,
         "icon": {"logo": "material/file-tree"},
-        "palette": palette,
+        "palette": [
+            _palette("light", "default", "weather-night", to_dark),
+            _palette("dark", "slate", "weather-sunny", to_light),
+        ],
+    }
+
+
+def _palette(preference: str, scheme: str, toggle_icon: str, toggle_name: str) -> dict[str, Any]:
+    return {
+        "media": f"(prefers-color-scheme: {preference})",
+        "scheme": scheme,
+        "primary": "black",
+        "toggle": {"icon": f"material/{toggle_icon}", "name": toggle_name},
     }
 
 
 def site_name(title: str) -> str:
-    """Material prints the name as HTML."""
+    """Return the `site_name` setting for a title. It is escaped, because Material prints it as HTML."""
     return escape(title, quote=False).replace('"', "&quot;")
 
 
-class Standalone:
+class StandaloneSite:
+    """An MkDocs project in a temporary folder, which has no pages of its own."""
+
     def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
         self._path, self._settings = folder / "mkdocs.yml", settings
         (folder / "docs").mkdir()
 
     def build(self, plugin: Any, output: Path) -> None:
-        from mkdocs.commands.build import build, log
+        from mkdocs.commands.build import build
         from mkdocs.config import load_config
         from mkdocs.exceptions import Abort
 
-        with replacing(output) as folder:
-            config = load_config(self._write([]), site_dir=str(folder))
-            # With no site_url a sitemap lists nothing, and its archive would carry today's date.
+        build_log = logging.getLogger("mkdocs.commands.build")
+        with replace_atomically(output) as folder:
+            config = load_config(self._write_config([]), site_dir=str(folder))
+            # Without `site_url` the sitemap is empty, and its gzipped copy would contain today's date.
             config.theme.static_templates.discard("sitemap.xml")
             config.plugins["context-tree"] = plugin
-            # MkDocs would tell of one failure in three messages.
-            log.addFilter(_is_no_error)
+            # MkDocs would otherwise report a single failure in three messages.
+            build_log.addFilter(_is_below_error_level)
             try:
                 build(config)
             except Abort as abort:
                 raise UsageError(str(abort.__context__ or abort).removeprefix("context-tree: ")) from None
             finally:
-                log.removeFilter(_is_no_error)
+                build_log.removeFilter(_is_below_error_level)
                 config.plugins.on_shutdown()
 
     def serve(self, setup: Setup, address: str) -> None:
         from mkdocs.commands.serve import serve
 
-        serve(self._write([{"context-tree": _plugin_options(setup)}]), dev_addr=address)
+        serve(self._write_config([{"context-tree": _plugin_options(setup)}]), dev_addr=address)
 
-    def _write(self, plugins: list[object]) -> str:
+    def _write_config(self, plugins: list[object]) -> str:
         import yaml
 
         self._path.write_text(yaml.safe_dump({**self._settings, "plugins": plugins}), encoding="utf-8")
         return str(self._path)
 
 
-def _is_no_error(record: logging.LogRecord) -> bool:
+def _is_below_error_level(record: logging.LogRecord) -> bool:
     return record.levelno < logging.ERROR
 
 
 @contextmanager
-def standalone_site(tree: Tree, language: str | None) -> Iterator[Standalone]:
+def standalone_site(tree: Tree, language: str | None) -> Iterator[StandaloneSite]:
+    """Yield a temporary site for the tree, and send the relevant part of MkDocs' log to standard error."""
     # Material prints a banner about MkDocs 2 when it is imported, which means nothing to users of these commands.
     os.environ["NO_MKDOCS_2_WARNING"] = os.environ["DISABLE_MKDOCS_2_WARNING"] = "true"
     from mkdocs.exceptions import MkDocsException
@@ -110,7 +116,7 @@ def standalone_site(tree: Tree, language: str | None) -> Iterator[Standalone]:
     logger.addHandler(handler)
     try:
         with tempfile.TemporaryDirectory(prefix="context-tree-") as folder:
-            yield Standalone(Path(folder), settings)
+            yield StandaloneSite(Path(folder), settings)
     except MkDocsException as error:
         raise UsageError(f"The build stopped. {error.message}") from None
     finally:
@@ -118,7 +124,7 @@ def standalone_site(tree: Tree, language: str | None) -> Iterator[Standalone]:
 
 
 def _plugin_options(setup: Setup) -> dict[str, Any]:
-    """The same options, for a mkdocs.yml in another folder."""
+    """Return the tree's options with absolute paths, for use in a mkdocs.yml in another folder."""
     options = setup.options
 
     def absolute(name: str | None) -> str | None:

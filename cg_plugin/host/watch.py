@@ -18,7 +18,7 @@ from pathlib import Path
 from cg_plugin.sources.names import is_ignored
 
 # A file's modification time in nanoseconds, and its size.
-_State = tuple[int, int]
+_FileState = tuple[int, int]
 _MIN_PAUSE_SECONDS = 0.2
 _SERVER_START_SECONDS = 1.0
 
@@ -36,7 +36,9 @@ class Watcher:
         self.signal_file = Path(self._folder.name, "changed")
         self.signal_file.touch()
         states, now = dict(_scan(paths)), time.time_ns()
-        self._known = {path: state for path, state in states.items() if not build_start <= state[0] <= now}
+        self._known_states = {
+            path: state for path, state in states.items() if not build_start <= state[0] <= now
+        }
         threading.Thread(target=self._run, daemon=True).start()
 
     def stop(self) -> None:
@@ -48,19 +50,23 @@ class Watcher:
         pause = _SERVER_START_SECONDS
         while not self._is_stopped.wait(pause):
             start = time.monotonic()
-            if not self.is_building.is_set() and (states := dict(_scan(self._paths.copy()))) != self._known:
-                self._known = states
+            if (
+                not self.is_building.is_set()
+                and (states := dict(_scan(self._paths.copy()))) != self._known_states
+            ):
+                self._known_states = states
                 with suppress(OSError):
                     self.signal_file.write_text(str(time.time_ns()))
-            # Scanning takes at most a fifth of the time.
+            # Pause for long enough that scanning takes at most a fifth of the time.
             pause = max(_MIN_PAUSE_SECONDS, 4 * (time.monotonic() - start))
 
 
-def _scan(roots: Iterable[Path]) -> Iterator[tuple[str, _State]]:
+def _scan(roots: Iterable[Path]) -> Iterator[tuple[str, _FileState]]:
+    """Yield the path and the state of each file at or below the roots, except ignored files."""
     paths = [str(root) for root in roots if root.is_file()]
     for root in roots:
-        for folder, below, files in os.walk(root):
-            below[:] = [name for name in below if not is_ignored(name)]
+        for folder, subfolders, files in os.walk(root):
+            subfolders[:] = [name for name in subfolders if not is_ignored(name)]
             paths += (os.path.join(folder, name) for name in files if not is_ignored(name))
     for path in paths:
         with suppress(OSError):

@@ -46,7 +46,7 @@ def test_a_template_that_computes_with_the_page(tree, tmp_path, theme, expressio
 
 def test_a_theme_that_alters_what_it_prints_is_rendered_for_each_page(tree, tmp_path):
     """The shared frame has placeholders. This changes one, as a later version of Material might."""
-    script = "from cg_plugin.host import frame; frame._SLOTS['title'] = 'CTSLOT'; import cg_plugin.__main__"
+    script = "from cg_plugin.host import theme_frame; theme_frame._PLACEHOLDERS['title'] = 'CTSLOT'; import cg_plugin.__main__"
     run("python", "-c", script, "build", tree)
     files = contents(tmp_path / "site")
     assert not any(b"ctslot" in data.lower() for data in files.values())

@@ -76,8 +76,8 @@ def test_a_kill_between_two_renames_is_undone(tree, tmp_path):
     ("output", "message"),
     [
         ("tree/site", "inside the tree"),
-        ("tree", "holds the tree"),
-        (".", "holds the tree"),
+        ("tree", "contains the tree"),
+        (".", "contains the tree"),
         ("mine", "did not write"),
         ("mine/notes.txt", "is a file"),
     ],

@@ -153,7 +153,7 @@ def test_severities_hold_for_the_build_and_the_command(tree, tmp_path, options, 
         ("failon: never", "", "Did you mean 'fail_on'?"),
         ("rules: {status-mismach: off}", "", "Did you mean 'status-mismatch'?"),
         ("", "site_dir: tree/out", "inside the tree"),
-        ("mount: ''", "", "has the address of one of the tree's"),
+        ("mount: ''", "", "has the same URL as one of the tree's"),
     ],
 )
 def test_wrong_settings_stop_the_build_early(tree, tmp_path, options, more, message):
@@ -249,7 +249,7 @@ def test_serve_survives_a_bad_edit_and_recovers(tree, tmp_path, command, mount):
 )
 def test_a_hosts_file_is_never_overwritten(tree, tmp_path, path):
     commit(write(host(tmp_path), {f"docs/{path}": "# Mine"}))
-    assert f"{path}' has the address of one of the tree's" in mkdocs(tmp_path, status=1)
+    assert f"{path}' has the same URL as one of the tree's" in mkdocs(tmp_path, status=1)
 
 
 def test_a_hosts_page_beside_the_mount_stays_where_addresses_are_files(tree, tmp_path):

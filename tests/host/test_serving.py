@@ -53,11 +53,11 @@ def test_a_request_that_a_rebuild_overtakes_is_answered_by_that_rebuild(path):
     config = SimpleNamespace(plugins=SimpleNamespace(on_post_page=lambda html, **_: html))
 
     def build(text):
-        preview.begin()
+        preview.start_build()
         site.clear()
         preview.defer_folder("digests/", lambda: site.append(text.encode()))
         page = SimpleNamespace(file=SimpleNamespace(dest_uri="page/index.html"))
-        preview.defer(page, config, lambda: text)
+        preview.defer_page(page, config, lambda: text)
         preview.resume_watching()
 
     def serve(environ, start_response):

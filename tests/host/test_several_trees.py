@@ -8,7 +8,7 @@ import pytest
 
 from cg_plugin import load_tree
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG, ROOT
-from cg_plugin.setup import UNDER_A_MOUNT
+from cg_plugin.setup import RESERVED_FOLDERS
 from tests.generated import generate
 from tests.helpers import (
     SYMPTOM,
@@ -119,7 +119,7 @@ def test_what_stops_the_build_stops_check(tmp_path, second, message):
 
 
 def test_every_folder_under_a_mount_is_known_to_be_taken(sample_site):
-    assert {path.name for path in sample_site.iterdir() if path.is_dir()} <= set(UNDER_A_MOUNT)
+    assert {path.name for path in sample_site.iterdir() if path.is_dir()} <= set(RESERVED_FOLDERS)
 
 
 def test_a_tree_at_the_root_leads_agents_to_the_other(tmp_path):
