@@ -34,7 +34,7 @@ def tried_in(snapshot: Snapshot, wanted: Collection[str]) -> tuple[list[Tried], 
     """With the documents that name them. A file is known by all the names that it has had."""
     attempts: dict[int, Tried] = {}
     reports: dict[Report, None] = {}
-    wanted = {*wanted, *(snapshot.code_names.whole.get(path, path) for path in wanted)}
+    wanted = {*wanted, *(snapshot.code_names.full_paths.get(path, path) for path in wanted)}
     for owner, attempt, ref in code_refs(snapshot.tree):
         if not any(_is_among(file, wanted) for file in (ref.file, *snapshot.code_names.all(ref))):
             continue

@@ -1,1 +1,1 @@
-"""The kinds of folder that a tree can be read from. Each is one module that follows the `Source` protocol."""
+"""The kinds of folder that a tree can be read from. Each kind is one module that implements `Source`."""

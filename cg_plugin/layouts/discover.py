@@ -1,4 +1,4 @@
-"""Find the one tree in or below a folder, and the source that reads it."""
+"""Find the tree in or below a folder, and the source that can read it."""
 
 from __future__ import annotations
 
@@ -20,22 +20,23 @@ _MAX_DEPTH = 8
 
 
 def source_of(path: Path) -> Source:
+    """Return the source that reads the tree in this folder."""
     folder = Folder.at(path)
     return next((source for source in SOURCES if source.detect(folder)), hand_written)
 
 
 def is_private_tree(path: Path) -> bool:
-    """Whether the folder is a tree whose raw files must never be published."""
+    """Return whether the folder is a tree whose source files must never be published."""
     folder = Folder.at(path)
     return any(source.CAPABILITIES.is_private and source.detect(folder) for source in SOURCES)
 
 
 def find_tree(folder: str | os.PathLike[str]) -> Path:
-    """Return the absolute path of the tree's own folder."""
+    """Return the absolute path of the tree in or below a folder. Raise `UsageError` unless there is exactly one."""
     start = Path(folder)
     if not start.is_dir():
-        what = "is a file, not a folder" if start.exists() else "does not exist"
-        raise NoTreeError(f"No context tree: '{start}' {what}. {_LOOKED_FOR}")
+        reason = "is a file, not a folder" if start.exists() else "does not exist"
+        raise NoTreeError(f"No context tree: '{start}' {reason}. {_LOOKED_FOR}")
     matches = dict(_search(start))
     best = max(matches.values(), default=Match.NONE)
     found = [path for path, match in matches.items() if match == best]
@@ -59,7 +60,7 @@ def _search(start: Path) -> Iterator[tuple[Path, Match]]:
     """Yield each tree in or below `start`, without looking inside a tree, a built site or a virtual environment."""
     level = [start]
     for _ in range(_MAX_DEPTH):
-        below: list[Path] = []
+        next_level: list[Path] = []
         for folder in map(Folder.at, level):
             is_site = {"llms.txt", "404.html"} <= folder.files and ROOT_INDEX not in folder.files
             if is_site and folder.path != start:
@@ -68,17 +69,18 @@ def _search(start: Path) -> Iterator[tuple[Path, Match]]:
                 yield folder.path, match
             elif "pyvenv.cfg" not in folder.files:
                 children = (folder.path / name for name in folder.folders.values())
-                below += (child for child in children if not child.is_symlink())
-        level = below
+                next_level += (child for child in children if not child.is_symlink())
+        level = next_level
 
 
 def _in_usual_folders(project: Path) -> list[Path]:
-    places = ((source, project / name) for source in SOURCES for name in source.USUAL_FOLDERS)
-    return [path for source, path in places if source.detect(Folder.at(path))]
+    """Return the trees in the hidden folders that the sources name, such as `.codex/context`."""
+    candidates = ((source, project / name) for source in SOURCES for name in source.USUAL_FOLDERS)
+    return [path for source, path in candidates if source.detect(Folder.at(path))]
 
 
 def _in_this_repository(start: Path) -> list[Path]:
-    """A command that runs in a subfolder also looks in the usual folders at the repository's root."""
-    here = Path.cwd()
-    root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
-    return _in_usual_folders(root) if root and start.resolve() == here else []
+    """If the search starts in the current folder, return the trees in the usual folders at the repository's root."""
+    cwd = Path.cwd()
+    root = next((folder for folder in (cwd, *cwd.parents) if (folder / ".git").exists()), None)
+    return _in_usual_folders(root) if root and start.resolve() == cwd else []

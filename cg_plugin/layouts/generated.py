@@ -1,4 +1,4 @@
-"""A tree that Context Guard's server generates. It has the files of a hand-written tree, and a manifest."""
+"""The source for a tree that Context Guard's server generates. It is a Markdown tree with a manifest."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from cg_plugin.messages import Message
 from cg_plugin.model import Capabilities, Tree
 from cg_plugin.sources.files import Files
 from cg_plugin.tree import read_markdown_tree
-from cg_plugin.tree.generated import watch_manifest
+from cg_plugin.tree.metadata_files import watch_manifest
 
 CAPABILITIES = Capabilities(
     edit_elsewhere=Message(

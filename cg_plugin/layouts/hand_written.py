@@ -1,4 +1,4 @@
-"""A tree of Markdown files that people and our own commands edit."""
+"""The source for a tree of Markdown files that people and the `context-tree` commands edit."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def read(files: Files) -> Tree:
 
 
 def _has_nodes_folder(folder: Folder) -> bool:
-    """Whether the root module lies under `nodes/`, as Context Guard writes it. A built site has such a folder too."""
+    """Return whether the root module is in `nodes/`, as Context Guard writes it. A built site does not count."""
     nodes = folder.child("nodes").folders if "nodes" in folder.folders else {}
     has_modules = "index.html" not in folder.files and any(map(NODE_FOLDER.match, nodes))
     return has_modules or bool(nodes and "map.json" in folder.files)

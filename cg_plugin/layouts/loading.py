@@ -1,4 +1,4 @@
-"""Read a tree from its folder, whatever its source. A fault in a user's file is recorded, and never raised."""
+"""Read a tree from its folder, whatever its source. A problem in a user's file is recorded instead of raised."""
 
 from __future__ import annotations
 
@@ -43,8 +43,12 @@ def read_tree(
     encoding: str | None = None,
     overlay: Mapping[str, bytes | None] | None = None,
 ) -> Tree:
-    """`overlay` has contents to read in place of the disk's, with None for a file or folder that is absent."""
-    source, patterns = source_of(folder), matcher([each.pattern for each in exclude])
+    """Read the tree whose top folder is `folder`.
+
+    `overlay` maps paths to contents that replace those on disk, with None for a file or folder that is treated as
+    absent.
+    """
+    source, patterns = source_of(folder), matcher([entry.pattern for entry in exclude])
     files = Files(
         str(folder), PathFilter(patterns, source.may_read, is_private_tree), encoding, overlay or {}
     )
@@ -55,7 +59,11 @@ def read_tree(
 
 
 def refuse_unmatched_patterns(tree: Tree) -> None:
-    """Stop a caller that runs no rules, before it prints what a mistyped pattern was meant to hide."""
+    """Raise `UsageError` if an `exclude` pattern matches nothing.
+
+    A caller that runs no rules uses this, so that it does not print the files that a mistyped pattern should have
+    hidden.
+    """
     for pattern, suggestion in tree.sources.unmatched_patterns.items():
         problem = unmatched_problem(tree.root.location, pattern, suggestion)
         raise UsageError(f"unmatched-exclude: {problem.message} {problem.remedy}")

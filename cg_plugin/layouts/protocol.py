@@ -1,4 +1,4 @@
-"""What a source must provide. Code outside this package asks for a capability, and never which source it has."""
+"""The interface of a source. Code outside this package checks a tree's capabilities, not which source it has."""
 
 from __future__ import annotations
 
@@ -15,17 +15,17 @@ from cg_plugin.sources.names import is_ignored
 
 @dataclass(frozen=True)
 class Folder:
-    """A folder with the names in it. Ignored names, such as hidden files, are left out."""
+    """A folder's listing. Ignored names, such as those of hidden files, are left out."""
 
     path: Path
-    # In lower case.
+    # The names of the files, in lower case.
     files: frozenset[str]
     # The real name of each subfolder, by its name in lower case.
     folders: dict[str, str]
 
     @classmethod
     def at(cls, path: Path) -> Folder:
-        """List a folder. One that is missing or unreadable is empty."""
+        """List a folder. The listing is empty if the folder is missing or unreadable."""
         try:
             entries = [entry for entry in os.scandir(path) if not is_ignored(entry.name)]
             folders = {entry.name.lower(): entry.name for entry in entries if os.path.isdir(entry)}
@@ -38,7 +38,7 @@ class Folder:
 
 
 class Match(IntEnum):
-    """How well a folder fits a source. Where a search finds several trees, it takes the best match."""
+    """How well a folder matches a source. If a search finds several trees, it takes the best match."""
 
     NONE = 0
     # A tree that is used only if the project has no other.
@@ -50,14 +50,14 @@ class Match(IntEnum):
 
 class Source(Protocol):
     CAPABILITIES: Capabilities
-    # Hidden folders to look in, from the project's root. The search for a tree skips all others.
+    # The hidden folders to search, relative to the project's root. The search skips all other hidden folders.
     USUAL_FOLDERS: tuple[str, ...]
 
     def detect(self, folder: Folder) -> Match:
-        """Say whether the folder is the top of a tree of this kind."""
+        """Return how well the folder matches the top folder of a tree of this kind."""
 
     def may_read(self, path: str) -> bool:
-        """Say whether a path in the tree may be read and published. A folder's path ends in a slash."""
+        """Return whether a path in the tree may be read and published. A folder's path ends in a slash."""
 
     def read(self, files: Files) -> Tree:
-        """Build the tree. Report a fault in a file through `files`, and do not raise."""
+        """Build the tree. Report problems in files through `files` instead of raising them."""

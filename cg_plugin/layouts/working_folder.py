@@ -1,4 +1,7 @@
-"""Context Guard's working folder. Only what is named here is read: all else in it is private."""
+"""The source for Context Guard's working folder, which keeps its nodes and items in map.json.
+
+Only map.json and the Markdown files in bugs/ and fixes/ are read. Everything else in the folder is private.
+"""
 
 from __future__ import annotations
 
@@ -50,6 +53,7 @@ USUAL_FOLDERS: tuple[str, ...] = (".codex/context",)
 _PUBLISHED = re.compile(r"map\.json|(?:bugs|fixes)/(?:[^/]+\.md)?")
 _ROOT_NODE = re.compile(rb'"root"\s*:\s*\{')
 _MAP_KEYS = re.compile(rb'"(?:unassigned_bugs|flows|bugs|todos|memoryDocument)"\s*:')
+# The working folder's own status words, with the statuses that they correspond to.
 _STATUSES: dict[str, dict[str, str]] = {
     "bug": {"handling": "InProgress", "recurred": "InProgress", "fixed": "Pending"},
     "todo": {"pending": "Open", "processing": "InProgress"},
@@ -57,23 +61,23 @@ _STATUSES: dict[str, dict[str, str]] = {
 
 
 def detect(folder: Folder) -> Match:
-    """Recognise a working folder by its map, or else by its place or its files, since the map may be broken."""
+    """Recognise a working folder by its map or, because the map may be broken, by its location and its files."""
     is_in_usual_place = folder.path.absolute().as_posix().endswith(f"/{USUAL_FOLDERS[0]}")
-    own_files, own_folders = (
-        folder.files & {MAP, "user-messages.md"},
-        folder.folders.keys() & {"bugs", "fixes"},
-    )
-    if names.ROOT_INDEX in folder.files or not (own_files or is_in_usual_place):
+    known_files = folder.files & {MAP, "user-messages.md"}
+    known_folders = folder.folders.keys() & {"bugs", "fixes"}
+    if names.ROOT_INDEX in folder.files or not (known_files or is_in_usual_place):
         return Match.NONE
     data = b""
     with suppress(OSError):
         data = (folder.path / MAP).read_bytes()
     if _ROOT_NODE.search(data):
-        is_working_folder = bool(is_in_usual_place or own_folders or _MAP_KEYS.search(data))
+        is_working_folder = bool(is_in_usual_place or known_folders or _MAP_KEYS.search(data))
     elif "manifest.json" in folder.files or any(map(names.NODE_FOLDER.match, folder.child("nodes").folders)):
         is_working_folder = False
     else:
-        is_working_folder = bool(own_files or own_folders) if is_in_usual_place else "fixes" in own_folders
+        is_working_folder = (
+            bool(known_files or known_folders) if is_in_usual_place else "fixes" in known_folders
+        )
     return Match.FALLBACK if is_working_folder else Match.NONE
 
 
@@ -85,25 +89,29 @@ def read(files: Files) -> Tree:
     texts = {path: text for path in files.paths if path != MAP and (text := files.text(path)) is not None}
     if MAP in files.paths:
         with files.reporting_errors(MAP):
-            texts[MAP] = files.decoded(MAP, files.content(MAP))
+            texts[MAP] = files.decode_text(MAP, files.content(MAP))
             files.texts[MAP] = mask_secrets(texts[MAP])[0]
-    found = WorkingFolder(texts, files.excluded_by_pattern)
-    files.hidden.update(filter(files.excluded_by_pattern, found.item_paths))
-    for rule, problem in found.problems:
+    reader = _Reader(texts, files.excluded_by_pattern)
+    files.hidden.update(filter(files.excluded_by_pattern, reader.item_paths))
+    for rule, problem in reader.problems:
         files.report(rule, problem)
-    nodes = list(found.nodes.values())
-    return Tree(nodes=nodes, items=found.items, unassigned=found.unassigned, documents=[], generated=True)
+    nodes = list(reader.nodes.values())
+    return Tree(nodes=nodes, items=reader.items, unassigned=reader.unassigned, documents=[], generated=True)
 
 
-class WorkingFolder:
-    """`texts` has each file by its path, and the map with its secrets: they are masked value by value."""
+class _Reader:
+    """Builds the nodes and items from the map and the bug files.
 
-    def __init__(self, texts: Mapping[str, str], excluded: Callable[[str], bool]) -> None:
+    `texts` has each file's text by its path. The map's secrets are not masked yet, because masking could break its
+    JSON. Each value is masked when it is read.
+    """
+
+    def __init__(self, texts: Mapping[str, str], is_excluded: Callable[[str], bool]) -> None:
         self.problems: Problems = []
         self.nodes: dict[str, Node] = {}
         self.items: list[Item] = []
-        self._files = read_bug_files(texts, self.problems)
-        self._excluded = excluded
+        self._bug_files = read_bug_files(texts, self.problems)
+        self._is_excluded = is_excluded
         # The path that each item would have as a file, whether it is excluded or not.
         self.item_paths = Counter[str]()
         try:
@@ -111,14 +119,16 @@ class WorkingFolder:
         except RefusedError as error:
             self.problems = [(error.rule, Problem(Location(MAP, error.line), error.message, error.remedy))]
             self.nodes, self.items = {}, []
-            self._node(JsonObject(), None)
+            self._read_node(JsonObject(), None)
         else:
-            with_a_file = {name for name, files in self._files.items() if files.location.path != MAP}
-            for name in sorted(with_a_file - {item.id for item in self.items if item.kind == "bug"}):
-                self._item("bug", JsonObject({"id": name}), self._files[name].value("node"), 0)
+            ids_with_files = {name for name, files in self._bug_files.items() if files.location.path != MAP}
+            for name in sorted(ids_with_files - {item.id for item in self.items if item.kind == "bug"}):
+                self._read_item("bug", JsonObject({"id": name}), self._bug_files[name].value("node"), 0)
         self.items.sort(key=lambda item: (KINDS.index(item.kind), natural(item.id)))
-        is_lost = any(item.node is None for item in self.items)
-        self.unassigned = _blank_node("unassigned", "unassigned", "Unassigned", None, 1) if is_lost else None
+        has_unassigned = any(item.node is None for item in self.items)
+        self.unassigned = (
+            _blank_node("unassigned", "unassigned", "Unassigned", None, 1) if has_unassigned else None
+        )
 
     def _read_map(self, data: object) -> None:
         if not isinstance(data, JsonObject) or not isinstance(data.get("root"), JsonObject):
@@ -127,80 +137,74 @@ class WorkingFolder:
                 "The map should be an object, with the top node as its 'root'.",
             )
             raise RefusedError(message, _REMEDY)
-        self._node(data["root"], None)
+        self._read_node(data["root"], None)
         for bug in _objects(data, "unassigned_bugs"):
-            self._item("bug", bug, None, 0)
+            self._read_item("bug", bug, None, 0)
         for flow in _objects(data, "flows"):
             ends = [self.nodes.get(str(flow.get(end))) for end in ("from", "to")]
             for one, other in (ends, ends[::-1]):
                 if one and other and one is not other and other.id not in one.related:
                     one.related.append(other.id)
 
-    def _node(self, data: JsonObject, parent: Node | None) -> None:
-        name = self._words(data, "id") or (f"{parent.id}-{len(parent.children) + 1}" if parent else "root")
+    def _read_node(self, data: JsonObject, parent: Node | None) -> None:
+        name = self._string(data, "id") or (f"{parent.id}-{len(parent.children) + 1}" if parent else "root")
         if name in self.nodes:
             message = Message("unreadable-file.duplicate-node", "Two nodes have the id '{node}'.", node=name)
             raise RefusedError(message, _REMEDY, data.line)
-        title = " ".join(self._words(data, "title").split()) or (name if parent else "Project")
+        title = " ".join(self._string(data, "title").split()) or (name if parent else "Project")
         node = self.nodes[name] = _blank_node(
             name, f"nodes/{name}" if parent else "", title, parent, data.line
         )
         node.type = "module" if data.get("kind") == "module" or not data else "node"
         node.description, memory = self._text(data, "purpose"), self._text(data, "memoryDocument")
-        node.memory += [memory] if memory else []
+        if memory:
+            node.memory.append(memory)
         if parent:
             parent.children.append(name)
         for kind in KINDS:
-            for number, each in enumerate(_objects(data, f"{kind}s"), 1):
-                self._item(kind, each, name, number)
+            for number, item_data in enumerate(_objects(data, f"{kind}s"), 1):
+                self._read_item(kind, item_data, name, number)
         for child in (*_objects(data, "children"), *_objects(data, "_inbox")):
-            self._node(child, node)
+            self._read_node(child, node)
 
-    def _item(self, kind: Kind, data: JsonObject, home: str | None, number: int) -> None:
-        name = self._words(data, "id") or f"{kind[0].upper()}-{home or 'unassigned'}-{number}"
-        files = self._files.get(name, BugFiles()) if kind == "bug" else BugFiles()
+    def _read_item(self, kind: Kind, data: JsonObject, node_id: str | None, number: int) -> None:
+        """Add an item. `number` is its position in its node, and is used in its id if the map gives it none."""
+        name = self._string(data, "id") or f"{kind[0].upper()}-{node_id or 'unassigned'}-{number}"
+        files = self._bug_files.get(name, BugFiles()) if kind == "bug" else BugFiles()
         path = f"{kind}s/{name.replace('/', '-')}.md"
         self.item_paths[path] += 1
-        if self._excluded(path):
+        if self._is_excluded(path):
             return
-        title, description = (
-            self._words(data, "title") or files.title,
-            self._text(data, "phenomenon", "description", "desc"),
-        )
+        title = self._string(data, "title") or files.title
+        description = self._text(data, "phenomenon", "description", "desc")
         if kind == "idea" and (text := self._text(data, "text")):
             title, _, rest = text.text.partition("\n")
             description = replace(text, text=rest.strip()) if rest.strip() else None
         at = Location(MAP, data.line) if data.line else files.location
-        given = self._field(data, "state" if kind == "idea" else "status", "status") or files.fields.get(
-            "status"
-        )
-        status = self._status(kind, given)
-        listed = _objects(data, "attempts") if kind != "idea" else []
-        attempts = [self._attempt(kind, each, n) for n, each in enumerate(listed, 1)]
-        resolved = [(n, text) for n, each in enumerate(listed) if (text := self._text(each, "resolution"))]
-        # The last that stands is the conclusion. Any other stays with its attempt.
-        standing = [text for n, text in resolved if attempts[n].status != "Refuted"]
-        for n, text in resolved:
-            attempts[n].notes += [text] if text not in standing[-1:] else []
-        attempts = attempts or ([files.attempt(at)] if kind == "bug" else [])
+        status_name = "state" if kind == "idea" else "status"
+        status_field = self._field(data, status_name, "status") or files.fields.get("status")
+        status = self._read_status(kind, status_field)
+        attempts, conclusion = self._read_attempts(kind, data)
+        if not attempts and kind == "bug":
+            attempts = [files.attempt(at)]
         item = Item(
             id=name,
             kind=kind,
             title=" ".join(title.split()),
             status=status,
-            node=home if home in self.nodes else None,
+            node=node_id if node_id in self.nodes else None,
             language="zh" if has_han(title) else "en",
-            reporter=self._words(data, "reporter") or None,
+            reporter=self._string(data, "reporter") or None,
             priority=None,
             blocked_by=[],
             current_attempt=attempts[-1].id if attempts else None,
             note=None,
             description=description or files.symptoms,
-            conclusion=standing[-1] if standing else files.texts.get("conclusion"),
+            conclusion=conclusion or files.texts.get("conclusion"),
             attempts=attempts,
             events=[],
             sections=files.sections,
-            fields=[each for each in (given, files.fields.get("keys")) if each],
+            fields=[each for each in (status_field, files.fields.get("keys")) if each],
             location=at,
             parts={4: Part(at.path, at.line, 2)} if attempts else {},
             written_id=None,
@@ -209,20 +213,48 @@ class WorkingFolder:
         )
         self.items.append(item)
 
-    def _status(self, kind: Kind, given: Field | None) -> str | None:
+    def _read_status(self, kind: Kind, status_field: Field | None) -> str | None:
         if kind == "idea":
-            return "Accepted" if given and fold(given.value) == "success" else "Proposed"
-        if not given:
+            return "Accepted" if status_field and fold(status_field.value) == "success" else "Proposed"
+        if not status_field:
             return "Open"
-        return _STATUSES[kind].get(fold(given.value)) or check_status(given.value, kind, given, self.problems)
+        return _STATUSES[kind].get(fold(status_field.value)) or check_status(
+            status_field.value, kind, status_field, self.problems
+        )
 
-    def _attempt(self, kind: Kind, data: JsonObject, number: int) -> Attempt:
-        given, refuter = self._field(data, "status", "status"), self._field(data, "refutedBy", "refuted_by")
-        status = check_status(given.value, "attempt", given, self.problems) if given else None
+    def _read_attempts(self, kind: Kind, data: JsonObject) -> tuple[list[Attempt], Text | None]:
+        """Return an item's attempts, and its conclusion, which is the last resolution that was not refuted.
+
+        Every other resolution becomes a note on its attempt.
+        """
+        entries = _objects(data, "attempts") if kind != "idea" else []
+        attempts = [self._read_attempt(kind, entry, number) for number, entry in enumerate(entries, 1)]
+        resolutions = [
+            (attempt, text)
+            for attempt, entry in zip(attempts, entries, strict=True)
+            if (text := self._text(entry, "resolution"))
+        ]
+        conclusion = next(
+            (text for attempt, text in reversed(resolutions) if attempt.status != "Refuted"), None
+        )
+        for attempt, text in resolutions:
+            if text != conclusion:
+                attempt.notes.append(text)
+        return attempts, conclusion
+
+    def _read_attempt(self, kind: Kind, data: JsonObject, number: int) -> Attempt:
+        status_field, refuter = (
+            self._field(data, "status", "status"),
+            self._field(data, "refutedBy", "refuted_by"),
+        )
+        status = (
+            check_status(status_field.value, "attempt", status_field, self.problems) if status_field else None
+        )
         refuters, reason = read_attempts(refuter.value) if refuter else [], self._text(data, "reason")
         is_refuted = status == "Refuted" or bool(refuters)
         tests = _objects(data, "test")
         event = self._text(data, "event")
+        claim_keys = ("cause", "solution") if kind == "bug" else ("solution", "cause")
         return Attempt(
             id=f"A{number}",
             title=None,
@@ -230,13 +262,13 @@ class WorkingFolder:
             refuted_by=refuters[0] if refuters else None,
             refuters=refuters,
             refutation=reason if is_refuted else None,
-            claim=self._text(data, *("cause", "solution")[:: 1 if kind == "bug" else -1]),
+            claim=self._text(data, *claim_keys),
             reproduction=self._text(data, "reproduction", "acceptance"),
             events=[
                 Event(
                     label=f"A{number}",
                     verdict=None,
-                    actor=self._words(data, "eventSource") or None,
+                    actor=self._string(data, "eventSource") or None,
                     text=event.text,
                     location=Location(MAP, event.line),
                 )
@@ -244,28 +276,28 @@ class WorkingFolder:
             if event
             else [],
             code=[
-                code_ref(path, self._words(each, "summary"), None, Location(MAP, each.line))
+                code_ref(path, self._string(each, "summary"), None, Location(MAP, each.line))
                 for each in _objects(data, "codeIndex")
-                if (path := self._words(each, "path"))
+                if (path := self._string(each, "path"))
             ],
             tests=[
                 Evidence(
                     MAP,
                     each.line or data.line,
-                    self._words(each, "summary"),
-                    content=self._words(each, "content") or None,
+                    self._string(each, "summary"),
+                    content=self._string(each, "content") or None,
                 )
                 for each in tests
             ],
             traces=[],
             notes=[reason] if reason and not is_refuted else [],
-            fields=[each for each in (given, refuter) if each],
+            fields=[each for each in (status_field, refuter) if each],
             location=Location(MAP, data.line),
-            unknown=frozenset(["status"] if given and not status else ()),
+            unknown=frozenset(["status"] if status_field and not status else ()),
         )
 
     def _text(self, data: JsonObject, *keys: str) -> Text | None:
-        """The first of these values that says anything."""
+        """Return the first of the keys' values that is not empty, with its secrets masked and reported."""
         for key in keys:
             value: Any = data.get(key)
             if isinstance(value, list) and all(isinstance(each, str) for each in value):
@@ -285,7 +317,7 @@ class WorkingFolder:
                 return Text(MAP, line, text)
         return None
 
-    def _words(self, data: JsonObject, key: str) -> str:
+    def _string(self, data: JsonObject, key: str) -> str:
         return text.text if (text := self._text(data, key)) else ""
 
     def _field(self, data: JsonObject, name: str, key: str) -> Field | None:
@@ -299,6 +331,7 @@ _REMEDY = Message(
 
 
 def _objects(data: JsonObject, key: str) -> list[JsonObject]:
+    """Return the list of objects under a key. The key `test` may also have a single object or a string."""
     value = data.get(key) or []
     if key == "test" and not isinstance(value, list):
         value = [value if isinstance(value, JsonObject) else JsonObject({"summary": value})]

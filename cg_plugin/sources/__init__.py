@@ -1,1 +1,1 @@
-"""Bytes to text: finding a tree, listing its files, the limits, decoding, and masking secrets."""
+"""Turn a tree's files into text: list them, apply exclusions and size limits, decode them, and mask secrets."""

@@ -24,11 +24,11 @@ REMEDY = Message(
 def unmatched_patterns(
     exclude: Sequence[ExcludePattern], files: Files, items: Iterable[str]
 ) -> dict[str, str | None]:
-    """Return each required pattern that matches nothing, with the pattern that was probably meant.
+    """Return each required pattern that matches nothing, with a suggested correction or None.
 
     `items` has the paths of the items, which need not have files of their own.
     """
-    required = [each.pattern for each in exclude if not each.optional]
+    required = [entry.pattern for entry in exclude if not entry.optional]
     if not required:
         return {}
     on_disk = list(_paths_on_disk(files))
@@ -46,33 +46,33 @@ def unmatched_problem(at: Location, pattern: str, suggestion: str | None) -> Pro
     message = Message(
         "unmatched-exclude", "The 'exclude' pattern '{pattern}' matches nothing in the tree.", pattern=pattern
     )
-    return Problem(
-        at,
-        message,
-        Message(
-            "unmatched-exclude.suggestion.remedy",
-            "Did you mean '{suggestion}'? {remedy}",
-            suggestion=suggestion,
-            remedy=REMEDY,
-        )
-        if suggestion
-        else REMEDY,
+    if not suggestion:
+        return Problem(at, message, REMEDY)
+    remedy = Message(
+        "unmatched-exclude.suggestion.remedy",
+        "Did you mean '{suggestion}'? {remedy}",
+        suggestion=suggestion,
+        remedy=REMEDY,
     )
+    return Problem(at, message, remedy)
 
 
 def _paths_on_disk(files: Files) -> Iterator[str]:
     """List the tree's files and folders, including excluded and ignored ones. A folder's path ends in a slash."""
-    for folder, below, found in os.walk(files.root):
+    for folder, subfolders, file_names in os.walk(files.root):
         prefix = "".join(
             f"{name_as_text(name, files.encoding)}/" for name in Path(folder).relative_to(files.root).parts
         )
-        paths = {name: prefix + name_as_text(name, files.encoding) for name in sorted((*below, *found))}
+        paths = {
+            name: prefix + name_as_text(name, files.encoding) for name in sorted((*subfolders, *file_names))
+        }
         paths = {name: path for name, path in paths.items() if files.overlay.get(path, b"") is not None}
-        yield from (path + "/" * (name in below) for name, path in paths.items())
-        below[:] = [name for name in paths if name in below and not names.is_ignored(name)]
+        yield from (f"{path}/" if name in subfolders else path for name, path in paths.items())
+        subfolders[:] = [name for name in paths if name in subfolders and not names.is_ignored(name)]
 
 
 def _is_ignored(path: str) -> bool:
+    """Return whether the last name in a path or a pattern is one that the reader always ignores."""
     name = path.removeprefix("!").rstrip("/*").rpartition("/")[2]
     return bool(name) and names.is_ignored(name)
 
@@ -81,10 +81,11 @@ def _suggestion(pattern: str, paths: Sequence[str]) -> str | None:
     """Return the path whose name is closest to the pattern's, escaped so that it works as a pattern."""
     matches = matcher([pattern.removeprefix("!")])
     by_name = {_bare_name(path): path for path in reversed(paths) if not matches(path)}
-    found = nearest(_bare_name(pattern), by_name, 0.7)
-    if found is None:
+    closest = nearest(_bare_name(pattern), by_name, 0.7)
+    if closest is None:
         return None
-    return "!" * pattern.startswith("!") + re.sub(r"[\\*?\[\]]|^[#!]", r"\\\g<0>", by_name[found])
+    escaped = re.sub(r"[\\*?\[\]]|^[#!]", r"\\\g<0>", by_name[closest])
+    return f"!{escaped}" if pattern.startswith("!") else escaped
 
 
 def _bare_name(path: str) -> str:

@@ -1,4 +1,4 @@
-"""Characters that an editor or a web page leaves in text, and that nobody sees."""
+"""Remove the invisible characters that editors and web pages leave in text."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 
 from cg_plugin.text import HAN
 
-# Joiners mean something in emoji and in some scripts, so they go only beside Latin or Chinese text.
+# Joiners are significant in emoji and in some scripts, so they are removed only next to ASCII or Chinese text.
 _INVISIBLE = re.compile(
     f"[\xad\u200b\u200e\u200f\u2060\ufeff]|(?<![^ -~{HAN}])[\u200c\u200d]|[\u200c\u200d](?![^ -~{HAN}])"
 )
@@ -14,12 +14,12 @@ _SPACES = re.compile("[\xa0\u2007\u202f\u3000]")
 
 
 def strip_invisible(line: str) -> str:
-    """The line with no invisible characters, and ordinary spaces."""
+    """Remove invisible characters, and replace special spaces with ordinary ones."""
     return _SPACES.sub(" ", _INVISIBLE.sub("", line))
 
 
 def original_span(line: str, start: int, end: int) -> tuple[int, int]:
-    """The columns of `line` at which this stretch of `tidy(line)` stands."""
+    """Convert a range of columns in `strip_invisible(line)` to the corresponding range in `line`."""
     for match in _INVISIBLE.finditer(line):
         if match.start() <= start:
             start, end = start + 1, end + 1

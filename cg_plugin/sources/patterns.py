@@ -1,4 +1,4 @@
-"""Path patterns, as in .gitignore."""
+"""Match paths against patterns in the syntax of .gitignore."""
 
 from __future__ import annotations
 
@@ -12,13 +12,14 @@ Matcher = Callable[[str], bool]
 
 
 def matcher(patterns: Sequence[str]) -> Matcher:
+    """Return a function that tests whether a path matches the patterns. A folder's path must end in a slash."""
     if not patterns:
         return lambda path: False
     from pathspec import GitIgnoreSpec
 
     spec = GitIgnoreSpec([])
     for pattern in patterns:
-        # At the end of a pattern a backslash escapes nothing: it is Windows' slash.
+        # A backslash at the end of a pattern escapes nothing, so treat it as a Windows path separator.
         line = re.sub(r"\\+$", "/", nfc(pattern))
         try:
             spec += GitIgnoreSpec.from_lines([line])

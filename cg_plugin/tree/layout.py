@@ -1,4 +1,4 @@
-"""Which folders are nodes, in either layout, and what each index says."""
+"""Find the folders that are nodes, in a hand-written or a generated tree, and read their indexes."""
 
 from __future__ import annotations
 
@@ -10,73 +10,87 @@ from cg_plugin.parse.index import IndexReader
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files
 from cg_plugin.text import natural, nfc
-from cg_plugin.tree.generated import NodeMap
+from cg_plugin.tree.metadata_files import NodeMap
 
 ROOT_ID = "root"
 
 
 class Layout:
-    """`nodes` is by folder, each parent before its children."""
+    """The nodes of a tree. `nodes` is keyed by folder, and has each parent before its children."""
 
     def __init__(self, files: Files, node_map: NodeMap) -> None:
         self.files, self.map = files, node_map
         self.nodes: dict[str, Node] = {}
         self._readers: dict[str, IndexReader] = {}
         top_files, top_folders = files.folders[""]
-        by_lower = {name.lower(): name for name in top_folders}
-        by_hand = any(name.lower() == names.ROOT_INDEX for name in top_files)
-        self.generated = "nodes" in by_lower and not by_hand
-        self._unassigned_folder = by_lower.get("unassigned")
+        by_lower_name = {name.lower(): name for name in top_folders}
+        has_root_index = any(name.lower() == names.ROOT_INDEX for name in top_files)
+        self.generated = "nodes" in by_lower_name and not has_root_index
+        self._unassigned_folder = by_lower_name.get("unassigned")
         self._ids = {entry.id for entry in node_map.entries}
-        root = self._generated_root(by_lower["nodes"]) if self.generated else ""
-        self._add(root, None)
+        root = self._generated_root(by_lower_name["nodes"]) if self.generated else ""
+        self._add_node(root, None)
         self.unassigned = None
         if self._unassigned_folder:
-            self.unassigned = self._node(self._unassigned_folder, "unassigned", None)
+            self.unassigned = self._create_node(self._unassigned_folder, "unassigned", None)
         self._read_entries()
 
     def _generated_root(self, top: str) -> str:
+        """Return the root node's folder in a generated tree. `top` is the `nodes` folder."""
         folders = [f"{top}/{name}" for name in self.files.folders[top][1]]
-        named = self.files.resolve("", self.map.root_folder) if self.map.root_folder else None
-        if named and named in self.files.folders:
-            return named
+        mapped_root = self.files.resolve("", self.map.root_folder) if self.map.root_folder else None
+        if mapped_root and mapped_root in self.files.folders:
+            return mapped_root
         modules = [folder for folder in folders if names.NODE_FOLDER.match(folder)] or folders
         return modules[0] if len(modules) == 1 else top
 
-    def _add(self, folder: str, parent: Node | None) -> None:
+    def _add_node(self, folder: str, parent: Node | None) -> None:
         entry = self.map.by_folder.get(nfc(folder))
-        node_id = entry.id if entry else nfc(folder) if parent else ROOT_ID
-        if self.generated and not entry and parent:
-            node_id = node_id.partition("/")[2]
-        if not entry:
-            while node_id in self._ids:
-                node_id += "~"
-            self._ids.add(node_id)
-        node = self.nodes[folder] = self._node(folder, node_id, parent)
+        node_id = entry.id if entry else self._new_id(folder, parent)
+        node = self.nodes[folder] = self._create_node(folder, node_id, parent)
         if parent:
             parent.children.append(node.id)
-        self._descend(folder, node)
+        self._add_descendants(folder, node)
 
-    def _descend(self, folder: str, node: Node) -> None:
+    def _new_id(self, folder: str, parent: Node | None) -> str:
+        """Return a unique id for a node that is not in map.json, which is its folder without any `nodes/`."""
+        if not parent:
+            node_id = ROOT_ID
+        elif self.generated:
+            node_id = nfc(folder).partition("/")[2]
+        else:
+            node_id = nfc(folder)
+        while node_id in self._ids:
+            node_id += "~"
+        self._ids.add(node_id)
+        return node_id
+
+    def _add_descendants(self, folder: str, node: Node) -> None:
         for name in sorted(self.files.folders[folder][1], key=natural):
-            below = names.join(folder, name)
-            if name.lower() in names.KIND_FOLDERS or below == self._unassigned_folder:
+            subfolder = names.join(folder, name)
+            if name.lower() in names.KIND_FOLDERS or subfolder == self._unassigned_folder:
                 continue
-            if names.NODE_FOLDER.match(name) or nfc(below) in self.map.by_folder or self._is_node(below):
-                self._add(below, node)
+            if (
+                names.NODE_FOLDER.match(name)
+                or nfc(subfolder) in self.map.by_folder
+                or self._is_node(subfolder)
+            ):
+                self._add_node(subfolder, node)
             else:
-                self._descend(below, node)
+                self._add_descendants(subfolder, node)
 
     def _is_node(self, folder: str) -> bool:
-        """A folder with no suffix is a node if its index has an index's sections."""
+        """Return whether a folder without `-module` or `-node` in its name has an index with the format's sections."""
         path = self._index_path(folder)
         reader = self._reader(path) if path else None
         return reader is not None and reader.has_sections()
 
     def _index_path(self, folder: str) -> str | None:
-        by_lower = {name.lower(): name for name in reversed(self.files.folders[folder][0])}
+        by_lower_name = {name.lower(): name for name in reversed(self.files.folders[folder][0])}
         wanted = names.INDEX_NAMES if folder else (names.ROOT_INDEX, *names.INDEX_NAMES)
-        return next((names.join(folder, by_lower[name]) for name in wanted if name in by_lower), None)
+        return next(
+            (names.join(folder, by_lower_name[name]) for name in wanted if name in by_lower_name), None
+        )
 
     def _reader(self, path: str) -> IndexReader | None:
         if path not in self._readers and (text := self.files.text(path)) is not None:
@@ -84,10 +98,10 @@ class Layout:
                 self._readers[path] = IndexReader(path, text)
         return self._readers.get(path)
 
-    def _node(self, folder: str, node_id: str, parent: Node | None) -> Node:
+    def _create_node(self, folder: str, node_id: str, parent: Node | None) -> Node:
         path = self._index_path(folder)
         reader = self._reader(path) if path else None
-        # At the top, a README is as likely to be about the repository.
+        # A README in the top folder may describe the repository instead of the tree.
         if path and reader and path.lower() == "readme.md" and not reader.has_sections():
             path = reader = None
         expected = names.join(folder, "index.md" if folder else names.ROOT_INDEX)
@@ -122,21 +136,22 @@ class Layout:
         titles = {node.title for node in self.nodes.values()}
         hidden = (names.NODE_FOLDER.match(path.rpartition("/")[2]) for path in self.files.hidden)
         titles |= {match[1] for match in hidden if match}
-        for node in filter(None, (*self.nodes.values(), self.unassigned)):
+        for node in self.all_nodes():
             if node.indexed:
                 index = self._readers[node.path].read(titles, node is self.unassigned)
-                node.description, node.entries, node.sections = (
-                    index.description,
-                    index.entries,
-                    index.sections,
-                )
+                node.description = index.description
+                node.entries, node.sections = index.entries, index.sections
                 node.language, node.parts = index.language, index.parts
                 self.files.links += index.links
                 for rule, problem in index.problems:
                     self.files.report(rule, problem)
 
-    def holder(self, path: str) -> Node | None:
-        """The deepest node whose folder holds this path; None in `unassigned/`."""
+    def all_nodes(self) -> list[Node]:
+        """Return the nodes, followed by the node for `unassigned/` if the tree has that folder."""
+        return list(filter(None, (*self.nodes.values(), self.unassigned)))
+
+    def containing_node(self, path: str) -> Node | None:
+        """Return the deepest node whose folder contains the path, or None for a path in `unassigned/`."""
         if self._unassigned_folder and names.is_within(path, self._unassigned_folder):
             return None
         while path and path not in self.nodes:

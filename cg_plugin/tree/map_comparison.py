@@ -1,4 +1,4 @@
-"""Compare `map.json` with the folders."""
+"""Compare map.json with the tree's folders, and report the differences under the rule `map-mismatch`."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from cg_plugin.messages import Message
 from cg_plugin.model import Location, Node, Problem
 from cg_plugin.sources import names
 from cg_plugin.text import nfc
-from cg_plugin.tree.generated import MapEntry, NodeMap
 from cg_plugin.tree.layout import Layout
+from cg_plugin.tree.metadata_files import MapEntry, NodeMap
 
 
 def compare_map(layout: Layout, node_map: NodeMap) -> None:
@@ -23,8 +23,8 @@ class _Comparison:
         self.files, self.map = layout.files, node_map
         self.nodes = {nfc(folder): node for folder, node in layout.nodes.items()}
         self.by_id = {node.id: node for node in self.nodes.values()}
-        # What an index already answers for: renamed or deleted folders, and unlisted ones.
-        self.reported = [*self.files.lost_folders, *self._unlisted()]
+        # The index rules already report folders that were renamed or deleted, and folders that no index lists.
+        self.reported = [*self.files.missing_folders, *self._unlisted_folders()]
         mapped = {entry.folder for entry in node_map.entries}
         self.unmapped = [
             node
@@ -43,9 +43,9 @@ class _Comparison:
                 )
                 yield _problem(entry.line, message)
             elif node := self.nodes.get(entry.folder):
-                yield from self._disagreement(entry, node)
+                yield from self._compare_node(entry, node)
             elif not self._is_reported(entry.folder):
-                self._excuse_meant_folder(entry)
+                self._skip_intended_folder(entry)
                 message = Message(
                     "map-mismatch.folder",
                     "map.json puts {node} in '{folder}', which is not a node's folder.",
@@ -71,7 +71,7 @@ class _Comparison:
             )
             yield _problem(1, message, root)
 
-    def _disagreement(self, entry: MapEntry, node: Node) -> Iterator[Problem]:
+    def _compare_node(self, entry: MapEntry, node: Node) -> Iterator[Problem]:
         parent_mapped = not node.parent or nfc(self.by_id[node.parent].folder) in self.map.by_folder
         if node.id != entry.id:
             message = Message(
@@ -101,14 +101,15 @@ class _Comparison:
             )
             yield _problem(entry.line, message, node)
 
-    def _excuse_meant_folder(self, entry: MapEntry) -> None:
-        """A mistyped path leaves its folder unmapped too: one slip."""
-        beside = (node for node in self.unmapped if names.parent(node.folder) == names.parent(entry.folder))
-        meant = next(beside, self.unmapped[0] if len(self.unmapped) == 1 else None)
-        self.unmapped = [node for node in self.unmapped if node is not meant]
+    def _skip_intended_folder(self, entry: MapEntry) -> None:
+        """Avoid a second finding for a mistyped path, which also leaves the intended folder out of the map."""
+        siblings = (node for node in self.unmapped if names.parent(node.folder) == names.parent(entry.folder))
+        intended = next(siblings, self.unmapped[0] if len(self.unmapped) == 1 else None)
+        self.unmapped = [node for node in self.unmapped if node is not intended]
         self.reported.append(entry.folder)
 
-    def _unlisted(self) -> Iterator[str]:
+    def _unlisted_folders(self) -> Iterator[str]:
+        """Yield the folders of the nodes that their parent's index does not list."""
         subs = (entry for node in self.nodes.values() for entry in node.entries.get("sub", ()))
         listed = {entry.refers for entry in subs if entry.found}
         for folder, node in self.nodes.items():

@@ -1,15 +1,17 @@
-"""The two files with which Context Guard describes a tree that it generated."""
+"""Read map.json and manifest.json, with which Context Guard describes a tree that it generated."""
 
 from __future__ import annotations
 
 import json
 import re
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from cg_plugin.messages import Message
 from cg_plugin.model import Location, Problem
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files
+from cg_plugin.sources.json_with_lines import refusing_invalid_json
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.text import nfc
 
@@ -18,6 +20,8 @@ _ID_LINE = re.compile(r'"id"\s*:\s*"([^"\n]*)"')
 
 
 class MapEntry(NamedTuple):
+    """A node as map.json describes it."""
+
     id: str
     type: object
     parent: object
@@ -26,44 +30,45 @@ class MapEntry(NamedTuple):
 
 
 class NodeMap:
-    """`map.json`. `present` is False where there is none, or none that can be read."""
+    """The content of map.json. `present` is False if the file is missing or unreadable."""
 
     def __init__(self, files: Files) -> None:
         self.entries: list[MapEntry] = []
         self.root: object = None
-        data = _load(files, "map.json", "nodes", ("id", "path"))
+        data = _load_json(files, "map.json", "nodes", ("id", "path"))
         self.present = data is not None
         if data:
             source = files.texts["map.json"].split("\n")
-            lines = {match[1]: at for at, line in enumerate(source, 1) if (match := _ID_LINE.search(line))}
+            lines = {
+                match[1]: number for number, line in enumerate(source, 1) if (match := _ID_LINE.search(line))
+            }
             self.root = data.get("root")
             for node in data["nodes"]:
                 path = nfc(node["path"].replace("\\", "/")).removeprefix("./")
                 folder = names.parent(path) if names.is_markdown(path) else path.rstrip("/")
                 line = lines.get(node["id"], 1)
                 self.entries.append(MapEntry(node["id"], node.get("type"), node.get("parent"), folder, line))
-        first = {entry.id: entry for entry in reversed(self.entries) if entry.id}
-        self.by_folder = {entry.folder: entry for entry in first.values()}
-        tops = [entry for entry in self.entries if entry.id == self.root and entry.folder.count("/") == 1]
-        self.root_folder = tops[0].folder if tops else None
+        first_by_id = {entry.id: entry for entry in reversed(self.entries) if entry.id}
+        self.by_folder = {entry.folder: entry for entry in first_by_id.values()}
+        roots = [entry for entry in self.entries if entry.id == self.root and entry.folder.count("/") == 1]
+        self.root_folder = roots[0].folder if roots else None
 
 
 def watch_manifest(files: Files) -> None:
-    """Compare each file with `manifest.json` as it is read."""
-    data = _load(files, "manifest.json", "files", ("path", "sha256"))
+    """Arrange for each file to be compared with its checksum in manifest.json when it is read."""
+    data = _load_json(files, "manifest.json", "files", ("path", "sha256"))
     if not data:
         return
-    from hashlib import sha256
-
     expected = {nfc(entry["path"]): entry["sha256"].lower() for entry in data["files"]}
 
     def compare(path: str, content: bytes) -> None:
         digest = expected.pop(nfc(path), None)
         if digest is None or sha256(content).hexdigest() == digest:
             return
+        # git may have converted the line endings.
         unix = content.replace(b"\r\n", b"\n")
-        forms = (unix, unix.replace(b"\r", b"\n"), unix.replace(b"\n", b"\r\n"))
-        if digest not in (sha256(form).hexdigest() for form in forms):
+        variants = (unix, unix.replace(b"\r", b"\n"), unix.replace(b"\n", b"\r\n"))
+        if digest not in (sha256(form).hexdigest() for form in variants):
             message = Message(
                 "manifest-mismatch",
                 "This file was changed after Context Guard wrote it, and the change will be lost.",
@@ -75,27 +80,19 @@ def watch_manifest(files: Files) -> None:
     files.on_bytes = compare
 
 
-def _load(files: Files, path: str, key: str, required: tuple[str, str]) -> dict[str, Any] | None:
+def _load_json(files: Files, path: str, key: str, required: tuple[str, str]) -> dict[str, Any] | None:
+    """Read a JSON object whose `key` is a list of objects, each of which has the `required` strings.
+
+    Return None if the file is missing. If it is invalid, report that and return None.
+    """
     text = files.text(path) if path in files.paths else None
     if text is None:
         return None
     with files.reporting_errors(path):
-        if marker := re.search(r"^<{7} ", text, re.MULTILINE):
-            line = text.count("\n", 0, marker.start()) + 1
-            message = Message("merge-conflict.json", "A merge left conflict markers here.")
-            raise RefusedError(message, _REGENERATE, line, "merge-conflict")
-        try:
+        with refusing_invalid_json(text, _REGENERATE):
             data = json.loads(text)
+            # This fails if a string contains half of a surrogate pair.
             json.dumps(data, ensure_ascii=False).encode()
-        except json.JSONDecodeError as error:
-            message = Message("unreadable-file.json-syntax", "This is not JSON: {error}.", error=error.msg)
-            raise RefusedError(message, _REGENERATE, error.lineno) from None
-        except (RecursionError, ValueError):
-            message = Message(
-                "unreadable-file.json-value",
-                "This JSON is nested too deeply, or contains an invalid value.",
-            )
-            raise RefusedError(message, _REGENERATE) from None
         rows = data.get(key) if isinstance(data, dict) else None
         if not isinstance(rows, list) or not all(
             isinstance(row, dict) and all(isinstance(row.get(name), str) for name in required) for row in rows
@@ -104,7 +101,7 @@ def _load(files: Files, path: str, key: str, required: tuple[str, str]) -> dict[
                 "unreadable-file.json-keys",
                 "'{key}' should be a list of objects with {first} and {second}.",
                 key=key,
-                first=required[0],
+                first_by_id=required[0],
                 second=required[1],
             )
             raise RefusedError(message, _REGENERATE)
