@@ -123,7 +123,7 @@ def _is_part_of_a_tree(name: str) -> bool:
         "nodes",
         "unassigned",
         *names.KIND_FOLDERS,
-        *names.BOOKKEEPING,
+        *names.METADATA_FILES,
     )
     return name.lower() in fixed_names or bool(names.NODE_FOLDER.match(name))
 

@@ -41,7 +41,7 @@ class Setup:
     # The tree's own folder, as an absolute path.
     folder: Path
     # The options of every tree in mkdocs.yml, including this one.
-    named: tuple[Options, ...] = ()
+    all_options: tuple[Options, ...] = ()
     # This is None if the tree is published on its own.
     host: Host | None = None
     # The mkdocs.yml that the options come from.
@@ -54,12 +54,12 @@ class Setup:
         cls,
         options: Options,
         base: Path,
-        named: Sequence[Options] = (),
+        all_options: Sequence[Options] = (),
         host: Host | None = None,
         config_file: Path | None = None,
     ) -> Setup:
         """Create a setup for the tree in or below the folder that the `tree` option names."""
-        return cls(options, base, find_tree(base / options.tree), tuple(named), host, config_file)
+        return cls(options, base, find_tree(base / options.tree), tuple(all_options), host, config_file)
 
     def with_options(self, **changes: object) -> Setup:
         return with_options([self], **changes)[0]
@@ -95,18 +95,18 @@ class Setup:
 
     def other_names(self) -> set[str]:
         """Return the names of the site's other trees."""
-        return set(map(self._name, self.named)) - {self.name}
+        return set(map(self._name, self.all_options)) - {self.name}
 
-    def sharing_baseline(self) -> list[str]:
+    def names_sharing_baseline(self) -> list[str]:
         """Return the names of the trees that use the same baseline file as this tree, including this tree."""
-        named = self.named or [self.options]
-        return [self._name(options) for options in named if self._baseline(options) == self.baseline]
+        all_options = self.all_options or [self.options]
+        return [self._name(options) for options in all_options if self._baseline(options) == self.baseline]
 
-    def from_here(self) -> str:
+    def display_folder(self) -> str:
         """Return the tree's folder for display: relative to the current folder if it is nearby, otherwise absolute."""
         return _relative(self.folder, Path.cwd())
 
-    def from_repository(self) -> str:
+    def folder_in_repository(self) -> str:
         """Return the tree's folder relative to the repository's root or, outside git, to the folder of mkdocs.yml."""
         root = repository_root(self.folder) or self.base.resolve()
         return _relative(self.folder, root) if self.folder.is_relative_to(root) else ""
@@ -141,17 +141,17 @@ def with_options(setups: Sequence[Setup], **changes: object) -> list[Setup]:
         return options.model_copy(update=update) if options in chosen else options
 
     return [
-        replace(setup, options=updated(setup.options), named=tuple(map(updated, setup.named)))
+        replace(setup, options=updated(setup.options), all_options=tuple(map(updated, setup.all_options)))
         for setup in setups
     ]
 
 
-def find_all(named: Sequence[Options], config_file: Path, host: Host) -> list[Setup]:
+def find_all(all_options: Sequence[Options], config_file: Path, host: Host) -> list[Setup]:
     """Find the trees of one site, and check that they do not overlap. A disabled tree need not exist."""
     setups = []
-    for options in named:
+    for options in all_options:
         try:
-            setups.append(Setup.find(options, config_file.parent, named, host, config_file))
+            setups.append(Setup.find(options, config_file.parent, all_options, host, config_file))
         except NoTreeError:
             if options.enabled:
                 raise

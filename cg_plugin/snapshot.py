@@ -18,7 +18,7 @@ from cg_plugin.model import Tree
 from cg_plugin.proof.regression_tests import RegressionTests, find_regression_tests
 from cg_plugin.setup import Setup
 from cg_plugin.sources.patterns import matcher
-from cg_plugin.tree.code_names import CodeNames, find_code_names
+from cg_plugin.tree.code_paths import CodePaths, resolve_code_paths
 from cg_plugin.tree.references import References, resolve_references
 
 
@@ -28,7 +28,7 @@ class Depth(IntEnum):
     # Only the tree. No rules run, so a broken rule or baseline does not stop `show` or `export`.
     READ = 1
     # The tree, with its commits and renames from git. No rules run.
-    TRACED = 2
+    WITH_HISTORY = 2
     # The tree and its findings. git runs only if a rule needs it.
     CHECKED = 3
     # All of the above, and the mentions of items in other records.
@@ -43,7 +43,7 @@ class Snapshot:
     tree: Tree
     references: References
     history: History
-    code_names: CodeNames
+    code_paths: CodePaths
     regression_tests: RegressionTests
     report: Report
 
@@ -61,7 +61,7 @@ def take_snapshot(
     None for a path that is treated as absent.
     """
     options, runs_checks = setup.options, depth >= Depth.CHECKED
-    needs_history = depth in (Depth.TRACED, Depth.PUBLISHED)
+    needs_history = depth in (Depth.WITH_HISTORY, Depth.PUBLISHED)
     # git runs in the background while the tree is parsed.
     pending_history = start_reading_history(setup) if needs_history and options.history else None
     with gc_paused():
@@ -87,10 +87,10 @@ def take_snapshot(
             report = run_checks(setup, tree, references, history, regression_tests)
         else:
             regression_tests, report = {}, Report(setup, tree.sources)
-        code_names = (
-            find_code_names(tree, setup.code_folder, history.renamed) if needs_history else CodeNames()
+        code_paths = (
+            resolve_code_paths(tree, setup.code_folder, history.renamed) if needs_history else CodePaths()
         )
-    return Snapshot(setup, tree, references, history, code_names, regression_tests, report)
+    return Snapshot(setup, tree, references, history, code_paths, regression_tests, report)
 
 
 def _refuse_unreadable_tree(setup: Setup, tree: Tree) -> None:

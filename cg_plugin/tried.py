@@ -12,7 +12,7 @@ from cg_plugin.model import Attempt, Item
 from cg_plugin.proof.branch import Alarm, Branch
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources.names import is_within
-from cg_plugin.tree.code_names import code_refs
+from cg_plugin.tree.code_paths import code_refs
 
 
 class Tried(NamedTuple):
@@ -34,9 +34,9 @@ def tried_in(snapshot: Snapshot, wanted: Collection[str]) -> tuple[list[Tried], 
     """With the documents that name them. A file is known by all the names that it has had."""
     attempts: dict[int, Tried] = {}
     reports: dict[Report, None] = {}
-    wanted = {*wanted, *(snapshot.code_names.full_paths.get(path, path) for path in wanted)}
+    wanted = {*wanted, *(snapshot.code_paths.full_paths.get(path, path) for path in wanted)}
     for owner, attempt, ref in code_refs(snapshot.tree):
-        if not any(_is_among(file, wanted) for file in (ref.file, *snapshot.code_names.all(ref))):
+        if not any(_is_among(file, wanted) for file in (ref.file, *snapshot.code_paths.all_paths(ref))):
             continue
         if attempt and isinstance(owner, Item):
             attempts.setdefault(id(attempt), Tried(owner, attempt, [], {})).files.append(ref.path)
@@ -55,7 +55,9 @@ def tried_by_the_branch(snapshot: Snapshot, wanted: Collection[str]) -> list[Tri
     found = []
     for item, attempt in snapshot.tree.attempts():
         commits = history.commits.get((item.path, attempt.id))
-        named = {setup.in_repository(snapshot.code_names.then(ref)): ref.path for ref in attempt.code}
+        named = {
+            setup.in_repository(snapshot.code_paths.recorded_path(ref)): ref.path for ref in attempt.code
+        }
         alarm = branch.alarm(attempt, commits, list(named)) if commits else None
         if not alarm and attempt.status != "Refuted":
             continue

@@ -88,7 +88,7 @@ def entries_for_tree(setup: Setup) -> list[BaselineEntry]:
     The first of the trees that share a file also gets the entries that name no tree, and those that name a
     tree that is no longer configured, so that they are reported as stale.
     """
-    path, sharing = setup.baseline, setup.sharing_baseline()
+    path, sharing = setup.baseline, setup.names_sharing_baseline()
     if path is None or (path.name == BASELINE and not path.exists()):
         return []
     entries = []
@@ -143,7 +143,7 @@ def match_baseline(
 def updated_entries(path: Path, findings: Sequence[tuple[Setup, Sequence[Finding]]]) -> list[BaselineEntry]:
     """Return the entries of a file that accepts exactly these findings, and keeps those of other trees."""
     first = findings[0][0]
-    sharing = first.sharing_baseline()
+    sharing = first.names_sharing_baseline()
     others = first.other_names() - {setup.name for setup, _ in findings}
     entries: Counter[BaselineEntry] = Counter()
     # A damaged baseline may be replaced as a whole. Reading any other kind of file raises an error.

@@ -11,7 +11,7 @@ from cg_plugin.checks.registry import Example, Run, builtin, parser_rule
 from cg_plugin.messages import Message
 from cg_plugin.model import Location, Problem
 from cg_plugin.sources import exclusion
-from cg_plugin.sources.secrets import ALLOW
+from cg_plugin.sources.secrets import ALLOW_MARKER
 
 _SYMPTOM = "The total is 9.98, not 9.99."
 
@@ -67,7 +67,7 @@ secret = parser_rule(
     Message(
         "secret.general.remedy",
         "Revoke it and remove it. If it is not a secret, write `{marker}` on its line or the one above.",
-        marker=ALLOW,
+        marker=ALLOW_MARKER,
     ),
     Example(BUG, _SYMPTOM, "It connects to postgres://shop:" + "k3Jd8wPq@db/shop."),
 )

@@ -35,7 +35,7 @@ def _unique_findings(reports: Sequence[Report]) -> list[Finding]:
 def _with_repository_paths(reports: Sequence[Report]) -> Iterator[tuple[str, Finding]]:
     """Yield each finding with its path relative to the repository's root."""
     for report, findings in _unique_by_report(reports):
-        folder = report.setup.from_repository()
+        folder = report.setup.folder_in_repository()
         yield from ((normpath(join(folder, finding.path)), finding) for finding in findings)
 
 
@@ -76,7 +76,7 @@ def as_text(reports: Sequence[Report], colorize: Colorize = lambda text, color: 
 
 
 def _blocks(report: Report, findings: list[Finding], colorize: Colorize) -> Iterator[str]:
-    folder, lines_of = report.setup.from_here(), cache(report.sources.lines)
+    folder, lines_of = report.setup.display_folder(), cache(report.sources.lines)
 
     def excerpt(at: Location) -> list[str]:
         line = "".join(lines_of(at.path)[at.line - 1 : at.line]).rstrip()

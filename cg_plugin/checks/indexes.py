@@ -13,7 +13,7 @@ from cg_plugin.model import AutoFix, Entry, Item, Node, Problem, Tree
 from cg_plugin.parse.header import split_title
 from cg_plugin.sources import names
 from cg_plugin.text import shorten
-from cg_plugin.tree.entries import names_another, written_path
+from cg_plugin.tree.entries import has_wrong_id, written_path
 from cg_plugin.vocabulary import fold
 
 _B2_ENTRY = "### [B2 Refund is a cent off](bugs/B2.md)\nStatus: Open"
@@ -65,7 +65,7 @@ def status_mismatch(run: Run) -> Iterator[Problem]:
                 index_status=entry.status,
                 item_status=item.status,
             )
-            auto_fix = None if names_another(entry, item) else AutoFix("status", at, item.path)
+            auto_fix = None if has_wrong_id(entry, item) else AutoFix("status", at, item.path)
             remedy = Message("status-mismatch.remedy", "Write {status} here.", status=item.status)
             yield Problem(at, message, remedy, item.where("status"), auto_fix)
 
@@ -253,7 +253,7 @@ def title_mismatch(run: Run) -> Iterator[Problem]:
                 written=shorten(written),
                 title=shorten(record.title),
             )
-            is_uncertain = entry.span is None or (isinstance(record, Item) and names_another(entry, record))
+            is_uncertain = entry.span is None or (isinstance(record, Item) and has_wrong_id(entry, record))
             auto_fix = None if is_uncertain else AutoFix("title", entry, record.path)
             yield Problem(entry, message, other=record.location, auto_fix=auto_fix)
 

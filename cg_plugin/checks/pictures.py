@@ -49,7 +49,7 @@ def _published_by_other_trees(setup: Setup, wanted: list[Path]) -> Iterator[str]
 
     A tree publishes only the files that it links to, so such a tree has to be read.
     """
-    for options in (each for each in setup.named if each.enabled):
+    for options in (each for each in setup.all_options if each.enabled):
         try:
             folder = Setup.find(options, setup.base).folder
         except NoTreeError:

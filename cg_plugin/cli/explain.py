@@ -26,7 +26,7 @@ def command(rule: str | None) -> None:
     """
     rules = dict(RULES)
     if rule not in RULES and (config := find_config(Path.cwd())):
-        for options in config.named:
+        for options in config.all_options:
             rules |= all_rules(options, config.path.parent)
     if rule is None:
         say("\n".join(f"{each.severity:8}{each.name}" for each in rules.values()))

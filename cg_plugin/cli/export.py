@@ -33,7 +33,7 @@ def command(tree: str | None, config_file: str | None, style: str, schema: bool)
         click.echo(to_json(export.json_schema()))
         return
     snapshot = take_snapshot(
-        find_trees(tree, config_file).first(), Depth.TRACED if style == "csv" else Depth.READ
+        find_trees(tree, config_file).first(), Depth.WITH_HISTORY if style == "csv" else Depth.READ
     )
     model = snapshot.tree
     if snapshot.history.notice:

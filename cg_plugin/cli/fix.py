@@ -103,7 +103,7 @@ def _dry_run(snapshot: Snapshot, settled: MergeResolution | None) -> _Outcome:
             snapshot = take_snapshot(in_copy, Depth.CHECKED)
         transaction = Transaction(snapshot)
         apply_fixes(transaction, snapshot.report)
-        return _Outcome(transaction.diff(setup.from_here()), transaction.report(), transaction.tree)
+        return _Outcome(transaction.diff(setup.display_folder()), transaction.report(), transaction.tree)
 
 
 def _commit(transaction: Transaction, settled: MergeResolution | None) -> int:

@@ -47,8 +47,8 @@ def command(tree: str | None, lang: Language | None, ci: str | None) -> None:
     here, config = Path.cwd(), Path("mkdocs.yaml" if Path("mkdocs.yaml").exists() else "mkdocs.yml")
     files, name = NewFiles(), None
     configured = read_config(config) if config.exists() else None
-    if configured and "tree" in configured.named[0].model_fields_set:
-        tree = tree or configured.named[0].tree
+    if configured and "tree" in configured.all_options[0].model_fields_set:
+        tree = tree or configured.all_options[0].tree
     try:
         folder = find_tree(tree or ".")
     except NoTreeError:

@@ -90,7 +90,7 @@ def command(
         if replaces_text and (note := transaction.back_up()):
             say(note)
         transaction.commit()
-    say("\n".join([f"{done} {join(snapshot.setup.from_here(), path)}", *notes]))
+    say("\n".join([f"{done} {join(snapshot.setup.display_folder(), path)}", *notes]))
     if what == "bug" and title:
         _name_close_items(snapshots, title)
 
@@ -129,5 +129,5 @@ def _name_close_items(snapshots: list[Snapshot], title: str) -> None:
     if close:
         say("It may be known already:")
     for item in close:
-        path = join(setups[id(item)].from_here(), item.path)
+        path = join(setups[id(item)].display_folder(), item.path)
         say(f"  {item.id} {shorten(item.title)} ({item.status or 'no status'}), {path}")

@@ -61,7 +61,7 @@ def command(path: str, tree: str | None, config_file: str | None) -> None:
     if lines:
         say(f"These lines still say {item.id}. Change those that mean {new_id}:")
     for where, at, line in lines:
-        say(f"{join(where.setup.from_here(), str(at))}: {shorten(line, 120)}")
+        say(f"{join(where.setup.display_folder(), str(at))}: {shorten(line, 120)}")
 
 
 def _settled_in_a_merge(snapshots: list[Snapshot], path: str) -> bool:

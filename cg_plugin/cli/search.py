@@ -103,7 +103,7 @@ def _as_text(result: _Result) -> str:
         rows["Says"] = result.line
     lines = [f"{shorten(f'{item.id} {card.title}' if item else card.title, _WIDTH)} ({', '.join(facts)})"]
     lines += [f"  {label}: {shorten(text, _WIDTH)}" for label, text in rows.items() if text]
-    return "\n".join([*lines, f"  {join(result.setup.from_here(), result.path)}"])
+    return "\n".join([*lines, f"  {join(result.setup.display_folder(), result.path)}"])
 
 
 def _is_refuted(result: _Result) -> bool:

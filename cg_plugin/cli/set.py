@@ -44,7 +44,7 @@ def command(name: str, pairs: tuple[str, ...], tree: str | None, config_file: st
             say(note)
         transaction.commit()
     done = "Moved to" if now.path != item.path else "Changed" if is_changed else "Nothing to change in"
-    say("\n".join([f"{done} {join(snapshot.setup.from_here(), now.path)}", *notes]))
+    say("\n".join([f"{done} {join(snapshot.setup.display_folder(), now.path)}", *notes]))
 
 
 def read_values(pairs: Sequence[str]) -> tuple[list[Value], str | None]:

@@ -62,8 +62,8 @@ def _find_trees(tree: str | None, config_file: str | None, read: ReadFile) -> Tr
     if not tree:
         config = given or find_config(Path.cwd(), read)
         if config:
-            setups = find_all(config.named, config.path, config.host)
-            return Trees(setups or [Setup.find(config.named[0], config.path.parent)], config.language)
+            setups = find_all(config.all_options, config.path, config.host)
+            return Trees(setups or [Setup.find(config.all_options[0], config.path.parent)], config.language)
         return Trees([Setup.find(Options.model_construct(), Path())])
     folder = find_tree(tree)
     # The tree's own mkdocs.yml comes before the one where the command happens to run.
@@ -83,17 +83,21 @@ def _find_trees(tree: str | None, config_file: str | None, read: ReadFile) -> Tr
     }
     if not given:
         # The patterns were written for another tree, so they need not match in this one.
-        borrowed["exclude"] = [each.model_copy(update={"optional": True}) for each in config.named[0].exclude]
-    options = config.named[0].model_copy(update=borrowed)
+        borrowed["exclude"] = [
+            each.model_copy(update={"optional": True}) for each in config.all_options[0].exclude
+        ]
+    options = config.all_options[0].model_copy(update=borrowed)
     other = Setup(options, config.path.parent, folder, config_file=config.path)
     return (_named_in(config, folder) if config != own else None) or Trees([other])
 
 
 def _named_in(config: Config, folder: Path) -> Trees | None:
     setups = []
-    for options in config.named:
+    for options in config.all_options:
         with suppress(UsageError):
-            setups.append(Setup.find(options, config.path.parent, config.named, config.host, config.path))
+            setups.append(
+                Setup.find(options, config.path.parent, config.all_options, config.host, config.path)
+            )
     setups = [setup for setup in setups if setup.folder == folder]
     return Trees(setups, config.language) if setups else None
 
@@ -110,7 +114,7 @@ def in_one_tree(
     """What `find` finds, and in which tree. With nothing found, that is the first."""
     found = [(snapshot, each) for snapshot in snapshots if (each := find(snapshot.tree))]
     if len(found) > 1:
-        choices = " or ".join(f"'--tree {snapshot.setup.from_here() or '.'}'" for snapshot, _ in found)
+        choices = " or ".join(f"'--tree {snapshot.setup.display_folder() or '.'}'" for snapshot, _ in found)
         raise UsageError(f"{len(found)} trees have '{name}'. Choose one with {choices}.")
     return found[0] if found else (snapshots[0], [])
 

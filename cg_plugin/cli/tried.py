@@ -58,7 +58,7 @@ def command(
         raise UsageError(
             f"--format {style} needs --since." if paths else "Name a file or a folder, or give --since."
         )
-    snapshots = find_trees(tree, config_file).read(since, Depth.TRACED)
+    snapshots = find_trees(tree, config_file).read(since, Depth.WITH_HISTORY)
     if since is None:
         return _print_files(snapshots, paths, style)
     if any(each.history.is_shallow for each in snapshots):

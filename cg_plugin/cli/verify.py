@@ -48,7 +48,7 @@ def command(
     Example:
       context-tree verify B014/A2 -- python -m pytest {test}
     """
-    snapshots = find_trees(tree, config_file).read(depth=Depth.TRACED)
+    snapshots = find_trees(tree, config_file).read(depth=Depth.WITH_HISTORY)
     snapshot, item, attempt = _find(snapshots, name)
     verification, trials = _verification(snapshot, item, attempt, timeout), []
     before, after = revisions = verification.before[:7], verification.after[:7]
@@ -77,7 +77,7 @@ def command(
         transaction = Transaction(fresh)
         evidence = record_proof(transaction, item, now, revisions, trials)
         transaction.commit()
-    here = snapshot.setup.from_here()
+    here = snapshot.setup.display_folder()
     say(f"{item.id}/{attempt.id} is verified. Wrote {join(here, item.path)} and {join(here, evidence)}")
 
 

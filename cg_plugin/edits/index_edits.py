@@ -16,7 +16,7 @@ from cg_plugin.parse.header import split_title
 from cg_plugin.parse.index import ENTRY_SECTIONS
 from cg_plugin.parse.outline import BARE, is_rule
 from cg_plugin.sources import names
-from cg_plugin.sources.files import candidates
+from cg_plugin.sources.files import link_candidates
 from cg_plugin.text import has_han, shorten
 from cg_plugin.vocabulary import INDEX_SECTIONS, spell, status_word
 
@@ -61,7 +61,7 @@ def _rebased(old: str, new: str, link: re.Match[str]) -> str:
     if not is_relative(target) or target[0] == "/":
         return link[0]
     start, _, end = link[0].rpartition(target)
-    return start + link_target(new, next(candidates(old, target))) + end
+    return start + link_target(new, next(link_candidates(old, target))) + end
 
 
 def _extent(lines: Lines, node: Node, entry: Entry) -> tuple[range, range]:

@@ -23,7 +23,7 @@ class Config(NamedTuple):
 
     path: Path
     # The options of each instance of the plugin. Their `repo_url` defaults to the site's.
-    named: list[Options]
+    all_options: list[Options]
     language: str | None
     host: Host
 

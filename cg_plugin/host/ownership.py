@@ -62,7 +62,7 @@ class FileOwnership:
     def _is_part_of_tree(self, top_level_name: str) -> bool:
         return (
             top_level_name in self._top_level_names
-            or top_level_name.lower() in (*names.KIND_FOLDERS, *names.BOOKKEEPING, "memory.md")
+            or top_level_name.lower() in (*names.KIND_FOLDERS, *names.METADATA_FILES, "memory.md")
             or bool(names.NODE_FOLDER.match(top_level_name))
         )
 

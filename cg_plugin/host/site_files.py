@@ -120,7 +120,7 @@ def included_trees(config: MkDocsConfig) -> Iterator[Setup]:
     """Yield the trees of the sites that the monorepo plugin includes."""
     for path in other_plugins.included_configs(config):
         if included := read_config(path):
-            for options in included.named:
+            for options in included.all_options:
                 try:
                     folder = find_tree(path.parent / options.tree)
                 except NoTreeError:

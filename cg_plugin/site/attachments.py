@@ -12,11 +12,11 @@ from pathlib import Path
 from cg_plugin.model import Tree
 from cg_plugin.site.urls import digest, distinct, safe_path
 from cg_plugin.sources import limits
-from cg_plugin.tree.evidence import MEDIA
+from cg_plugin.tree.evidence import MEDIA_EXTENSIONS
 
 # A browser runs none of these. Anything else is published with an extension that it will not run.
 _INERT = (
-    *MEDIA,
+    *MEDIA_EXTENSIONS,
     *(".txt", ".log", ".csv", ".json", ".pdf", ".zip", ".gz", ".tgz", ".tar", ".7z", ".xz"),
     *(".xlsx", ".docx", ".pptx", ".pcap", ".wav"),
 )

@@ -55,7 +55,7 @@ class Catalog:
         self.has_proof = any(citing_attempts(tree))
 
     def file(self, ref: CodeRef) -> CodeFile:
-        return self.files[self.snapshot.code_names.today(ref)]
+        return self.files[self.snapshot.code_paths.current_path(ref)]
 
     def node(self, node_id: str | None) -> NodeView:
         return self._by_node.get(node_id, self.root)

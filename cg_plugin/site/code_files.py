@@ -13,7 +13,7 @@ from cg_plugin.site.urls import Urls, digest
 from cg_plugin.site.views import DocumentView, ItemView, NodeView
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.text import code_path, natural
-from cg_plugin.tree.code_names import CodeNames, code_refs
+from cg_plugin.tree.code_paths import CodePaths, code_refs
 
 _TOUCHES_A_PAGE = 600
 
@@ -32,7 +32,7 @@ class CodeFile:
     anchor: str
     url: str
     touches: list[Touch]
-    names: CodeNames
+    names: CodePaths
 
     @cached_property
     def items(self) -> list[ItemView]:
@@ -49,7 +49,7 @@ class CodeFile:
     @cached_property
     def former_names(self) -> list[str]:
         """Those that git saw it have."""
-        return sorted({self.names.then(ref) for _, _, ref in self.touches} - {self.path})
+        return sorted({self.names.recorded_path(ref) for _, _, ref in self.touches} - {self.path})
 
     @property
     def other_anchors(self) -> list[str]:
@@ -72,10 +72,10 @@ def code_files(
     by_path: dict[str, list[Touch]] = {}
     for owner, attempt, ref in code_refs(snapshot.tree):
         if view := views.get(owner.path):
-            by_path.setdefault(snapshot.code_names.today(ref), []).append(Touch(view, attempt, ref))
+            by_path.setdefault(snapshot.code_paths.current_path(ref), []).append(Touch(view, attempt, ref))
     pages = _pages(by_path)
     return {
-        path: _file(path, found, pages[path], urls, snapshot.code_names) for path, found in by_path.items()
+        path: _file(path, found, pages[path], urls, snapshot.code_paths) for path, found in by_path.items()
     }
 
 
@@ -93,6 +93,6 @@ def _anchor(path: str) -> str:
     return f"f-{digest(path, 10)}"
 
 
-def _file(path: str, touches: list[Touch], page: str, urls: Urls, names: CodeNames) -> CodeFile:
+def _file(path: str, touches: list[Touch], page: str, urls: Urls, names: CodePaths) -> CodeFile:
     anchor = _anchor(path)
     return CodeFile(path, page, anchor, f"{urls.page(page)}#{anchor}", touches, names)

@@ -21,7 +21,7 @@ from cg_plugin.site.forge import Forge
 from cg_plugin.site.headings import anchors, slug
 from cg_plugin.site.urls import digest
 from cg_plugin.sources import names
-from cg_plugin.sources.files import candidates
+from cg_plugin.sources.files import link_candidates
 from cg_plugin.text import unescape
 
 _EXTERNAL = re.compile(r"(?:https?://|mailto:|ftp://)[^\x00-\x1f]+$", re.IGNORECASE)
@@ -36,7 +36,7 @@ class Links:
     def __init__(self, catalog: Catalog, forge: Forge, elsewhere: Mapping[str, str]) -> None:
         self.catalog, self.forge, self.elsewhere = catalog, forge, elsewhere
         self.sources, self.attachments = catalog.tree.sources, catalog.attachments
-        self.tree_in_repository = catalog.snapshot.setup.from_repository()
+        self.tree_in_repository = catalog.snapshot.setup.folder_in_repository()
         self.references = ReferenceParser(catalog.tree.items_by_id)
         self.definitions = cache(lambda path: definitions_of(self.sources.texts.get(path, "")))
         self._anchors = cache(lambda view: set(anchors(view.document.headings)))
@@ -64,13 +64,15 @@ class Links:
         if ref.target and _EXTERNAL.match(ref.target):
             return ref.target
         if ref.target and is_relative(ref.target):
-            written = next(candidates(ref.location.path, ref.target))
+            written = next(link_candidates(ref.location.path, ref.target))
             if written.startswith("../") and (
                 url := self.forge.file(f"{self.tree_in_repository or '.'}/{written}", ref.lines, revision)
             ):
                 return url
-        known = self.catalog.snapshot.code_names
-        return self.code_file_url(known.then(ref) if revision else known.today(ref), ref.lines, revision)
+        known = self.catalog.snapshot.code_paths
+        return self.code_file_url(
+            known.recorded_path(ref) if revision else known.current_path(ref), ref.lines, revision
+        )
 
     def code_file_url(self, path: str, lines: str | None = None, revision: str | None = None) -> str | None:
         """For a path from the code root."""
@@ -136,7 +138,7 @@ class Linker:
         if self.item or len(words) > 400 or not PLACE.fullmatch(words):
             return None
         ref = code_ref(words, "", None, Location(self.path, 1))
-        file = self.catalog.files.get(self.catalog.snapshot.code_names.today(ref))
+        file = self.catalog.files.get(self.catalog.snapshot.code_paths.current_path(ref))
         return self.links.code_url(ref) or (file.url if file else None)
 
     def mentions(

@@ -57,7 +57,7 @@ class Proofs:
         commits = self._snapshot.history.commits.get((item.path, attempt.id))
         if not commits or not commits.revisions:
             return None
-        path = self._snapshot.setup.in_repository(self._snapshot.code_names.then(ref))
+        path = self._snapshot.setup.in_repository(self._snapshot.code_paths.recorded_path(ref))
         for revision in reversed(commits.revisions):
             if file := next((each for each in revision.files if is_within(each.path, path)), None):
                 return revision.parent if file.is_deleted and file.path == path else revision.hash

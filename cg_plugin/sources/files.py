@@ -18,7 +18,7 @@ from cg_plugin.sources import limits, names
 from cg_plugin.sources.decode import ENCODING_REMEDY, decode, first_bad_line
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.sources.patterns import Matcher
-from cg_plugin.sources.secrets import ALLOW, mask_secrets
+from cg_plugin.sources.secrets import ALLOW_MARKER, mask_secrets
 from cg_plugin.text import nfc, unescape
 
 
@@ -254,7 +254,7 @@ class Files:
             remedy = Message(
                 "secret.remedy",
                 "Revoke it and remove it. If it is not a secret, write '{marker}' on this line or the one above.",
-                marker=ALLOW,
+                marker=ALLOW_MARKER,
             )
             message = Message("secret", "This looks like {kind}.", kind=kind)
             self.report("secret", Problem(Location(path, line), message, remedy))
@@ -264,7 +264,7 @@ class Files:
         direct = f"{source.rpartition('/')[0]}/{target}"
         if direct in self.paths:
             return direct
-        for path in candidates(source, target):
+        for path in link_candidates(source, target):
             if path in self.paths or path in self.folders:
                 return path
             found = self._by_normalised_path.get(nfc(path))
@@ -356,7 +356,7 @@ def _open_without_blocking(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
 
 
-def candidates(source: str, target: str) -> Iterator[str]:
+def link_candidates(source: str, target: str) -> Iterator[str]:
     """Yield the paths that a link may refer to, the most likely first. A path outside the tree begins with `../`."""
     plain = unescape(target).replace("\\", "/")
     without_fragment = plain.partition("#")[0].partition("?")[0]

@@ -14,7 +14,7 @@ ROOT_INDEX = "root_index.md"
 # These names hold Context Guard's working state, which is never read or published.
 PRIVATE = frozenset({"sessions", "legacy-records", "runtime-state.json"})
 # These files describe a tree that Context Guard generated.
-BOOKKEEPING = frozenset({"map.json", "manifest.json", "migration-report.json"})
+METADATA_FILES = frozenset({"map.json", "manifest.json", "migration-report.json"})
 # A node's folder, such as `Cart-module`. The groups are the title, the type, and any suffix after `--`.
 NODE_FOLDER = re.compile(r"(.*)-(module|node)(?:--(.+))?$", re.IGNORECASE | re.DOTALL)
 # The stem of a test or trace file, such as `B002-A1`. The groups are the item's id and the attempt's number.

@@ -16,7 +16,7 @@ from cg_plugin.sources.secret_patterns import secret_patterns
 
 MASK = "[secret]"
 # This comment marks a line, or the line after it, as containing no secret.
-ALLOW = "context-tree: allow-secret"
+ALLOW_MARKER = "context-tree: allow-secret"
 
 # Text that rendering removes or replaces, and that could therefore split a secret in the source: a backslash
 # escape, an entity, an invisible character, or emphasis inside a word.
@@ -120,11 +120,11 @@ def mask_secrets(text: str) -> tuple[str, list[tuple[int, str]]]:
 
 
 def _allowed_lines(text: str) -> set[int]:
-    """Return the numbers of the lines that have the `ALLOW` comment or follow it, ignoring a code fence in between."""
+    """Return the numbers of the lines that have `ALLOW_MARKER` or follow it, skipping a code fence in between."""
     lines = text.split("\n")
     allowed = set()
     for number, line in enumerate(lines, 1):
-        if ALLOW in line:
+        if ALLOW_MARKER in line:
             allowed |= {number, number + 1}
             if number < len(lines) and lines[number].lstrip().startswith(("```", "~~~")):
                 allowed.add(number + 2)

@@ -10,7 +10,7 @@ from cg_plugin.model import Document, Item, Location, Problem, Text
 from cg_plugin.parse.document import read_document
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files
-from cg_plugin.tree.evidence import MEDIA, follow_links
+from cg_plugin.tree.evidence import MEDIA_EXTENSIONS, follow_links
 from cg_plugin.tree.layout import Layout
 
 _CURRENT_ATTEMPT_FIELD = re.compile(r"^CurrentAttempt:", re.MULTILINE)
@@ -119,7 +119,11 @@ def _looks_like_record(path: str, text: str, is_linked: bool) -> bool:
     folder = names.parent(path)
     if name.lower() in names.INDEX_NAMES and names.folder_kind(f"{folder}.md"):
         return names.RECORD_NAME.match(folder.rpartition("/")[2]) is not None
-    if names.is_template(path) or name.lower().endswith(MEDIA) or (is_linked and not names.is_markdown(name)):
+    if (
+        names.is_template(path)
+        or name.lower().endswith(MEDIA_EXTENSIONS)
+        or (is_linked and not names.is_markdown(name))
+    ):
         return False
     if re.fullmatch(r"[BTI]\d+", name.partition(".")[0]):
         return name.lower().endswith((".md", ".markdown", ".txt", ".mdx", ".rst", ".old")) or "." not in name

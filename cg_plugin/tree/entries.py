@@ -15,7 +15,7 @@ from cg_plugin.parse.fields import Problems, check_status, read_status
 from cg_plugin.parse.header import split_title
 from cg_plugin.parse.near_misses import unread
 from cg_plugin.sources import names
-from cg_plugin.sources.files import Files, candidates
+from cg_plugin.sources.files import Files, link_candidates
 from cg_plugin.tree.layout import Layout
 from cg_plugin.vocabulary import fold
 
@@ -24,7 +24,7 @@ _DASH = re.compile(r" (?:--?|[–—|]) |——")
 
 def written_path(entry: Entry) -> str:
     """Return the path that an entry's link points to, whether or not it exists."""
-    return next(candidates(entry.path, entry.target)) if entry.target else ""
+    return next(link_candidates(entry.path, entry.target)) if entry.target else ""
 
 
 def _missing_folder(files: Files, path: str) -> str | None:
@@ -179,7 +179,7 @@ def _compare_titles(entry: Entry, item: Item, problems: Problems) -> None:
     Neither an entry nor a record shows on its own where its title ends and a note begins.
     """
     written_id, title = split_title(entry.title, item.id)
-    if names_another(entry, item):
+    if has_wrong_id(entry, item):
         message = f"The entry says {written_id}, and its link leads to {item.id}."
         problems.append(unread(entry, message, "Correct the id or the link."))
     elif not entry.target:
@@ -206,7 +206,7 @@ def _extend_title_from_note(item: Item, full_title: str) -> None:
         item.note = Text(item.path, note.line + title_lines, rest) if rest else None
 
 
-def names_another(entry: Entry, item: Item) -> bool:
+def has_wrong_id(entry: Entry, item: Item) -> bool:
     """Return whether the entry's title begins with the id of a different item."""
     written_id = split_title(entry.title, item.id)[0]
     is_part_of_title = fold(item.title).startswith(fold(written_id or ""))

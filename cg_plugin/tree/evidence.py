@@ -11,12 +11,25 @@ from cg_plugin.model import Evidence, Item, Link, Location, Problem
 from cg_plugin.parse.evidence import ReadEvidence, read_evidence
 from cg_plugin.sources import limits, names
 from cg_plugin.sources.decode import decode
-from cg_plugin.sources.files import Files, candidates
+from cg_plugin.sources.files import Files, link_candidates
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.tree.layout import Layout
 
 # Images, video and audio, which are not searched for secrets.
-MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".ico", ".mp4", ".webm", ".mov", ".mp3")
+MEDIA_EXTENSIONS = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".webp",
+    ".avif",
+    ".bmp",
+    ".ico",
+    ".mp4",
+    ".webm",
+    ".mov",
+    ".mp3",
+)
 # The content of these files is shown on the item's page, in a collapsed block.
 _INLINE_EXTENSIONS = (".txt", ".log", ".out", ".json", ".jsonl", ".diff", ".patch", ".csv", ".yaml", ".yml")
 
@@ -46,7 +59,9 @@ class EvidenceFiles:
         path = evidence.file = self._files.resolve(source, evidence.target)
         if path is None:
             _report_missing_evidence(self._files, source, evidence)
-        elif path not in self._records and path not in self._files.folders and path not in names.BOOKKEEPING:
+        elif (
+            path not in self._records and path not in self._files.folders and path not in names.METADATA_FILES
+        ):
             self._load_content(evidence, path, owner)
 
     def _attach_by_name(self) -> None:
@@ -87,7 +102,7 @@ def _report_missing_evidence(files: Files, source: str, evidence: Evidence) -> N
     reported.
     """
     target = evidence.target or ""
-    if (target_path := next(candidates(source, target))).startswith(".."):
+    if (target_path := next(link_candidates(source, target))).startswith(".."):
         files.links.append(Link(source, evidence.line, target, is_picture=is_image(target)))
         evidence.file = target_path
     elif not files.is_unknown(target_path) and not names.PRIVATE.intersection(target_path.split("/")):
@@ -119,10 +134,10 @@ def _read_evidence_file(files: Files, path: str, owner: str) -> ReadEvidence:
 
 def _add_attachment(files: Files, path: str) -> None:
     """Mark a file to be published as a download. If it contains text, search that text for secrets."""
-    if path in files.attachments or path in files.unreadable or path in names.BOOKKEEPING:
+    if path in files.attachments or path in files.unreadable or path in names.METADATA_FILES:
         return
     with files.reporting_errors(path):
-        if not path.lower().endswith(MEDIA):
+        if not path.lower().endswith(MEDIA_EXTENSIONS):
             data = files.content(path)
             try:
                 # Report a guessed encoding only for text that a page shows, where a wrong guess would be visible.
@@ -140,7 +155,7 @@ def follow_links(files: Files, links: list[Link]) -> None:
     """Resolve each link in prose to its file, and report the links that are broken."""
     for link in links:
         link.file = files.resolve(link.path, link.target, any_case=True)
-        target_path = next(candidates(link.path, link.target))
+        target_path = next(link_candidates(link.path, link.target))
         if link.file is not None:
             if link.file in files.paths and not names.is_markdown(link.file):
                 _add_attachment(files, link.file)

@@ -266,7 +266,7 @@ class MergeResolution:
 
         found: list[str] = []
         for path, data in sorted(self.files.items()):
-            shown = names.join(self.setup.from_here(), path).lstrip("/")
+            shown = names.join(self.setup.display_folder(), path).lstrip("/")
             found += difflib.unified_diff(
                 lines(self._on_disk(path)), lines(data), f"a/{shown}", f"b/{shown}", lineterm=""
             )
@@ -316,7 +316,7 @@ class MergeResolution:
         return self._disk[path]
 
     def _shown(self, path: str) -> str:
-        return shlex.quote(names.join(self.setup.from_here(), path))
+        return shlex.quote(names.join(self.setup.display_folder(), path))
 
 
 def _is_the_trees(path: str) -> bool:

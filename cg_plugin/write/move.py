@@ -10,7 +10,7 @@ from cg_plugin.edits.lines import Edit
 from cg_plugin.markdown.link_syntax import is_relative
 from cg_plugin.model import Entry, Evidence, Item, Link, Location, Node, Span, Tree
 from cg_plugin.sources import names
-from cg_plugin.sources.files import candidates
+from cg_plugin.sources.files import link_candidates
 from cg_plugin.write.new import folder_for, list_in
 from cg_plugin.write.transaction import Transaction
 
@@ -88,11 +88,11 @@ def _links(tree: Tree) -> Iterator[tuple[Location, str, str]]:
     yield from ((link, link.target, link.file) for link in links if link.target and link.file is not None)
     for _, attempt in tree.attempts():
         for ref in (ref for ref in attempt.code if ref.target and is_relative(ref.target)):
-            yield ref.location, ref.target or "", next(candidates(ref.location.path, ref.target or ""))
+            yield ref.location, ref.target or "", next(link_candidates(ref.location.path, ref.target or ""))
 
 
 def _retarget(transaction: Transaction, at: Location, target: str, source: str, file: str) -> list[Edit]:
-    if file in candidates(source, target) or target.startswith(("#", "/")):
+    if file in link_candidates(source, target) or target.startswith(("#", "/")):
         return []
     lines, place = transaction.lines(at.path), re.split("[#?]", target)[0]
     new = link_target(source, file)

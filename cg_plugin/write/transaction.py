@@ -225,7 +225,7 @@ class Transaction:
         return Path(self._first.sources.paths.get(path) or self.setup.folder / path)
 
     def _shown(self, path: str) -> str:
-        return join(self.setup.from_here(), path)
+        return join(self.setup.display_folder(), path)
 
     def _as_read(self, content: bytes) -> str:
         return mask_secrets(decode(content, self.tree.sources.encoding).text)[0]

@@ -31,7 +31,7 @@ def code_refs(tree: Tree) -> Iterator[tuple[Item | Document | Node, Attempt | No
 
 
 @dataclass(frozen=True)
-class CodeNames:
+class CodePaths:
     """Maps the code paths in records to paths in the repository, both when they were written and now."""
 
     # The repository path for each path that is abbreviated or comes from another machine.
@@ -39,20 +39,20 @@ class CodeNames:
     # The later paths of each file that git saw renamed, in order.
     renamed: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
-    def then(self, ref: CodeRef) -> str:
+    def recorded_path(self, ref: CodeRef) -> str:
         """Return the file's path at the time that the record was written."""
         return self.full_paths.get(file := ref.file, file)
 
-    def today(self, ref: CodeRef) -> str:
+    def current_path(self, ref: CodeRef) -> str:
         """Return the file's path after all its renames."""
-        return self.all(ref)[-1]
+        return self.all_paths(ref)[-1]
 
-    def all(self, ref: CodeRef) -> list[str]:
+    def all_paths(self, ref: CodeRef) -> list[str]:
         """Return every path that the file has had since the record was written, the oldest first."""
-        return [self.then(ref), *self.renamed.get(self.then(ref), ())]
+        return [self.recorded_path(ref), *self.renamed.get(self.recorded_path(ref), ())]
 
 
-def find_code_names(tree: Tree, code_root: Path | None, renamed: Mapping[str, Sequence[str]]) -> CodeNames:
+def resolve_code_paths(tree: Tree, code_root: Path | None, renamed: Mapping[str, Sequence[str]]) -> CodePaths:
     """Resolve the absolute and the abbreviated code paths in the tree's records."""
 
     def exists(path: str) -> bool:
@@ -63,7 +63,7 @@ def find_code_names(tree: Tree, code_root: Path | None, renamed: Mapping[str, Se
     full_paths |= _expand_abbreviations({full_paths.get(path, path) for path in written}, renamed, exists)
     # An absolute path may have been reduced to a path that is itself abbreviated.
     full_paths = {path: full_paths.get(result, result) for path, result in full_paths.items()}
-    return CodeNames({path: result for path, result in full_paths.items() if path != result}, renamed)
+    return CodePaths({path: result for path, result in full_paths.items() if path != result}, renamed)
 
 
 def _make_relative(path: str, written: set[str], exists: Callable[[str], bool]) -> str:
