@@ -87,7 +87,7 @@ def may_read(path: str) -> bool:
 
 def read(files: Files) -> Tree:
     texts = {path: text for path in files.paths if path != MAP and (text := files.text(path)) is not None}
-    if MAP in files.paths:
+    if MAP in files.paths and MAP not in files.unreadable:
         with files.reporting_errors(MAP):
             texts[MAP] = files.decode_text(MAP, files.content(MAP))
             files.texts[MAP] = mask_secrets(texts[MAP])[0]

@@ -196,3 +196,10 @@ def test_it_is_found_from_below_and_not_mistaken(folder, tmp_path, monkeypatch):
 def test_no_command_answers_from_a_broken_map(folder, command):
     write(folder, {"map.json": FILES["map.json"][:300]})
     assert re.search(r"map\.json:\d+: ", cli(*command, status=2))
+
+
+def test_a_map_that_is_a_link_out_of_the_folder_is_not_read(folder, tmp_path):
+    (folder / "map.json").rename(tmp_path / "outside.json")
+    (folder / "map.json").symlink_to(tmp_path / "outside.json")
+    assert "Timer drifts" not in load_tree(folder).model_dump_json()
+    assert "error[unreadable-file]" in cli("check", status=1)
