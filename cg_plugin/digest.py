@@ -1,4 +1,4 @@
-"""An item as Markdown for a coding agent: the conclusion first, and what was disproved marked as such."""
+"""Summarise an item as Markdown for a coding agent, with the conclusion first and refuted claims marked."""
 
 from __future__ import annotations
 
@@ -6,52 +6,63 @@ from cg_plugin.model import Attempt, Item, Text, Tree
 from cg_plugin.parse.planning import blockers_in_prose, priority_of
 
 
-def entry(label: str, text: Text | str | None, indent: str = "") -> list[str]:
-    """A list item. Users' further lines are quoted, so that none can pass for the digest's structure."""
-    words = text.text if isinstance(text, Text) else text
-    return [f"{indent}- {label}: " + words.replace("\n", f"\n{indent}  > ")] if words else []
+def list_entry(label: str, text: Text | str | None, indent: str = "") -> list[str]:
+    """Return one Markdown list entry, or an empty list if there is no text.
+
+    Lines after the first are quoted, so that a user's text cannot be mistaken for the digest's structure.
+    """
+    content = text.text if isinstance(text, Text) else text
+    if not content:
+        return []
+    return [f"{indent}- {label}: " + content.replace("\n", f"\n{indent}  > ")]
 
 
 def conclusion_entry(item: Item) -> list[str]:
     outdated = "OUTDATED conclusion, every attempt behind it was refuted"
-    return entry(outdated if item.is_outdated else "Current conclusion", item.conclusion)
+    return list_entry(outdated if item.is_outdated else "Current conclusion", item.conclusion)
 
 
 def verdict(attempt: Attempt) -> str:
+    """Return an attempt's status for display, such as "REFUTED by A2"."""
     if attempt.status == "Refuted":
         return "REFUTED" + (f" by {', '.join(attempt.refuters)}" if attempt.refuters else "")
     return attempt.status or "no verdict"
 
 
 def item_digest(tree: Tree, item: Item, level: int = 1) -> str:
-    home = tree.node(item.node)
-    facts = [
+    """Return the summary of an item. `level` is the level of its heading."""
+    node = tree.node(item.node)
+    attributes = [
         item.kind,
         item.status or "no status",
         priority_of(item).label,
-        f"in {home.title}" if home else "unassigned",
+        f"in {node.title}" if node else "unassigned",
     ]
-    lines = [f"{'#' * level} {item.id} {item.title}", "", ", ".join(filter(None, facts)), ""]
+    lines = [f"{'#' * level} {item.id} {item.title}", "", ", ".join(filter(None, attributes)), ""]
     lines += conclusion_entry(item)
-    lines += entry({"bug": "Symptoms", "todo": "Requirements", "idea": "Idea"}[item.kind], item.description)
-    lines += entry("Blocked by", ", ".join((*item.blocked_by, *blockers_in_prose(item))))
+    lines += list_entry(
+        {"bug": "Symptoms", "todo": "Requirements", "idea": "Idea"}[item.kind], item.description
+    )
+    lines += list_entry("Blocked by", ", ".join((*item.blocked_by, *blockers_in_prose(item))))
     for event in item.events:
-        lines += entry(event.label or "Discussion", event.text)
+        lines += list_entry(event.label or "Discussion", event.text)
     for attempt in item.attempts:
         lines += attempt_digest(item, attempt)
-    return "\n".join([*lines, *entry("Source", item.location.path), ""])
+    return "\n".join([*lines, *list_entry("Source", item.location.path), ""])
 
 
 def attempt_digest(item: Item, attempt: Attempt) -> list[str]:
-    claim = "cause" if item.kind == "bug" else "approach"
-    label = (
-        f"{attempt.id} ({verdict(attempt)}), {f'disproved {claim}' if attempt.status == 'Refuted' else claim}"
-    )
-    lines = entry(label, attempt.claim or "not recorded")
-    lines += entry("Why it fell" if attempt.status == "Refuted" else "Reason", attempt.refutation, "  ")
-    lines += entry("Acceptance criteria", attempt.reproduction, "  ") if item.kind == "todo" else []
+    """Return the list entries that summarise one attempt."""
+    is_refuted = attempt.status == "Refuted"
+    claim_label = "cause" if item.kind == "bug" else "approach"
+    if is_refuted:
+        claim_label = f"disproved {claim_label}"
+    lines = list_entry(f"{attempt.id} ({verdict(attempt)}), {claim_label}", attempt.claim or "not recorded")
+    lines += list_entry("Why it was refuted" if is_refuted else "Reason", attempt.refutation, "  ")
+    if item.kind == "todo":
+        lines += list_entry("Acceptance criteria", attempt.reproduction, "  ")
     for ref in attempt.code:
-        lines += entry("Code", f"`{ref.written}` {ref.summary}".rstrip(), "  ")
+        lines += list_entry("Code", f"`{ref.written}` {ref.summary}".rstrip(), "  ")
     for test in attempt.tests:
-        lines += entry("Test", test.summary, "  ")
+        lines += list_entry("Test", test.summary, "  ")
     return lines

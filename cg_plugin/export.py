@@ -1,4 +1,4 @@
-"""The model as JSON or CSV, and the JSON's schema."""
+"""Export a tree as JSON or CSV, and provide the JSON Schema of the export."""
 
 from __future__ import annotations
 
@@ -65,12 +65,12 @@ def json_schema() -> dict[str, Any]:
 
 
 def as_csv(tree: Tree, history: History) -> str:
-    """One row for each item, as Excel opens it: with a byte order mark, and no cell that it would run."""
+    """Return one row for each item. The text starts with a byte order mark, so that Excel reads it as UTF-8."""
     output = io.StringIO()
     writer = csv.writer(output)
     writer.writerow(_COLUMNS)
     for item in tree.items:
-        refuted = sum(attempt.status == "Refuted" for attempt in item.attempts)
+        dates = history.dates(item)
         values = (
             item.id,
             item.kind,
@@ -79,10 +79,19 @@ def as_csv(tree: Tree, history: History) -> str:
             item.node,
             priority_of(item).label,
             item.reporter,
+            str(len(item.attempts)),
+            str(sum(attempt.status == "Refuted" for attempt in item.attempts)),
+            item.conclusion.text if item.conclusion else None,
+            item.path,
+            dates.opened,
+            dates.changed,
+            dates.closed,
         )
-        more = (str(len(item.attempts)), str(refuted), item.conclusion and item.conclusion.text, item.path)
-        cells = (printable(value or "") for value in (*values, *more, *history.dates(item)[:3]))
-        writer.writerow(
-            "'" + cell if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell for cell in cells
-        )
+        writer.writerow(map(_csv_cell, values))
     return "\ufeff" + output.getvalue()
+
+
+def _csv_cell(value: str | None) -> str:
+    """Escape a value so that a spreadsheet does not evaluate it as a formula."""
+    cell = printable(value or "")
+    return "'" + cell if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell

@@ -10,8 +10,8 @@ from cg_plugin.checks import run_checks
 from cg_plugin.checks.report import Report
 from cg_plugin.errors import UsageError
 from cg_plugin.history import History, cites_unknown_commits, read_history, start_reading_history
+from cg_plugin.history.branch_diff import read_since
 from cg_plugin.history.published import unpublished_duplicates
-from cg_plugin.history.since import read_since
 from cg_plugin.layouts.loading import read_tree, refuse_unmatched_patterns
 from cg_plugin.memory import gc_paused
 from cg_plugin.model import Tree

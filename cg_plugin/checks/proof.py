@@ -34,9 +34,9 @@ def commit_not_found(run: Run) -> Iterator[Problem]:
     for (path, attempt_id), commits in run.history.commits.items():
         attempt = run.tree.items_by_path[path].attempt(attempt_id)
         for field, name in (
-            cited_commits(attempt) if attempt and commits.lost and not run.history.notice else ()
+            cited_commits(attempt) if attempt and commits.missing and not run.history.notice else ()
         ):
-            if name in commits.lost:
+            if name in commits.missing:
                 message = Message(
                     "commit-not-found",
                     "The commit {commit} of {attempt} is not in the repository.",

@@ -1,4 +1,4 @@
-"""The `context-tree` command: one module for each subcommand, imported only when it is run."""
+"""The `context-tree` command. Each subcommand has its own module, which is imported only when it is needed."""
 
 from __future__ import annotations
 
@@ -34,6 +34,8 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
+    """Loads subcommands on demand, and turns expected errors into a message and an exit status."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -65,8 +67,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Publish a Context Guard tree of bugs, todos and ideas, and check that it is consistent.
 
-    With a mkdocs.yml in this folder or above, the commands take the tree and the rules from it.
-    Exit status: 0 fine, 1 the tree is inconsistent, 2 wrong use or nothing to read.
+    If there is a mkdocs.yml in this folder or above it, the commands take the tree and the rules from it.
+    The exit status is 0 on success, 1 if the tree is inconsistent, and 2 for a usage error or a missing tree.
 
     \b
     Examples:
@@ -76,9 +78,13 @@ def main() -> None:
 
 
 def run() -> None:
-    """The console script. A command is short, and its objects live until it ends."""
+    """Run the command line. This is the entry point of the console script.
+
+    Garbage collection is turned off except for `serve`, because a command is short and keeps its objects to
+    the end.
+    """
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
-        # Under such a locale Python cannot name a Chinese file.
+        # Restart in UTF-8 mode, because under this locale Python cannot open a file with a Chinese name.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "cg_plugin", *sys.argv[1:]])
     if sys.argv[1:2] != ["serve"]:
         gc.disable()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from cg_plugin.cli.common import exit_with, language_option, print_reports, say, tree_argument
+from cg_plugin.cli.common import exit_with, language_option, print_reports, print_text, tree_argument
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.exposure import refuse_exposed_files
 from cg_plugin.host.output_folder import refuse_overlap
@@ -22,16 +22,23 @@ from cg_plugin.snapshot import Depth, take_snapshot
 @click.command("build")
 @tree_argument
 @click.option(
-    "-o", "--output", metavar="SITE", default="site", show_default=True, help="The folder to publish to."
+    "-o",
+    "--output",
+    metavar="SITE",
+    default="site",
+    show_default=True,
+    help="The folder to write the site to.",
 )
-@click.option("--repo-url", metavar="URL", help="The repository, so that code paths and sources link to it.")
+@click.option(
+    "--repo-url", metavar="URL", help="The repository's URL, for links to code and to source files."
+)
 @language_option
 def command(
     tree: str | None, config_file: str | None, output: str, repo_url: str | None, lang: str | None
 ) -> None:
     """Build the whole site. It needs no mkdocs.yml.
 
-    The old site stays whole until the new one is complete.
+    The existing site is replaced only when the new one is complete.
 
     \b
     Example:
@@ -43,12 +50,12 @@ def command(
     )
     refuse_overlap(output, setup.folder)
     _build(setup, lang or trees.language, Path(output))
-    say(f"Open {Path(output, 'index.html')}, or serve the folder: python3 -m http.server -d {output}")
+    print_text(f"Open {Path(output, 'index.html')}, or serve the folder: python3 -m http.server -d {output}")
 
 
 def _build(setup: Setup, language: str | None, output: Path) -> None:
     progress = Progress()
-    # This site has none of the pages that mkdocs.yml configures.
+    # A standalone site has none of the pages that mkdocs.yml configures.
     snapshot = take_snapshot(replace(setup, host=None), Depth.PUBLISHED)
     refuse_exposed_files(setup, snapshot.report)
     if snapshot.report.failed:

@@ -13,7 +13,7 @@ from cg_plugin.checks import formats
 from cg_plugin.checks.baseline import baseline_text, updated_entries
 from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.report import Report
-from cg_plugin.cli.common import exit_with, print_reports, say, tree_argument
+from cg_plugin.cli.common import exit_with, print_reports, print_text, tree_argument
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.disk.atomic import FileChange, write_all
 from cg_plugin.disk.plan import read_file
@@ -36,22 +36,26 @@ from cg_plugin.text import count
     help="How to print the findings.",
 )
 @click.option(
-    "--since", metavar="REF", help="Also check that history was only added to since the merge base with REF."
+    "--since", metavar="REF", help="Also check that no history was rewritten since the merge base with REF."
 )
 @click.option(
-    "--fail-on", type=click.Choice(["error", "warning", "never"]), help="What makes the exit status 1."
+    "--fail-on",
+    type=click.Choice(["error", "warning", "never"]),
+    help="The lowest severity that gives exit status 1.",
 )
 @click.option(
     "--junit",
     metavar="FILE",
     multiple=True,
-    help="A JUnit report to hold the cited tests against. Repeatable.",
+    help="A JUnit report with the results of the cited tests. Can be repeated.",
 )
 @click.option(
-    "--staged", is_flag=True, help="Check the tree as it would be committed. For a pre-commit hook."
+    "--staged", is_flag=True, help="Check the tree as it would be committed, for a pre-commit hook."
 )
 @click.option("--baseline", metavar="FILE", help=f"The file of accepted findings. Default: {BASELINE}.")
-@click.option("--write-baseline", is_flag=True, help="Accept today's findings, so that only new ones fail.")
+@click.option(
+    "--write-baseline", is_flag=True, help="Accept the current findings, so that only new ones fail."
+)
 def command(
     tree: str | None,
     config_file: str | None,
@@ -63,19 +67,19 @@ def command(
     baseline: str | None,
     write_baseline: bool,
 ) -> None:
-    """Report where the tree contradicts itself.
+    """Check the tree for inconsistencies.
 
     \b
     Examples:
       context-tree check content
       context-tree check --format github --since origin/main
     """
-    path = str(Path(baseline).absolute()) if baseline else None
-    runs = [os.path.abspath(each) for each in junit] or None
+    baseline_path = str(Path(baseline).absolute()) if baseline else None
+    junit_paths = [os.path.abspath(each) for each in junit] or None
     trees = find_trees(tree, config_file, read_staged if staged else Path.read_bytes)
-    setups = with_options(trees.setups, fail_on=fail_on, baseline=path, junit=runs)
+    setups = with_options(trees.setups, fail_on=fail_on, baseline=baseline_path, junit=junit_paths)
     if write_baseline and staged:
-        raise UsageError("--write-baseline takes the files on disk, and does not go with --staged.")
+        raise UsageError("--write-baseline reads the files on disk, and cannot be used with --staged.")
     if write_baseline:
         exit_with(_write_baselines(setups, since))
     if staged:
@@ -103,7 +107,7 @@ def command(
 
 
 def _check_staged(setup: Setup, since: str | None) -> Report | None:
-    """Return None for a tree of which nothing is staged."""
+    """Check the tree and the baseline as they are staged. Return None if no file of the tree is staged."""
     overlay = staged_overlay(setup.folder, setup.options.encoding)
     if overlay is None:
         return None
@@ -118,12 +122,12 @@ def _check_staged(setup: Setup, since: str | None) -> Report | None:
 
 
 def _write_baselines(setups: list[Setup], since: str | None) -> list[Report]:
-    """Returns the findings that no baseline accepts."""
+    """Write each tree's baseline, and return reports with the findings that a baseline cannot accept."""
     if any(not setup.baseline for setup in setups) and Path(BASELINE).exists():
         raise UsageError(f"{BASELINE} is not this tree's baseline. Name a file for it with --baseline.")
     reports = [take_snapshot(s.with_options(baseline=""), Depth.CHECKED, since=since).report for s in setups]
     if unmatched := [report for report in reports if report.sources.unmatched_patterns]:
-        say("No baseline was written. Correct this first:")
+        print_text("No baseline was written. Correct this first:")
         print_reports(unmatched)
         return unmatched
     by_path: dict[Path, list[tuple[Setup, Sequence[Finding]]]] = {}
@@ -132,9 +136,9 @@ def _write_baselines(setups: list[Setup], since: str | None) -> list[Report]:
     for path, findings in by_path.items():
         entries = updated_entries(path, findings)
         write_all([FileChange(path, read_file(path), baseline_text(entries).encode())])
-        say(f"{os.path.relpath(path)} now accepts {count(len(entries), 'finding')}. Commit it.")
-    left = [replace(r, findings=[each for each in r.findings if each.rule == "secret"]) for r in reports]
-    if any(report.findings for report in left):
-        say("A baseline never accepts a secret:")
-        print_reports(left)
-    return left
+        print_text(f"{os.path.relpath(path)} now accepts {count(len(entries), 'finding')}. Commit it.")
+    remaining = [replace(r, findings=[each for each in r.findings if each.rule == "secret"]) for r in reports]
+    if any(report.findings for report in remaining):
+        print_text("A baseline never accepts a secret:")
+        print_reports(remaining)
+    return remaining

@@ -1,4 +1,4 @@
-"""What the commands share: their common flags, and printing."""
+"""Options, input and output that several commands share."""
 
 from __future__ import annotations
 
@@ -22,12 +22,16 @@ _config_option = click.option(
 
 
 def tree_argument(function: _F) -> _F:
+    """Add the optional TREE argument and --config-file to a command."""
     return click.argument("tree", required=False)(_config_option(function))
 
 
 def tree_option(function: _F) -> _F:
+    """Add --tree and --config-file to a command that has other positional arguments."""
     option = click.option(
-        "--tree", metavar="TREE", help="The tree. Default: those in mkdocs.yml, or the one below here."
+        "--tree",
+        metavar="TREE",
+        help="The tree's folder. Default: the trees in mkdocs.yml, or the tree below the current folder.",
     )
     return option(_config_option(function))
 
@@ -38,7 +42,8 @@ def language_option(function: _F) -> _F:
     )
 
 
-def say(text: str) -> None:
+def print_text(text: str) -> None:
+    """Print text with its control characters escaped, so that a record cannot control the terminal."""
     click.echo(printable(text))
 
 
@@ -52,11 +57,12 @@ def print_reports(reports: Sequence[Report]) -> None:
 
 
 def exit_with(reports: Sequence[Report]) -> NoReturn:
+    """Exit with status 1 if any report failed, and otherwise with 0."""
     raise SystemExit(int(any(report.failed for report in reports)))
 
 
 def standard_input() -> str:
-    # A failing program may print anything, and its words are still worth having.
+    """Read standard input as text. Invalid bytes are tolerated, because a failing program may print anything."""
     data = sys.stdin.buffer.read()
     try:
         return decode(data, None).text

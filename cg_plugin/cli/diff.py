@@ -2,50 +2,52 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import click
 
 from cg_plugin.checks.formats import with_tree
-from cg_plugin.cli.common import say, tree_argument
+from cg_plugin.cli.common import print_text, tree_argument
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.history.changes import Change, compare
-from cg_plugin.history.details import details
+from cg_plugin.history.text_changes import text_changes
+from cg_plugin.snapshot import Snapshot
 from cg_plugin.text import markdown_text, to_json
 
-# A forge refuses a comment of over 65,536 characters.
-_COMMENT_SIZE = 60_000
+# GitHub rejects a comment of more than 65,536 characters.
+_MAX_COMMENT_SIZE = 60_000
 
 
 @click.command("diff")
 @tree_argument
 @click.option(
-    "--since", metavar="REF", required=True, help="Compare with the merge base with this branch or commit."
+    "--since",
+    metavar="REF",
+    required=True,
+    help="Compare with the merge base of HEAD and this branch or commit.",
 )
 @click.option(
     "--format",
     "style",
     type=click.Choice(["text", "json", "markdown"]),
     default="text",
-    help="Markdown suits a comment.",
+    help="The output format. Use markdown for a pull request comment.",
 )
 def command(tree: str | None, config_file: str | None, since: str, style: str) -> None:
-    """Say what a branch changed, in the tree's terms.
+    """List the changes that a branch made to items and attempts.
 
     \b
     Example:
       context-tree diff content --since origin/main --format markdown
     """
-    changes = [
-        (snapshot.setup.label, replace(change, path=new.path if new else None))
-        for snapshot in find_trees(tree, config_file).read(since)
-        for old, new in (snapshot.history.since.versions if snapshot.history.since else ())
-        for change in (*compare(old, new), *(details(old, new) if old and new else ()))
-    ]
+    snapshots = find_trees(tree, config_file).read(since)
+    changes = [(snapshot.setup.label, change) for snapshot in snapshots for change in _changes(snapshot)]
     if style == "json":
         click.echo(to_json({"changes": [with_tree(_as_json(change), label) for label, change in changes]}))
         return
-    # A comment is published, and a deleted record may have been excluded while it existed.
+    # Markdown omits a deleted item's title, because a comment is public and the record may have been
+    # excluded.
     rows = [
         (
             f"{label}: {change}" if label else str(change),
@@ -54,11 +56,22 @@ def command(tree: str | None, config_file: str | None, since: str, style: str) -
         for label, change in changes
     ]
     if not rows:
-        say("No item, attempt or status changed.")
+        print_text("No item, attempt or status changed.")
     elif style == "markdown":
-        say(_markdown(rows))
+        print_text(_markdown(rows))
     else:
-        say("\n".join(f"{words}  ({title})" for words, title in rows))
+        print_text("\n".join(f"{description}  ({title})" for description, title in rows))
+
+
+def _changes(snapshot: Snapshot) -> Iterator[Change]:
+    """Yield the changes to each item since the merge base, with the item's current path."""
+    assert snapshot.history.since
+    for old, new in snapshot.history.since.versions:
+        changes = list(compare(old, new))
+        if old and new:
+            changes += text_changes(old, new)
+        for change in changes:
+            yield replace(change, path=new.path if new else None)
 
 
 def _as_json(change: Change) -> dict[str, object]:
@@ -68,10 +81,10 @@ def _as_json(change: Change) -> dict[str, object]:
 
 def _markdown(rows: list[tuple[str, str]]) -> str:
     lines, size = ["### Context tree", ""], 0
-    for index, (words, title) in enumerate(rows):
-        lines.append(f"- {markdown_text(words)} — {markdown_text(title)}".removesuffix(" — "))
+    for index, (description, title) in enumerate(rows):
+        lines.append(f"- {markdown_text(description)} — {markdown_text(title)}".removesuffix(" — "))
         size += len(lines[-1]) + 1
-        if size > _COMMENT_SIZE:
+        if size > _MAX_COMMENT_SIZE:
             lines[-1] = f"- And {len(rows) - index:,} more."
             break
     return "\n".join(lines)

@@ -9,7 +9,7 @@ import click
 
 from cg_plugin.checks import RULES, all_rules
 from cg_plugin.checks.registry import Rule
-from cg_plugin.cli.common import say
+from cg_plugin.cli.common import print_text
 from cg_plugin.errors import UsageError
 from cg_plugin.host.mkdocs_yml import find_config
 from cg_plugin.text import did_you_mean, printable
@@ -18,7 +18,7 @@ from cg_plugin.text import did_you_mean, printable
 @click.command("explain")
 @click.argument("rule", required=False)
 def command(rule: str | None) -> None:
-    """Give a rule's reason, examples and remedy, or list the rules.
+    """Explain a rule, with examples and a remedy, or list all rules.
 
     \b
     Example:
@@ -29,9 +29,9 @@ def command(rule: str | None) -> None:
         for options in config.all_options:
             rules |= all_rules(options, config.path.parent)
     if rule is None:
-        say("\n".join(f"{each.severity:8}{each.name}" for each in rules.values()))
+        print_text("\n".join(f"{each.severity:8}{each.name}" for each in rules.values()))
     elif rule in rules:
-        say(f"{rule} ({rules[rule].severity})\n\n{explanation(rules[rule])}")
+        print_text(f"{rule} ({rules[rule].severity})\n\n{explanation(rules[rule])}")
     else:
         raise UsageError(
             f"Unknown rule '{rule}'.{did_you_mean(rule, rules)} 'context-tree explain' lists them."
@@ -39,11 +39,11 @@ def command(rule: str | None) -> None:
 
 
 def explanation(rule: Rule) -> str:
-    """Markdown that reads as plain text: the manual's reference is made of these."""
+    """Describe a rule in Markdown that is also readable as plain text. The manual's rule reference uses this too."""
     parts = [rule.reason]
     if example := rule.example:
         for label, text, absent in (
-            ("Bad", example.bad, "The file is gone."),
+            ("Bad", example.bad, "The file was deleted."),
             ("Good", example.good, "No such file."),
         ):
             parts += [

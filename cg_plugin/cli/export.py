@@ -18,11 +18,11 @@ from cg_plugin.text import printable, to_json
     "style",
     type=click.Choice(["json", "csv"]),
     default="json",
-    help="The whole model, or a row for each item.",
+    help="json has the whole tree, and csv has one row for each item.",
 )
 @click.option("--schema", is_flag=True, help="Print the JSON Schema of the export instead.")
 def command(tree: str | None, config_file: str | None, style: str, schema: bool) -> None:
-    """Print the model: all that could be read, findings or not.
+    """Print everything that could be parsed, even if the tree has errors.
 
     \b
     Examples:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import click
 
-from cg_plugin.cli.common import say, tree_option
-from cg_plugin.cli.fix import carry_out
+from cg_plugin.cli.common import print_text, tree_option
+from cg_plugin.cli.fix import apply_resolutions
 from cg_plugin.cli.trees import find_trees, in_one_tree
 from cg_plugin.errors import UsageError
-from cg_plugin.history.ids import used_ids
+from cg_plugin.history.used_ids import used_ids
 from cg_plugin.model import Item, Location, Tree
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources.names import join
@@ -28,9 +28,10 @@ from cg_plugin.write.transaction import Transaction
 @click.argument("path")
 @tree_option
 def command(path: str, tree: str | None, config_file: str | None) -> None:
-    """Give an item the next free id, with its evidence and index entries.
+    """Give an item the next free id, and update its evidence and index entries.
 
-    PATH is the item's file, from here or from the tree. Where both sides of a merge added it, yours gets the id.
+    PATH is the item's file, relative to the current folder or to the tree. If both sides of a merge added that
+    file, your side's item gets the new id.
 
     \b
     Example:
@@ -39,12 +40,14 @@ def command(path: str, tree: str | None, config_file: str | None) -> None:
     trees = find_trees(tree, config_file)
     with editing(trees.setups):
         snapshots = trees.read()
-        if _settled_in_a_merge(snapshots, path):
+        if _renumber_during_merge(snapshots, path):
             return
-        snapshot, items = in_one_tree(snapshots, path, lambda each: _at(each, Path(path).resolve()))
+        snapshot, items = in_one_tree(
+            snapshots, path, lambda each: _items_in_file(each, Path(path).resolve())
+        )
         if not items:
             snapshot, items = in_one_tree(
-                snapshots, path, lambda each: _at(each, Path(each.sources.root, path))
+                snapshots, path, lambda each: _items_in_file(each, Path(each.sources.root, path))
             )
         if not items:
             raise UsageError(f"'{path}' is not the file of an item that can be read.")
@@ -52,43 +55,51 @@ def command(path: str, tree: str | None, config_file: str | None) -> None:
         new_id = next_id(snapshot.tree, item.kind, used_ids(snapshot.tree.sources.root))
         mentions = renumber(transaction, item, new_id)
         if note := transaction.back_up():
-            say(note)
+            print_text(note)
         transaction.commit()
-    say(f"{item.id} '{item.title}' is now {new_id}.")
-    lines = [(snapshot, at, line) for at, line in mentions] + list(
-        _links_from_others(snapshots, snapshot, item)
+    print_text(f"{item.id} '{item.title}' is now {new_id}.")
+    lines = [(snapshot, location, line) for location, line in mentions] + list(
+        _links_from_other_trees(snapshots, snapshot, item)
     )
     if lines:
-        say(f"These lines still say {item.id}. Change those that mean {new_id}:")
-    for where, at, line in lines:
-        say(f"{join(where.setup.display_folder(), str(at))}: {shorten(line, 120)}")
+        print_text(f"These lines still say {item.id}. Change those that mean {new_id}:")
+    for source, location, line in lines:
+        print_text(f"{join(source.setup.display_folder(), str(location))}: {shorten(line, 120)}")
 
 
-def _settled_in_a_merge(snapshots: list[Snapshot], path: str) -> bool:
-    """Where two sides of a merge took one id, it is known which side wrote each mention."""
+def _renumber_during_merge(snapshots: list[Snapshot], path: str) -> bool:
+    """Renumber the item as part of a merge in progress, and return whether that was done.
+
+    If both sides of a merge used the same id, git knows which side wrote each mention, so all can be updated.
+    """
     for snapshot in snapshots:
         folder = snapshot.setup.folder
         file = next((each for each in (Path(path).resolve(), folder / path) if each.is_file()), None)
-        inside = file.relative_to(folder).as_posix() if file and file.is_relative_to(folder) else None
-        found = plan_resolution(snapshot, inside) if inside and not snapshot.tree.generated else None
-        if found and found.merging and inside in found.renumbered:
-            carry_out([found])
+        tree_path = file.relative_to(folder).as_posix() if file and file.is_relative_to(folder) else None
+        resolution = (
+            plan_resolution(snapshot, tree_path) if tree_path and not snapshot.tree.generated else None
+        )
+        if resolution and resolution.merge_state and tree_path in resolution.renumbered:
+            apply_resolutions([resolution])
             return True
-        if found and found.merging and (found.files or found.undecided):
+        if resolution and resolution.merge_state and (resolution.files or resolution.undecided):
             raise UsageError("The tree is in the middle of a merge. Run 'context-tree fix' first.")
     return False
 
 
-def _links_from_others(
+def _links_from_other_trees(
     snapshots: list[Snapshot], own: Snapshot, item: Item
 ) -> Iterator[tuple[Snapshot, Location, str]]:
+    """Yield each link to the item from another tree, with that tree and the text of the line."""
     for other in snapshots:
+        if other is own:
+            continue
         path = Path(os.path.relpath(own.setup.folder / item.path, other.setup.folder)).as_posix()
-        for link in other.tree.sources.links if other is not own else ():
+        for link in other.tree.sources.links:
             if link.file == path:
                 yield other, link, other.tree.sources.lines(link.path)[link.line - 1]
 
 
-def _at(tree: Tree, file: Path) -> list[Item]:
-    inside = nfc(Path(os.path.relpath(file, tree.sources.root)).as_posix())
-    return [item for item in tree.items if nfc(item.path) == inside]
+def _items_in_file(tree: Tree, file: Path) -> list[Item]:
+    tree_path = nfc(Path(os.path.relpath(file, tree.sources.root)).as_posix())
+    return [item for item in tree.items if nfc(item.path) == tree_path]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import click
 
 from cg_plugin.checks.formats import with_tree
-from cg_plugin.cli.common import say, standard_input, tree_option
+from cg_plugin.cli.common import print_text, standard_input, tree_option
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.digest import verdict
 from cg_plugin.errors import UsageError
@@ -21,6 +21,8 @@ _WIDTH = 300
 
 
 class _Result(NamedTuple):
+    """One search result. `line` is the excerpt to show, and `similar` marks a result that matches only in part."""
+
     setup: Setup
     card: Card
     attempt: Attempt | None
@@ -37,17 +39,22 @@ class _Result(NamedTuple):
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @tree_option
 @click.option(
-    "--limit", type=click.IntRange(1), default=10, metavar="N", help="At most so many. Default: 10."
+    "--limit",
+    type=click.IntRange(1),
+    default=10,
+    metavar="N",
+    help="The maximum number of results. Default: 10.",
 )
 @click.option(
-    "--format", "style", type=click.Choice(["text", "json"]), default="text", help="How to print them."
+    "--format", "style", type=click.Choice(["text", "json"]), default="text", help="The output format."
 )
 def command(
     words: tuple[str, ...], tree: str | None, config_file: str | None, limit: int, style: str
 ) -> None:
-    """Find what is already known of a word, an error or a whole report, best first.
+    """Search for a word, an error message or a whole bug report.
 
-    With - as TEXT it reads standard input. Double quotes around all of TEXT demand that phrase.
+    The best results come first. If TEXT is -, it is read from standard input. Put double quotes around all of
+    TEXT to search for that exact phrase.
 
     \b
     Examples:
@@ -63,14 +70,15 @@ def command(
     if style == "json":
         click.echo(to_json({"results": [with_tree(_as_json(each), each.setup.label) for each in results]}))
     elif results:
-        note = ["Nothing has all of it. These are only similar."] * results[0].similar
-        say("\n\n".join([*note, *(_as_text(each) for each in results)]))
+        if results[0].similar:
+            print_text("Nothing matches the whole query. These results are only similar.\n")
+        print_text("\n\n".join(_as_text(each) for each in results))
     else:
-        say("No results.")
+        print_text("No results.")
 
 
 def _search(setups: dict[Card, Setup], text: str, limit: int) -> list[_Result]:
-    # Not above: `context-tree --help` imports every command.
+    # Imported here because these modules are slow to load, and `context-tree --help` imports every command.
     from cg_plugin.search.index import Index
     from cg_plugin.search.passages import best_passage, matching_line
     from cg_plugin.search.query import read_query
@@ -93,15 +101,19 @@ def _search(setups: dict[Card, Setup], text: str, limit: int) -> list[_Result]:
 
 def _as_text(result: _Result) -> str:
     card, item, attempt = result.card, result.card.item, result.attempt
-    facts = [(item.status or "no status") if item else card.kind, *["similar"] * result.similar]
+    tags = [(item.status or "no status") if item else card.kind]
+    if result.similar:
+        tags.append("similar")
     conclusion = item.conclusion.text if item and item.conclusion else ""
     rows = {"Outdated conclusion" if item and item.is_outdated else "Conclusion": conclusion}
     if attempt:
-        rows[f"{attempt.id} ({verdict(attempt)}){', evidence' * result.in_evidence}"] = result.line or "-"
-        rows["Why it fell"] = attempt.refutation.text if attempt.refutation and _is_refuted(result) else ""
+        suffix = ", evidence" if result.in_evidence else ""
+        rows[f"{attempt.id} ({verdict(attempt)}){suffix}"] = result.line or "-"
+        if attempt.refutation and _is_refuted(result):
+            rows["Why it was refuted"] = attempt.refutation.text
     elif result.line not in conclusion:
         rows["Says"] = result.line
-    lines = [f"{shorten(f'{item.id} {card.title}' if item else card.title, _WIDTH)} ({', '.join(facts)})"]
+    lines = [f"{shorten(f'{item.id} {card.title}' if item else card.title, _WIDTH)} ({', '.join(tags)})"]
     lines += [f"  {label}: {shorten(text, _WIDTH)}" for label, text in rows.items() if text]
     return "\n".join([*lines, f"  {join(result.setup.display_folder(), result.path)}"])
 

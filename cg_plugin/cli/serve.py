@@ -18,7 +18,7 @@ from cg_plugin.snapshot import Depth, take_snapshot
     metavar="HOST:PORT",
     default="127.0.0.1:8000",
     show_default=True,
-    help="Where to listen.",
+    help="The address to listen on.",
 )
 @language_option
 def command(tree: str | None, config_file: str | None, dev_addr: str, lang: str | None) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import click
 
-from cg_plugin.cli.common import say, standard_input, tree_option
+from cg_plugin.cli.common import print_text, standard_input, tree_option
 from cg_plugin.cli.trees import attempt_named, find_item, find_node, find_trees
 from cg_plugin.errors import UsageError
 from cg_plugin.sources.names import join
-from cg_plugin.write.change import needs_backup, set_values
 from cg_plugin.write.saving import editing
+from cg_plugin.write.set_values import needs_backup, set_values
 from cg_plugin.write.transaction import Transaction
 from cg_plugin.write.values import Value, read_value
 
@@ -41,10 +41,10 @@ def command(name: str, pairs: tuple[str, ...], tree: str | None, config_file: st
         transaction.refuse_new_errors()
         is_changed = bool(transaction.changed())
         if needs_backup(item, now) and (note := transaction.back_up()):
-            say(note)
+            print_text(note)
         transaction.commit()
     done = "Moved to" if now.path != item.path else "Changed" if is_changed else "Nothing to change in"
-    say("\n".join([f"{done} {join(snapshot.setup.display_folder(), now.path)}", *notes]))
+    print_text("\n".join([f"{done} {join(snapshot.setup.display_folder(), now.path)}", *notes]))
 
 
 def read_values(pairs: Sequence[str]) -> tuple[list[Value], str | None]:

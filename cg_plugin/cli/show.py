@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from cg_plugin.cli.common import say, tree_option
+from cg_plugin.cli.common import print_text, tree_option
 from cg_plugin.cli.trees import find_trees, in_one_tree, items_named, no_such_item
 from cg_plugin.digest import item_digest
 
@@ -13,7 +13,7 @@ from cg_plugin.digest import item_digest
 @click.argument("item_id", metavar="ID")
 @tree_option
 def command(item_id: str, tree: str | None, config_file: str | None) -> None:
-    """Print an item's digest: its conclusion, then each attempt.
+    """Print a summary of an item: its conclusion, then each attempt.
 
     \b
     Example:
@@ -23,4 +23,4 @@ def command(item_id: str, tree: str | None, config_file: str | None) -> None:
     snapshot, items = in_one_tree(snapshots, item_id, lambda each: items_named(each, item_id))
     if not items:
         raise no_such_item(snapshots, item_id)
-    say("\n".join(item_digest(snapshot.tree, item) for item in items).rstrip())
+    print_text("\n".join(item_digest(snapshot.tree, item) for item in items).rstrip())

@@ -1,4 +1,4 @@
-"""Which trees a command is about, and which of them has the item or node that it names."""
+"""Find the trees that a command works on, and the item, attempt or node that its arguments name."""
 
 from __future__ import annotations
 
@@ -27,20 +27,24 @@ _T = TypeVar("_T")
 
 
 class Trees(NamedTuple):
+    """The trees that a command works on."""
+
     setups: list[Setup]
     # The `theme.language` of the mkdocs.yml that names them.
     language: str | None = None
 
     def first(self) -> Setup:
-        """For a command that takes one tree."""
+        """Return the first tree, for a command that handles only one. Print a note if there are others."""
         first = self.setups[0]
         if others := [setup.name for setup in self.setups if setup.folder != first.folder]:
-            note = f"context-tree: this is '{first.name}' alone. Name another tree to get it: {', '.join(others)}"
+            note = (
+                f"context-tree: using only '{first.name}'. To use another tree, name it: {', '.join(others)}"
+            )
             click.echo(printable(note), err=True)
         return first
 
     def read(self, since: str | None = None, depth: Depth = Depth.READ) -> list[Snapshot]:
-        """With no checks, and once for a tree that is mounted twice."""
+        """Take a snapshot of each tree. A tree that is mounted twice is read once."""
         distinct: dict[Path, Setup] = {}
         for setup in self.setups:
             distinct.setdefault(setup.folder, setup)
@@ -48,7 +52,10 @@ class Trees(NamedTuple):
 
 
 def find_trees(tree: str | None, config_file: str | None, read: ReadFile = Path.read_bytes) -> Trees:
-    """Return the tree that the user names, or else all that mkdocs.yml names. None has a half-made change."""
+    """Return the tree that the user names, or else all trees in mkdocs.yml.
+
+    Any write that an earlier command left unfinished is recovered first.
+    """
     trees = _find_trees(tree, config_file, read)
     for note in (note for setup in trees.setups for note in recover(setup.folder)):
         click.echo(printable(f"context-tree: {note}"), err=True)
@@ -56,42 +63,44 @@ def find_trees(tree: str | None, config_file: str | None, read: ReadFile = Path.
 
 
 def _find_trees(tree: str | None, config_file: str | None, read: ReadFile) -> Trees:
-    given = read_config(Path(config_file), read) if config_file else None
-    if config_file and not given:
+    explicit_config = read_config(Path(config_file), read) if config_file else None
+    if config_file and not explicit_config:
         raise UsageError(f"{config_file} does not use the context-tree plugin.")
     if not tree:
-        config = given or find_config(Path.cwd(), read)
+        config = explicit_config or find_config(Path.cwd(), read)
         if config:
             setups = find_all(config.all_options, config.path, config.host)
             return Trees(setups or [Setup.find(config.all_options[0], config.path.parent)], config.language)
         return Trees([Setup.find(Options.model_construct(), Path())])
     folder = find_tree(tree)
-    # The tree's own mkdocs.yml comes before the one where the command happens to run.
-    own = given or find_config(Path(tree).resolve(), read)
-    if own and (trees := _named_in(own, folder)):
+    # The mkdocs.yml nearest to the tree takes precedence over the one nearest to the current folder.
+    tree_config = explicit_config or find_config(Path(tree).resolve(), read)
+    if tree_config and (trees := _trees_in_config(tree_config, folder)):
         return trees
-    config = given or find_config(Path.cwd(), read)
+    config = explicit_config or find_config(Path.cwd(), read)
     if not config:
         return Trees([Setup(Options.model_construct(tree=tree), Path(), folder)])
-    # For a tree that it does not name, its rules hold too, and what describes its own tree does not.
-    borrowed: dict[str, object] = {
+    # If mkdocs.yml does not name this tree, its rules still apply, but not the options specific to its own
+    # tree.
+    overrides: dict[str, object] = {
         "tree": str(folder),
         "baseline": "",
         "code_root": None,
         "junit": [],
         "repo_url": None,
     }
-    if not given:
+    if not explicit_config:
         # The patterns were written for another tree, so they need not match in this one.
-        borrowed["exclude"] = [
+        overrides["exclude"] = [
             each.model_copy(update={"optional": True}) for each in config.all_options[0].exclude
         ]
-    options = config.all_options[0].model_copy(update=borrowed)
-    other = Setup(options, config.path.parent, folder, config_file=config.path)
-    return (_named_in(config, folder) if config != own else None) or Trees([other])
+    options = config.all_options[0].model_copy(update=overrides)
+    setup = Setup(options, config.path.parent, folder, config_file=config.path)
+    return (_trees_in_config(config, folder) if config != tree_config else None) or Trees([setup])
 
 
-def _named_in(config: Config, folder: Path) -> Trees | None:
+def _trees_in_config(config: Config, folder: Path) -> Trees | None:
+    """Return the configuration's entries for the tree in `folder`, or None if it has none."""
     setups = []
     for options in config.all_options:
         with suppress(UsageError):
@@ -102,8 +111,8 @@ def _named_in(config: Config, folder: Path) -> Trees | None:
     return Trees(setups, config.language) if setups else None
 
 
-def holding(snapshots: list[Snapshot], path: str) -> list[Snapshot]:
-    """The tree that this path from here lies in. If there is none, all."""
+def trees_containing(snapshots: list[Snapshot], path: str) -> list[Snapshot]:
+    """Return the innermost tree that contains the path, or all trees if none does."""
     inside = [each for each in snapshots if Path(path).resolve().is_relative_to(each.setup.folder)]
     return sorted(inside, key=lambda each: each.setup.folder)[-1:] or snapshots
 
@@ -111,7 +120,10 @@ def holding(snapshots: list[Snapshot], path: str) -> list[Snapshot]:
 def in_one_tree(
     snapshots: Sequence[Snapshot], name: str, find: Callable[[Tree], list[_T]]
 ) -> tuple[Snapshot, list[_T]]:
-    """What `find` finds, and in which tree. With nothing found, that is the first."""
+    """Call `find` on each tree, and return the one tree that has results, with those results.
+
+    If no tree has any, return the first tree and an empty list. If several have, raise UsageError.
+    """
     found = [(snapshot, each) for snapshot in snapshots if (each := find(snapshot.tree))]
     if len(found) > 1:
         choices = " or ".join(f"'--tree {snapshot.setup.display_folder() or '.'}'" for snapshot, _ in found)
@@ -120,7 +132,7 @@ def in_one_tree(
 
 
 def items_named(tree: Tree, item_id: str) -> list[Item]:
-    """By an id, or by any way to write one of its attempts."""
+    """Return the items with this id, ignoring case. A reference to an attempt, such as B014/A2, also works."""
     named = listed_references(item_id)
     for name in (item_id, *(each.item for each in named if each.item and len(named) == 1)):
         folded = name.casefold()
@@ -137,16 +149,19 @@ def no_such_item(snapshots: Sequence[Snapshot], item_id: str) -> UsageError:
 
 
 def find_item(snapshots: list[Snapshot], name: str, node: str | None = None) -> tuple[Snapshot, Item]:
-    """By its id, or by its file where a tree numbers per node."""
+    """Return the one item that `name` identifies, with its tree.
+
+    `name` is an id or the item's file. The file or `node` is needed if the tree numbers its items per node.
+    """
 
     def find(tree: Tree) -> list[Item]:
-        homes = {each.id for each in nodes_named(tree, node)} if node else ()
-        return [item for item in named(tree) if not node or item.node in homes]
+        node_ids = {each.id for each in nodes_named(tree, node)} if node else ()
+        return [item for item in named(tree) if not node or item.node in node_ids]
 
     def named(tree: Tree) -> list[Item]:
         file = re.sub(r"(?<=\.md)[/#][Aa]\d+$", "", name)
-        inside = Path(os.path.relpath(file, tree.sources.root)).as_posix() if file.endswith(".md") else ""
-        item = tree.items_by_path.get(inside) or tree.items_by_path.get(file)
+        tree_path = Path(os.path.relpath(file, tree.sources.root)).as_posix() if file.endswith(".md") else ""
+        item = tree.items_by_path.get(tree_path) or tree.items_by_path.get(file)
         return [item] if item else items_named(tree, name)
 
     if not any(named(each.tree) for each in snapshots):
@@ -159,7 +174,7 @@ def find_item(snapshots: list[Snapshot], name: str, node: str | None = None) -> 
 
 
 def attempt_named(item: Item, name: str) -> Attempt | None:
-    """The one in `B014/A2`. None if the item alone is named."""
+    """Return the attempt in a name such as `B014/A2`, or None if the name has no attempt."""
     named = [
         each.attempt for each in listed_references(name.rpartition(".md")[2].lstrip("/#")) if each.attempt
     ]
@@ -171,13 +186,14 @@ def attempt_named(item: Item, name: str) -> Attempt | None:
 
 
 def find_node(snapshots: list[Snapshot], name: str | None) -> tuple[Snapshot, Node]:
+    """Return the node with this title or folder, with its tree. Without a name, return the root node."""
     if name is None:
-        here = holding(snapshots, ".")[0]
+        here = trees_containing(snapshots, ".")[0]
         return here, here.tree.root
     snapshot, nodes = in_one_tree(snapshots, name, lambda tree: nodes_named(tree, name))
     if len(nodes) > 1:
         raise UsageError(
-            f"'{name}' is several nodes. Name one of: {', '.join(node.id for node in nodes[:10])}"
+            f"'{name}' matches several nodes. Name one of: {', '.join(node.id for node in nodes[:10])}"
         )
     if not nodes:
         titles = (node.title for each in snapshots for node in each.tree.nodes)

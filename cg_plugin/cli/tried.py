@@ -10,44 +10,46 @@ from pathlib import Path
 import click
 
 from cg_plugin.checks.formats import annotation, quality_entry, with_tree
-from cg_plugin.cli.common import say, tree_option
+from cg_plugin.cli.common import print_text, tree_option
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.digest import attempt_digest, conclusion_entry
 from cg_plugin.errors import UsageError
-from cg_plugin.history.since import FETCH_HINT
+from cg_plugin.history.branch_diff import FETCH_HINT
 from cg_plugin.model import Text
 from cg_plugin.setup import Setup, repository_root
 from cg_plugin.snapshot import Depth, Snapshot
 from cg_plugin.text import code_file, code_path, markdown_text, shorten, to_json
-from cg_plugin.tried import Report, Tried, tried_by_the_branch, tried_in
+from cg_plugin.tried import MatchingDocument, TriedAttempt, tried_in, tried_in_branch
 
-# Each with the label of its tree.
-_Found = Sequence[tuple[str | None, Tried]]
+# Attempts, each with the label of its tree.
+_Found = Sequence[tuple[str | None, TriedAttempt]]
+# The rule name that CI annotations show for each kind of alarm.
 _RULES = {"undone": "fix-undone", "repeated": "refuted-change-repeated", None: "refuted-here"}
-_COMMENT_ROWS = 15
+_MAX_COMMENT_ROWS = 15
 
-# A line number, or the rest of a line of Python's trace.
+# Matches the text around a pasted path: a line number, or the rest of a line from a Python traceback.
 _AROUND_PATH = re.compile(r':\d+(?:-\d+)?$|^\s*File "|", line \d+.*$')
 
 
 @click.command("tried")
 @click.argument("paths", metavar="PATH...", nargs=-1)
-@click.option("--since", metavar="REF", help="For the files that differ from the merge base with REF.")
+@click.option("--since", metavar="REF", help="Use the files that differ from the merge base with REF.")
 @tree_option
 @click.option(
     "--format",
     "style",
     type=click.Choice(["text", "json", "markdown", "github", "gitlab"]),
     default="text",
-    help="How to print them. The last three are for a pull request, with --since.",
+    help="The output format. markdown, github and gitlab are for a pull request, and need --since.",
 )
 def command(
     paths: tuple[str, ...], since: str | None, tree: str | None, config_file: str | None, style: str
 ) -> None:
-    """Say what was tried in these files or folders, and what was ruled out.
+    """List what was tried in these files or folders, and what was ruled out.
 
-    With --since it says what was refuted in the files that this branch changes: first, if the branch undoes a
-    confirmed fix or repeats a refuted change. It only informs, and is silent if there is nothing to say.
+    With --since, list the refuted attempts in the files that this branch changes. Warnings come first if the
+    branch undoes a confirmed fix or repeats a refuted change. They do not affect the exit status, and nothing
+    is printed if there is nothing to report.
 
     \b
     Examples:
@@ -60,41 +62,51 @@ def command(
         )
     snapshots = find_trees(tree, config_file).read(since, Depth.WITH_HISTORY)
     if since is None:
-        return _print_files(snapshots, paths, style)
+        _print_files(snapshots, paths, style)
+    else:
+        _print_branch(snapshots, paths, style)
+
+
+def _print_branch(snapshots: Sequence[Snapshot], paths: tuple[str, ...], style: str) -> None:
+    """Print the attempts that concern the files that the branch changes."""
     if any(each.history.is_shallow for each in snapshots):
         click.echo(
             f"This clone is shallow, so an undone fix or a repeated change may be missed. {FETCH_HINT}",
             err=True,
         )
     found = [
-        (s.setup.label, each) for s in snapshots for each in tried_by_the_branch(s, _wanted(s.setup, paths))
+        (s.setup.label, each)
+        for s in snapshots
+        for each in tried_in_branch(s, _requested_paths(s.setup, paths))
     ]
     found.sort(key=lambda each: each[1].alarm is None)
     if style == "json":
         click.echo(_as_json(found, []))
     elif style == "gitlab":
-        click.echo(
-            to_json(
-                [_as_quality(*each, path, line) for each in found for path, line in each[1].places.items()]
-            )
-        )
+        entries = [
+            _as_code_quality(label, tried, path, line)
+            for label, tried in found
+            for path, line in tried.places.items()
+        ]
+        click.echo(to_json(entries))
     elif found:
-        say("\n".join({"text": _as_text, "markdown": _as_comment, "github": _as_annotations}[style](found)))
-    return None
+        formatters = {"text": _as_text, "markdown": _as_comment, "github": _as_annotations}
+        print_text("\n".join(formatters[style](found)))
 
 
 def _print_files(snapshots: Sequence[Snapshot], paths: tuple[str, ...], style: str) -> None:
-    found = [(each.setup.label, *tried_in(each, _wanted(each.setup, paths))) for each in snapshots]
+    """Print the attempts and the documents that name the given paths."""
+    found = [(each.setup.label, *tried_in(each, _requested_paths(each.setup, paths))) for each in snapshots]
     if style == "json":
         attempts = [(label, each) for label, tried, _ in found for each in tried]
         click.echo(_as_json(attempts, [(label, each) for label, _, reports in found for each in reports]))
     else:
         lines = [line for each in found for line in _digest(*each)]
-        say("\n".join(lines[1:]) or f"No attempt names {', '.join(paths)}.")
+        print_text("\n".join(lines[1:]) or f"No attempt names {', '.join(paths)}.")
 
 
-def _wanted(setup: Setup, paths: Sequence[str]) -> set[str]:
-    """Each as typed, and from the root that code paths are relative to."""
+def _requested_paths(setup: Setup, paths: Sequence[str]) -> set[str]:
+    """Return each path both as it was typed and relative to the code root."""
     code_root, found = setup.options.code_root, set()
     root = setup.base / code_root if code_root else repository_root(Path.cwd()) or setup.base
     for path in (code_file(_AROUND_PATH.sub("", each)) or "." for each in paths):
@@ -103,7 +115,8 @@ def _wanted(setup: Setup, paths: Sequence[str]) -> set[str]:
     return found
 
 
-def _digest(label: str | None, attempts: list[Tried], reports: list[Report]) -> list[str]:
+def _digest(label: str | None, attempts: list[TriedAttempt], reports: list[MatchingDocument]) -> list[str]:
+    """Return one tree's results as lines of Markdown, starting with a blank line."""
     lines, last = [], None
     for item, attempt, *_ in attempts:
         if item is not last:
@@ -116,70 +129,71 @@ def _digest(label: str | None, attempts: list[Tried], reports: list[Report]) -> 
     return ["", f"# {label}", *lines] if label and lines else lines
 
 
-def _told(label: str | None, tried: Tried) -> list[str]:
-    """What happens, and then why it matters."""
+def _describe(label: str | None, tried: TriedAttempt) -> list[str]:
+    """Return a sentence about how the branch relates to the attempt, then the attempt's claim and outcome."""
     item, attempt = tried.item, tried.attempt
     name = f"{item.id}/{attempt.id} ({shorten(item.title)}{f', in {label}' if label else ''})"
     if not tried.alarm:
-        first = f"{name} was tried here, and refuted."
+        summary = f"{name} was tried here, and refuted."
     elif tried.alarm.what == "undone":
-        first = f"This branch undoes the confirmed fix of {name}."
+        summary = f"This branch undoes the confirmed fix of {name}."
     else:
-        first = f"This branch repeats the change of {name}, which was refuted."
-    said: dict[str, Text | None] = {"It claimed": attempt.claim, "Why it fell": attempt.refutation}
+        summary = f"This branch repeats the change of {name}, which was refuted."
+    details: dict[str, Text | None] = {"It claimed": attempt.claim, "Why it was refuted": attempt.refutation}
     if attempt.status != "Refuted":
-        said = {"The cause was" if item.kind == "bug" else "The approach was": attempt.claim}
-    said["Outdated conclusion" if item.is_outdated else "Conclusion"] = item.conclusion
-    return [first, *(f"{words}: {shorten(text.text, 300)}" for words, text in said.items() if text)]
+        details = {"The cause was" if item.kind == "bug" else "The approach was": attempt.claim}
+    details["Outdated conclusion" if item.is_outdated else "Conclusion"] = item.conclusion
+    return [summary, *(f"{heading}: {shorten(text.text, 300)}" for heading, text in details.items() if text)]
 
 
-def _places(tried: Tried) -> str:
+def _format_places(tried: TriedAttempt) -> str:
     return ", ".join(f"{path}:{line}" for path, line in tried.places.items())
 
 
 def _as_text(found: _Found) -> list[str]:
-    told = [(_told(label, each), _places(each)) for label, each in found]
-    return [
-        line
-        for (first, *rest), at in told
-        for line in ("", first, f"  {at}", *(f"  {each}" for each in rest))
-    ][1:]
+    lines = []
+    for label, tried in found:
+        summary, *details = _describe(label, tried)
+        lines += ["", summary, f"  {_format_places(tried)}", *(f"  {line}" for line in details)]
+    return lines[1:]
 
 
 def _as_comment(found: _Found) -> list[str]:
     lines = ["### Tried before", ""]
-    for label, tried in found[:_COMMENT_ROWS]:
-        first, *rest = map(markdown_text, _told(label, tried))
+    for label, tried in found[:_MAX_COMMENT_ROWS]:
+        first, *rest = map(markdown_text, _describe(label, tried))
         lines.append(
-            f"- {f'**{first}**' if tried.alarm else first} {markdown_text(shorten(_places(tried), 300))}"
+            f"- {f'**{first}**' if tried.alarm else first} {markdown_text(shorten(_format_places(tried), 300))}"
         )
         lines += (f"  - {each}" for each in rest)
-    more = len(found) - _COMMENT_ROWS
-    return [*lines, *[f"- And {more:,} more."] * (more > 0)]
+    if len(found) > _MAX_COMMENT_ROWS:
+        lines.append(f"- And {len(found) - _MAX_COMMENT_ROWS:,} more.")
+    return lines
 
 
 def _as_annotations(found: _Found) -> list[str]:
     return [
         annotation(
-            "warning" if each.alarm else "notice", path, line, _rule(each), "\n".join(_told(label, each))
+            "warning" if each.alarm else "notice", path, line, _rule(each), "\n".join(_describe(label, each))
         )
         for label, each in found
         for path, line in each.places.items()
     ]
 
 
-def _as_quality(label: str | None, tried: Tried, path: str, line: int) -> dict[str, object]:
+def _as_code_quality(label: str | None, tried: TriedAttempt, path: str, line: int) -> dict[str, object]:
+    """Return one entry of a GitLab Code Quality report."""
     identity = [label, _rule(tried), tried.item.id, tried.attempt.id, path]
     severity = "major" if tried.alarm else "info"
-    return quality_entry(severity, path, line, _rule(tried), " ".join(_told(label, tried)), identity)
+    return quality_entry(severity, path, line, _rule(tried), " ".join(_describe(label, tried)), identity)
 
 
-def _rule(tried: Tried) -> str:
+def _rule(tried: TriedAttempt) -> str:
     return _RULES[tried.alarm.what if tried.alarm else None]
 
 
-def _as_json(found: _Found, reports: Sequence[tuple[str | None, Report]]) -> str:
-    def row(tried: Tried) -> dict[str, object]:
+def _as_json(found: _Found, reports: Sequence[tuple[str | None, MatchingDocument]]) -> str:
+    def row(tried: TriedAttempt) -> dict[str, object]:
         item, attempt = tried.item, tried.attempt
         places = [{"path": path, "line": line} for path, line in tried.places.items()]
         return {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from cg_plugin.cli.common import say, tree_option
+from cg_plugin.cli.common import print_text, tree_option
 from cg_plugin.cli.trees import attempt_named, find_item, find_trees
 from cg_plugin.errors import UsageError
 from cg_plugin.git.repository import GitError, open_repository
@@ -15,13 +15,13 @@ from cg_plugin.signals import interruptible
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
 from cg_plugin.sources.names import join
 from cg_plugin.text import shorten
+from cg_plugin.write.record_proof import record_proof
 from cg_plugin.write.saving import editing
 from cg_plugin.write.transaction import Transaction, refuse_read_only
-from cg_plugin.write.verified import record_proof
 
-_BY_STATUS = (
-    "No JUnit report shows the cited tests in both runs, so this rests on the exit status: "
-    "a skipped test looks like a pass, and any other failure like theirs. Read the output."
+_EXIT_STATUS_WARNING = (
+    "No JUnit report shows the cited tests in both runs, so this result relies on the exit status: "
+    "a skipped test looks like a pass, and an unrelated failure looks like a failed test. Read the output."
 )
 
 
@@ -33,7 +33,7 @@ _BY_STATUS = (
     type=click.FloatRange(0, min_open=True),
     default=600,
     metavar="SECONDS",
-    help="For each run. Default: 600.",
+    help="The time limit for each run. Default: 600.",
 )
 @tree_option
 def command(
@@ -41,47 +41,57 @@ def command(
 ) -> None:
     """Prove a fix: its cited tests must fail before its commits, and pass after.
 
-    {test} in COMMAND stands for each test. The runs are in throwaway checkouts. On success the attempt gets
-    'Verified:' and the end of each output. An ID alone means its last confirmed attempt that cites a test.
+    {test} in COMMAND is replaced by each cited test. The tests run in temporary checkouts. On success, the
+    attempt gets a 'Verified:' field and an evidence file with the end of each run's output. An ID without an
+    attempt means the item's last confirmed attempt that cites a test.
 
     \b
     Example:
       context-tree verify B014/A2 -- python -m pytest {test}
     """
     snapshots = find_trees(tree, config_file).read(depth=Depth.WITH_HISTORY)
-    snapshot, item, attempt = _find(snapshots, name)
-    verification, trials = _verification(snapshot, item, attempt, timeout), []
+    snapshot, item, attempt = _find_attempt(snapshots, name)
+    verification, runs = _prepare_verification(snapshot, item, attempt, timeout), []
     before, after = revisions = verification.before[:7], verification.after[:7]
     with interruptible():
-        for trial in verification.trials([test for _, test in cited_tests(attempt)], words):
-            trials.append(trial)
-            say(_told(trial, before, after))
-    if not all(trial.proves for trial in trials):
-        say(f"{item.id}/{attempt.id} is not verified. Nothing was written.")
+        for run in verification.run_tests([test for _, test in cited_tests(attempt)], words):
+            runs.append(run)
+            print_text(_describe(run, before, after))
+    if not all(run.proves for run in runs):
+        print_text(f"{item.id}/{attempt.id} is not verified. Nothing was written.")
         if earlier := verified_range(attempt):
-            say(
-                f"It still says 'Verified: {earlier[1]}..{earlier[2]}', which this run does not bear out: remove that."
+            print_text(
+                f"It still says 'Verified: {earlier[1]}..{earlier[2]}', which this run does not confirm. Remove it."
             )
         raise SystemExit(1)
-    if strangers := verification.strangers():
-        listed = shorten(", ".join(name[:7] for name in strangers), 200)
-        say(f"Other commits lie between {before} and {after}, and the fix may be theirs: {listed}.")
+    if unrelated := verification.unrelated_commits():
+        listed = shorten(", ".join(name[:7] for name in unrelated), 200)
+        print_text(
+            f"Other commits lie between {before} and {after}, and one of them may be the fix: {listed}."
+        )
     if snapshot.tree.generated:
-        say(f"{item.id}/{attempt.id} is verified. The tree is generated, so nothing was written.")
+        print_text(f"{item.id}/{attempt.id} is verified. The tree is generated, so nothing was written.")
         return
     with editing([snapshot.setup]):
-        # The runs may have taken long, and the record been edited meanwhile.
-        fresh, item, now = _find([take_snapshot(snapshot.setup, Depth.READ)], f"{item.path}/{attempt.id}")
-        if [test for _, test in cited_tests(now)] != [test for _, test in cited_tests(attempt)]:
-            raise UsageError(f"{item.path} cites other tests by now. Nothing was written: try again.")
+        # Read the record again, because it may have been edited while the tests ran.
+        fresh, item, current_attempt = _find_attempt(
+            [take_snapshot(snapshot.setup, Depth.READ)], f"{item.path}/{attempt.id}"
+        )
+        if [test for _, test in cited_tests(current_attempt)] != [test for _, test in cited_tests(attempt)]:
+            raise UsageError(
+                f"{item.path} was edited and now cites other tests. Nothing was written: try again."
+            )
         transaction = Transaction(fresh)
-        evidence = record_proof(transaction, item, now, revisions, trials)
+        evidence = record_proof(transaction, item, current_attempt, revisions, runs)
         transaction.commit()
     here = snapshot.setup.display_folder()
-    say(f"{item.id}/{attempt.id} is verified. Wrote {join(here, item.path)} and {join(here, evidence)}")
+    print_text(
+        f"{item.id}/{attempt.id} is verified. Wrote {join(here, item.path)} and {join(here, evidence)}"
+    )
 
 
-def _find(snapshots: list[Snapshot], name: str) -> tuple[Snapshot, Item, Attempt]:
+def _find_attempt(snapshots: list[Snapshot], name: str) -> tuple[Snapshot, Item, Attempt]:
+    """Return the attempt to verify, with its tree and its item."""
     snapshot, item = find_item(snapshots, name)
     if not snapshot.tree.capabilities.has_record_files:
         refuse_read_only(snapshot)
@@ -95,37 +105,45 @@ def _find(snapshots: list[Snapshot], name: str) -> tuple[Snapshot, Item, Attempt
     return snapshot, item, citing[-1]
 
 
-def _verification(snapshot: Snapshot, item: Item, attempt: Attempt, seconds: float) -> Verification:
+def _prepare_verification(snapshot: Snapshot, item: Item, attempt: Attempt, timeout: float) -> Verification:
+    """Prepare the verification of the attempt's commits. Raise UsageError if they are unknown or missing."""
     setup, name = snapshot.setup, f"{item.id}/{attempt.id}"
     try:
         git = open_repository(str(setup.folder))
     except GitError as error:
         raise UsageError(f"verify needs the tree to be in a git repository: {error}.") from None
     commits = snapshot.history.commits.get((item.path, attempt.id))
-    if commits and commits.lost:
-        raise UsageError(f"{name} cites the commit {commits.lost[0]}, which this repository does not have.")
+    if commits and commits.missing:
+        raise UsageError(
+            f"{name} cites the commit {commits.missing[0]}, which this repository does not have."
+        )
     if not commits:
         raise UsageError(
             snapshot.history.notice
             or f"{name} has no commit. Write 'Commit:' above its claim, or '{name}' in a message."
         )
-    fixed = [setup.in_repository(ref.file) for ref in attempt.code]
-    return Verification(git, commits.revisions, setup.code_prefix, fixed, seconds)
+    indexed_files = [setup.in_repository(ref.file) for ref in attempt.code]
+    return Verification(git, commits.revisions, setup.code_prefix, indexed_files, timeout)
 
 
-def _told(trial: ProofRun, before: str, after: str) -> str:
-    if trial.flaw:
-        return f"{(trial.before or trial.after).tail}\n\n{trial.command}: proves nothing: {trial.flaw}."
-    if trial.before is None:
-        status = trial.after.status
-        return f"{trial.after.tail}\n\n{trial.command}: fails after the fix, at {after} (status {status})."
-    if trial.proves:
-        told = (
-            f"{trial.before.tail}\n\n{trial.command}: failed before, at {before}; passed after, at {after}."
+def _describe(run: ProofRun, before: str, after: str) -> str:
+    """Return the message that reports the result of one command."""
+    if run.flaw:
+        return f"{(run.before or run.after).tail}\n\n{run.command}: proves nothing: {run.flaw}."
+    if run.before is None:
+        status = run.after.status
+        return f"{run.after.tail}\n\n{run.command}: fails after the fix, at {after} (status {status})."
+    if run.proves:
+        message = f"{run.before.tail}\n\n{run.command}: failed before, at {before}; passed after, at {after}."
+        return (
+            f"{message}\n{_EXIT_STATUS_WARNING}"
+            if run.relies_on_exit_status or not run.before.reached_tests
+            else message
         )
-        return f"{told}\n{_BY_STATUS}" if trial.is_by_status_alone or not trial.before.is_reached else told
-    told = f"{trial.command}: passes before the fix too, at {before}, and so proves nothing."
-    if trial.carried:
-        listed = shorten(", ".join(trial.carried), 300)
-        told += f" That run had the fix's own {listed}: if the fix is there, name it in the code index."
-    return f"{told} If the project is installed as editable, it tested your checkout instead."
+    message = f"{run.command}: passes before the fix too, at {before}, and so proves nothing."
+    if run.support_files:
+        listed = shorten(", ".join(run.support_files), 300)
+        message += (
+            f" That run used {listed} from the fix's commits. If the fix is there, name it in the code index."
+        )
+    return f"{message} If the project is installed as editable, it tested your checkout instead."

@@ -1,1 +1,1 @@
-"""Run git and parse its output. Nothing here knows what a record says."""
+"""Run git and parse its output. This package knows nothing about the format of a record."""

@@ -1,4 +1,4 @@
-"""The lines that a branch added and removed."""
+"""List the lines that a branch added and removed, by parsing `git diff`."""
 
 from __future__ import annotations
 
@@ -8,20 +8,23 @@ from dataclasses import dataclass, field
 
 from cg_plugin.git.repository import Repository, git_path, outside_the_tree
 
-_PATCH = ("--patch", "--unified=0", "--find-renames", "--no-prefix", "--no-ext-diff", "--no-textconv")
-_HUNK = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_PATCH_OPTIONS = ("--patch", "--unified=0", "--find-renames", "--no-prefix", "--no-ext-diff", "--no-textconv")
+_HUNK_HEADER = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
 @dataclass(slots=True)
 class Line:
-    # In the file that has it; and in the new file, where a removed line would stand.
+    """A line that was added or removed."""
+
+    # The line number in the new file for an added line, and in the old file for a removed line.
     number: int
-    place: int
+    # The line number in the new file. For a removed line, this is where it would have been.
+    new_number: int
 
 
 @dataclass(slots=True)
 class Patch:
-    """Of one file. Paths are from the repository's root."""
+    """The changes to one file. `old` and `new` are its paths, relative to the repository's root."""
 
     old: str
     new: str
@@ -30,8 +33,8 @@ class Patch:
 
 
 def branch_patches(repository: Repository, base: str) -> list[Patch]:
-    """From a commit to the files on disk, outside the tree."""
-    # `diff` leaves out a file that was only touched, where `diff-index` would need the index refreshed.
+    """Return the changes between the commit `base` and the working files, leaving out the tree's own files."""
+    # `git diff` ignores a file whose timestamp alone changed. `git diff-index` would need a refreshed index.
     settings = (
         "-c",
         "diff.autoRefreshIndex=true",
@@ -40,22 +43,27 @@ def branch_patches(repository: Repository, base: str) -> list[Patch]:
         "-c",
         "diff.submodule=short",
     )
-    return _patches(repository.run(*settings, "diff", *_PATCH, base, "--", *outside_the_tree(repository)))
+    return _parse_patches(
+        repository.run(*settings, "diff", *_PATCH_OPTIONS, base, "--", *outside_the_tree(repository))
+    )
 
 
-def _patches(output: bytes) -> list[Patch]:
+def _parse_patches(output: bytes) -> list[Patch]:
     patches: list[Patch] = []
     for text in re.split(rb"(?m)^diff --git ", output)[1:]:
-        head, *hunks = re.split(rb"(?m)^(?=@@ -)", text)
-        named = [
-            _path(name) for name in re.findall(rb"(?m)^(?:---|\+\+\+|rename from|rename to) (.*?)\t?$", head)
+        header, *hunks = re.split(rb"(?m)^(?=@@ -)", text)
+        paths = [
+            _parse_path(name)
+            for name in re.findall(rb"(?m)^(?:---|\+\+\+|rename from|rename to) (.*?)\t?$", header)
         ]
-        # A binary file, or a change of mode, has its name twice in the first line.
-        first = head.partition(b"\n")[0]
-        named = [name for name in named if name != "/dev/null"] or [_path(first[: len(first) // 2])]
-        patches.append(patch := Patch(named[0], named[-1]))
+        # A binary file or a mode change has no such lines, but the first line has the file's name twice.
+        first_line = header.partition(b"\n")[0]
+        paths = [name for name in paths if name != "/dev/null"] or [
+            _parse_path(first_line[: len(first_line) // 2])
+        ]
+        patches.append(patch := Patch(paths[0], paths[-1]))
         for hunk in hunks:
-            match = _HUNK.match(hunk)
+            match = _HUNK_HEADER.match(hunk)
             assert match
             old, removed, new, added = (int(each or 1) for each in match.groups())
             patch.removed += (Line(number, max(new, 1)) for number in range(old, old + removed))
@@ -63,5 +71,6 @@ def _patches(output: bytes) -> list[Patch]:
     return patches
 
 
-def _path(name: bytes) -> str:
+def _parse_path(name: bytes) -> str:
+    """Decode a path from a diff header, where git quotes names that have special characters."""
     return git_path(codecs.escape_decode(name[1:-1])[0] if name[:1] == b'"' else name)

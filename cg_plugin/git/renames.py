@@ -1,16 +1,19 @@
-"""The files that git saw renamed, so that what was said of an old name holds for the new one."""
+"""Find renamed files, so that a record that names an old path also applies to the new one."""
 
 from __future__ import annotations
 
 from cg_plugin.git.repository import Repository, outside_the_tree
 
-_RENAMED = ("--find-renames", "--diff-filter=R", "--name-status", "-z")
+_RENAME_OPTIONS = ("--find-renames", "--diff-filter=R", "--name-status", "-z")
 
 
 def later_names(repository: Repository) -> dict[str, list[str]]:
-    """For each path from the repository's root, those that its file had afterwards, in order. git runs twice."""
-    # To tell a renamed file that was also edited, git would fetch the versions that a partial clone lacks.
-    exact = ["--find-renames=100%"] if repository.partial else []
+    """Map each old path to the paths that the file had afterwards, oldest first.
+
+    Paths are relative to the repository's root. Staged renames are included.
+    """
+    # To detect a file that was both renamed and edited, git would fetch the blobs that a partial clone lacks.
+    exact_only = ["--find-renames=100%"] if repository.partial_clone else []
     log = (
         "log",
         "--reverse",
@@ -18,16 +21,18 @@ def later_names(repository: Repository) -> dict[str, list[str]]:
         "--full-history",
         "--format=",
         "--no-notes",
-        *_RENAMED,
-        *exact,
+        *_RENAME_OPTIONS,
+        *exact_only,
         "HEAD",
     )
-    code = ("--", *outside_the_tree(repository))
-    words = repository.paths(*log, *code) + repository.paths("diff-index", *_RENAMED, "HEAD", *code)
+    pathspecs = ("--", *outside_the_tree(repository))
+    fields = repository.run_fields(*log, *pathspecs) + repository.run_fields(
+        "diff-index", *_RENAME_OPTIONS, "HEAD", *pathspecs
+    )
     later: dict[str, list[str]] = {}
-    # The earlier names of each file, by its present one.
+    # The earlier names of each file, keyed by its current name.
     earlier: dict[str, list[str]] = {}
-    for old, new in zip(words[1::3], words[2::3], strict=True):
+    for old, new in zip(fields[1::3], fields[2::3], strict=True):
         earlier[new] = [*earlier.pop(old, ()), old]
         for name in earlier[new]:
             later.setdefault(name, []).append(new)

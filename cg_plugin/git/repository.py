@@ -1,4 +1,4 @@
-"""Run git so that nobody's settings change what it prints."""
+"""Run git in such a way that the user's configuration does not affect its output."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cg_plugin.errors import UsageError
 from cg_plugin.text import nfc
 
+# These override the configuration values that would change the output that we parse.
 _SETTINGS = (
     *("log.showSignature=false", "log.follow=false", "log.diffMerges=separate", "log.showRoot=true"),
     *(
@@ -20,69 +21,75 @@ _SETTINGS = (
         "i18n.logOutputEncoding=UTF-8",
     ),
 )
-# A hook sets these for its own repository, relative to its own folder.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+# git sets these variables for a hook. They refer to the hook's repository and working folder, not ours.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 _FETCH_SECONDS = 120
-# Where a tree is the whole repository, what is its own.
-_OWN = ("**/bugs/**", "**/todos/**", "**/ideas/**", "**/index.md", "root_index.md")
+# The files that belong to the tree when the tree's folder is the repository's root.
+_TREE_FILES = ("**/bugs/**", "**/todos/**", "**/ideas/**", "**/index.md", "root_index.md")
 
 
 class GitError(UsageError):
-    """git is absent, or refused. The message is its first line."""
+    """git is not installed, or a git command failed. The message is the first line of git's error output."""
 
     @property
-    def is_ordinary(self) -> bool:
-        """Whether there simply is no git, or no repository."""
+    def is_no_repository(self) -> bool:
+        """Whether git is not installed or the folder is in no repository. Both are normal situations."""
         return str(self).startswith(("git is not installed", "not a git repository"))
 
 
 class Repository(NamedTuple):
+    """A git repository, as seen from a folder inside it. That is usually the tree's folder."""
+
     folder: str
-    # The tree's path from the repository's root, ending in "/" unless it is empty.
+    # The path of `folder` from the repository's root. It ends in "/" unless it is empty.
     prefix: str
-    # Commits whose parents a shallow clone lacks.
-    cut_off: frozenset[str]
-    # This checkout's own part of .git.
+    # The commits whose parents are missing because the clone is shallow.
+    shallow_commits: frozenset[str]
+    # The git directory of this worktree.
     git_folder: Path
-    # The part that all worktrees share.
+    # The git directory that all worktrees share.
     common_folder: Path
-    # For a partial clone: the remote that has the rest, and its filter.
-    partial: tuple[str, str] | None
+    # For a partial clone, the remote that has the missing objects and the clone's filter.
+    partial_clone: tuple[str, str] | None
 
     @property
     def top(self) -> str:
+        """The repository's top-level folder."""
         return os.path.normpath(os.path.join(self.folder, *[".."] * self.prefix.count("/")))
 
-    def run(self, *arguments: str, given: bytes = b"", variables: Mapping[str, str] | None = None) -> bytes:
-        return run(self.folder, *arguments, given=given, variables=variables)
+    def run(self, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] | None = None) -> bytes:
+        return run(self.folder, *arguments, stdin=stdin, variables=variables)
 
-    def line(self, *arguments: str, given: bytes = b"", variables: Mapping[str, str] | None = None) -> str:
-        return os.fsdecode(self.run(*arguments, given=given, variables=variables)).strip()
+    def run_text(
+        self, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] | None = None
+    ) -> str:
+        """Run git and return its output as text, without surrounding whitespace."""
+        return os.fsdecode(self.run(*arguments, stdin=stdin, variables=variables)).strip()
 
-    def paths(self, *arguments: str) -> list[str]:
-        """The words that a command prints with `-z`."""
+    def run_fields(self, *arguments: str) -> list[str]:
+        """Run a git command that has `-z`, and return the NUL-separated fields of its output."""
         return [git_path(word.lstrip(b"\n")) for word in self.run(*arguments).split(b"\0") if word.strip()]
 
     def files(self, revision: str) -> dict[str, str]:
-        """The blob at each path from the tree's folder."""
+        """Map the path of each file in a revision to its blob hash. Paths are relative to `folder`."""
         lines = (
             line.partition(b"\t") for line in self.run("ls-tree", "-r", "-z", revision).split(b"\0") if line
         )
-        return {os.fsdecode(path): facts.split()[2].decode() for facts, _, path in lines}
+        return {os.fsdecode(path): header.split()[2].decode() for header, _, path in lines}
 
     def content(self, revision: str, path: str) -> bytes | None:
-        """Of one file, by its path from the tree's folder."""
+        """Return a file's content in a revision, or None if it is not there. `path` is relative to `folder`."""
         try:
             return self.run("cat-file", "blob", f"{revision}:./{path}")
         except GitError:
             return None
 
     def blobs(self, names: Iterable[str]) -> dict[str, bytes]:
-        """The content of each object that exists, with one process for all."""
+        """Return the content of each named object that exists. One git process reads them all."""
         wanted = list(dict.fromkeys(names))
-        if self.partial and wanted:
-            self._fetch(self.partial[0], wanted)
-        output = self.run("cat-file", "--batch", "--buffer", given=_lines(wanted))
+        if self.partial_clone and wanted:
+            self._fetch_missing(self.partial_clone[0], wanted)
+        output = self.run("cat-file", "--batch", "--buffer", stdin=_as_input_lines(wanted))
         found, position = {}, 0
         for name in wanted:
             end = output.index(b"\n", position)
@@ -92,10 +99,12 @@ class Repository(NamedTuple):
                 position += int(header[2]) + 1
         return found
 
-    def _fetch(self, remote: str, wanted: list[str]) -> None:
-        """Left to itself, git would fetch each missing blob on its own."""
-        here = self.line("cat-file", "--batch-check=%(objectname)", "--batch-all-objects", "--unordered")
-        missing = set(wanted).difference(here.split())
+    def _fetch_missing(self, remote: str, wanted: list[str]) -> None:
+        """Fetch the blobs that a partial clone lacks in one request. git would fetch them one at a time."""
+        present = self.run_text(
+            "cat-file", "--batch-check=%(objectname)", "--batch-all-objects", "--unordered"
+        )
+        missing = set(wanted).difference(present.split())
         quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
         fetch = (
             "-c",
@@ -108,7 +117,7 @@ class Repository(NamedTuple):
         )
         try:
             if missing:
-                run(self.folder, *fetch, given=_lines(sorted(missing)), seconds=_FETCH_SECONDS)
+                run(self.folder, *fetch, stdin=_as_input_lines(sorted(missing)), timeout=_FETCH_SECONDS)
         except GitError as error:
             raise GitError(
                 f"this partial clone lacks old versions, and fetching them failed ({error})"
@@ -116,39 +125,41 @@ class Repository(NamedTuple):
 
 
 def environment() -> dict[str, str]:
-    """Ours, less what ties git to one repository."""
+    """Return this process's environment without the variables that tie git to one repository."""
     return {
         name: value
         for name, value in os.environ.items()
-        if name not in _INHERITED and "_PATHSPECS" not in name
+        if name not in _HOOK_VARIABLES and "_PATHSPECS" not in name
     }
 
 
 def run(
     folder: str,
     *arguments: str,
-    given: bytes = b"",
+    stdin: bytes = b"",
     variables: Mapping[str, str] | None = None,
-    seconds: float | None = None,
+    timeout: float | None = None,
 ) -> bytes:
+    """Run git in `folder` and return its output, or raise GitError. `variables` are added to the environment."""
     settings = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_FLUSH": "0"}
     env = environment() | settings | dict(variables or {})
     command = ["git", "-C", folder, *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments]
     try:
-        done = subprocess.run(command, input=given, capture_output=True, env=env, timeout=seconds)
+        process = subprocess.run(command, input=stdin, capture_output=True, env=env, timeout=timeout)
     except OSError:
         raise GitError("git is not installed") from None
     except subprocess.TimeoutExpired:
-        raise GitError(f"no answer in {seconds} seconds") from None
-    if done.returncode:
+        raise GitError(f"git did not finish in {timeout} seconds") from None
+    if process.returncode:
         raise GitError(
-            done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+            process.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
         )
-    return done.stdout
+    return process.stdout
 
 
 def open_repository(folder: str) -> Repository:
-    asked = (
+    """Return the repository that contains `folder`, or raise GitError."""
+    queries = (
         "--git-path",
         "shallow",
         "--git-path",
@@ -157,26 +168,35 @@ def open_repository(folder: str) -> Repository:
         "--git-common-dir",
         "--show-prefix",
     )
-    shallow, packs, own, common, prefix, *_ = os.fsdecode(run(folder, "rev-parse", *asked)).split("\n")
-    cut_off = Path(folder, shallow).read_text().split() if Path(folder, shallow).is_file() else ()
-    partial = _promisor(folder) if any(Path(folder, packs).glob("*.promisor")) else None
+    shallow, packs, git_folder, common_folder, prefix, *_ = os.fsdecode(
+        run(folder, "rev-parse", *queries)
+    ).split("\n")
+    shallow_commits = Path(folder, shallow).read_text().split() if Path(folder, shallow).is_file() else ()
+    partial_clone = _promisor_remote(folder) if any(Path(folder, packs).glob("*.promisor")) else None
     return Repository(
-        folder, prefix, frozenset(cut_off), Path(own).resolve(), Path(folder, common).resolve(), partial
+        folder,
+        prefix,
+        frozenset(shallow_commits),
+        Path(git_folder).resolve(),
+        Path(folder, common_folder).resolve(),
+        partial_clone,
     )
 
 
 def outside_the_tree(repository: Repository) -> Sequence[str]:
-    """For git: all files but the tree's."""
-    own = [f":(top,exclude,literal){repository.prefix}"] if repository.prefix else []
-    return (":(top)", *(own or (f":(top,exclude,glob,icase){each}" for each in _OWN)))
+    """Return pathspecs that match every file in the repository except the tree's."""
+    if repository.prefix:
+        return (":(top)", f":(top,exclude,literal){repository.prefix}")
+    return (":(top)", *(f":(top,exclude,glob,icase){pattern}" for pattern in _TREE_FILES))
 
 
 def git_path(word: bytes) -> str:
-    """A path as git prints it, composed, and with no undecodable byte left in it."""
+    """Decode a path from git's output. The result is in NFC, with undecodable bytes replaced."""
     return nfc(os.fsdecode(word).encode(errors="replace").decode())
 
 
-def _promisor(folder: str) -> tuple[str, str] | None:
+def _promisor_remote(folder: str) -> tuple[str, str] | None:
+    """Return the name and the filter of the remote that a partial clone fetches from."""
     for line in os.fsdecode(run(folder, "config", "--list")).splitlines():
         name, _, value = line.partition("=")
         if name.startswith("remote.") and name.endswith(".partialclonefilter"):
@@ -184,5 +204,5 @@ def _promisor(folder: str) -> tuple[str, str] | None:
     return None
 
 
-def _lines(names: Iterable[str]) -> bytes:
+def _as_input_lines(names: Iterable[str]) -> bytes:
     return "".join(f"{name}\n" for name in names).encode()

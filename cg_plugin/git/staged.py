@@ -1,4 +1,4 @@
-"""The files as they would be committed, where that differs from the disk."""
+"""Read files as they would be committed, where that differs from the files on disk."""
 
 from __future__ import annotations
 
@@ -21,24 +21,26 @@ def staged_overlay(folder: Path, encoding: str | None, only: str = ".") -> dict[
         git = open_repository(str(folder))
     except GitError as error:
         raise GitError(f"--staged needs '{folder}' to be in a git repository: {error}.") from None
-    variables = _index_of_the_commit(git)
+    variables = _commit_index_variables(git)
 
-    def words(*arguments: str) -> list[str]:
+    def git_fields(*arguments: str) -> list[str]:
         output = git.run(*arguments, "-z", "--", f":(literal){only}", variables=variables)
         return os.fsdecode(output).split("\0")[:-1]
 
-    if not words("ls-files"):
+    if not git_fields("ls-files"):
         return None
     overlay: dict[str, bytes | None] = {
-        path.rstrip("/"): None for path in words("ls-files", "--others", "--directory")
+        path.rstrip("/"): None for path in git_fields("ls-files", "--others", "--directory")
     }
-    # The pre-commit framework has put unstaged edits aside itself, unless the user asked it to check them.
-    changed = [] if os.environ.get("PRE_COMMIT") else words("diff", "--raw", "--relative", "--no-renames")
-    unmerged = {line.partition("\t")[2] for line in words("ls-files", "--unmerged")}
-    for facts, path in zip(changed[::2], changed[1::2], strict=True):
-        mode, *_, status = facts.lstrip(":").split()
+    # The pre-commit framework has already stashed unstaged edits, unless the user asked it to check them.
+    changed = (
+        [] if os.environ.get("PRE_COMMIT") else git_fields("diff", "--raw", "--relative", "--no-renames")
+    )
+    unmerged = {line.partition("\t")[2] for line in git_fields("ls-files", "--unmerged")}
+    for header, path in zip(changed[::2], changed[1::2], strict=True):
+        mode, *_, status = header.lstrip(":").split()
         if status == "A":
-            # It was only named to `git add --intent-to-add`.
+            # The file was added with `git add --intent-to-add`, so it will not be committed.
             overlay[path] = None
         elif mode in _FILE_MODES and path not in unmerged:
             overlay[path] = git.run("cat-file", "--filters", f":./{path}", variables=variables)
@@ -48,8 +50,11 @@ def staged_overlay(folder: Path, encoding: str | None, only: str = ".") -> dict[
     }
 
 
-def _index_of_the_commit(git: Repository) -> dict[str, str]:
-    """`git commit -a` and `git commit PATH` give their hooks a temporary index."""
+def _commit_index_variables(git: Repository) -> dict[str, str]:
+    """Return the environment variable that selects the index being committed, if a hook was given one.
+
+    `git commit -a` and `git commit PATH` run their hooks with a temporary index.
+    """
     index = Path(git.top, os.environ.get("GIT_INDEX_FILE", "")).resolve()
     return {"GIT_INDEX_FILE": str(index)} if index.is_file() and index.parent == git.git_folder else {}
 

@@ -1,4 +1,4 @@
-"""What git knows of a tree: dates, changes, commits, and how a branch differs."""
+"""Read a tree's history from git: dates, changes, each attempt's commits, and what a branch changed."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from cg_plugin.git.renames import later_names
 from cg_plugin.git.repository import GitError, open_repository
+from cg_plugin.history.branch_diff import FETCH_HINT, BranchDiff
 from cg_plugin.history.changes import Change
-from cg_plugin.history.commits import Commits, Key, find_commits, missing_commits
+from cg_plugin.history.commits import AttemptCommits, AttemptKey, find_commits, missing_commits
 from cg_plugin.history.dates import Dates, ItemHistory, item_history
 from cg_plugin.history.log import Log, fetch_log
 from cg_plugin.history.replay import replay
-from cg_plugin.history.since import FETCH_HINT, Since
 from cg_plugin.model import Attempt, Item, Tree
 from cg_plugin.parse.citations import cited_commits, citing_attempts
 from cg_plugin.setup import Setup
@@ -25,93 +25,108 @@ from cg_plugin.sources.patterns import Matcher
 
 @dataclass(frozen=True)
 class History:
-    # By the item's path. One that git does not know has none.
+    """Everything that git tells us about a tree. It is empty if git was not consulted."""
+
+    # The dates and changes of each item, keyed by the item's path.
     by_item: Mapping[str, ItemHistory] = field(default_factory=dict)
-    # The latest day first.
+    # The changes to all items, newest first.
     changes: Sequence[Change] = ()
-    # Why dates are missing, where the user can do something about it.
+    # A message that explains why dates are missing, if the user can do something about it.
     notice: str | None = None
-    # By an item's path and an attempt's id.
-    commits: Mapping[Key, Commits] = field(default_factory=dict)
-    # The names that files got later: by their path from the repository's root, and by a record's code path.
+    # The commits of each attempt.
+    commits: Mapping[AttemptKey, AttemptCommits] = field(default_factory=dict)
+    # The later names of each renamed file. Paths are relative to the repository's root.
     later_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The same for files in the code root, with paths relative to it as in records.
     renamed: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    since: Since | None = None
-    # The paths of items that share their id with one that the default branch had first.
+    # The differences from the revision that `--since` names.
+    since: BranchDiff | None = None
+    # The paths of items whose id already belongs to another item on the default branch.
     unpublished_duplicates: frozenset[str] = frozenset()
     is_shallow: bool = False
 
     def dates(self, item: Item) -> Dates:
-        return self._life(item).dates
+        return self._item_history(item).dates
 
     def attempt_dates(self, item: Item, attempt: Attempt) -> tuple[str | None, str | None]:
-        """When it appeared, and when it was refuted."""
-        return self._life(item).attempts[attempt.id]
+        """Return the day on which the attempt was started, and the day on which it was refuted."""
+        return self._item_history(item).attempts[attempt.id]
 
-    def _life(self, item: Item) -> ItemHistory:
+    def _item_history(self, item: Item) -> ItemHistory:
         return self.by_item.get(item.path) or item_history(item, None)
 
 
 class PendingHistory(NamedTuple):
-    """git works on another core while Python reads the tree."""
+    """The results of git commands that run in the background while Python parses the tree."""
 
-    # The log; or why there is none, where that is worth saying.
+    # The log, or a message that explains why there is none. None means that there is no git repository.
     log: Future[Log | str | None]
     later_names: Future[dict[str, list[str]]]
 
 
 def start_reading_history(setup: Setup) -> PendingHistory:
-    def ask_log() -> Log | str | None:
+    """Start the slow git commands in a background thread."""
+
+    def read_log() -> Log | str | None:
         try:
             return fetch_log(open_repository(str(setup.folder)), setup.options.authors)
         except GitError as error:
             remedy = " Add it to git's safe.directory." if "dubious ownership" in str(error) else ""
-            return None if error.is_ordinary else f"No dates from git: {error}.{remedy}"
+            return None if error.is_no_repository else f"No dates from git: {error}.{remedy}"
 
-    def ask_names() -> dict[str, list[str]]:
+    def read_renames() -> dict[str, list[str]]:
         found = log.result()
         return later_names(found.repository) if isinstance(found, Log) and found.ancestry else {}
 
     pool = ThreadPoolExecutor(1)
-    asked = PendingHistory(log := pool.submit(ask_log), pool.submit(ask_names))
+    pending = PendingHistory(log := pool.submit(read_log), pool.submit(read_renames))
     pool.shutdown(wait=False)
-    return asked
+    return pending
 
 
 def cites_unknown_commits(tree: Tree) -> bool:
-    """Only then does a check need the history, to see whether another commit stands in."""
+    """Return whether a `Commit:` field names a commit that the repository does not have.
+
+    Only then does a check need the history, to see whether a squash or a rebase has replaced that commit.
+    """
     with suppress(GitError):
-        is_cited = any(cited_commits(attempt) for _, attempt in citing_attempts(tree))
-        return is_cited and missing_commits(open_repository(tree.sources.root), tree)
+        cites_commits = any(cited_commits(attempt) for _, attempt in citing_attempts(tree))
+        return cites_commits and missing_commits(open_repository(tree.sources.root), tree)
     return False
 
 
-def read_history(setup: Setup, tree: Tree, asked: PendingHistory | None, excluded: Matcher) -> History:
-    log = asked.log.result() if asked else None
-    if not asked or not isinstance(log, Log):
+def read_history(setup: Setup, tree: Tree, pending: PendingHistory | None, excluded: Matcher) -> History:
+    """Wait for the background git commands, and combine their results with the tree."""
+    log = pending.log.result() if pending else None
+    if not pending or not isinstance(log, Log):
         return History(
             {item.path: item_history(item, None) for item in tree.items},
             notice=log if isinstance(log, str) else None,
         )
     if not tree.capabilities.has_record_files:
-        # The versions of its files are not the versions of its items.
+        # Items are not stored one to a file, so the history of the files says nothing about them.
         log = log._replace(steps=[])
-    present, deleted, named = replay(log, tree, excluded)
-    by_item = {item.path: item_history(item, present.get(item.path)) for item in tree.items}
-    stories = (*(life.changes for life in by_item.values()), deleted)
-    changes = sorted((c for story in stories for c in story), key=lambda c: (c.day, c.place), reverse=True)
-    is_shallow = bool(log.repository.cut_off)
+    versions, deleted, named_in_messages = replay(log, tree, excluded)
+    by_item = {item.path: item_history(item, versions.get(item.path)) for item in tree.items}
+    changes = [change for history in by_item.values() for change in history.changes] + deleted
+    changes.sort(key=lambda change: (change.day, change.position), reverse=True)
+    is_shallow = bool(log.repository.shallow_commits)
     notice = f"This clone is shallow, so older dates are left out. {FETCH_HINT}" if is_shallow else None
     try:
-        later = asked.later_names.result()
-        commits = find_commits(log, tree, present, named, setup.in_repository)
+        later = pending.later_names.result()
+        commits = find_commits(log, tree, versions, named_in_messages, setup.in_repository)
     except GitError as error:
         return History(by_item, changes, f"No commits from git: {error}.", is_shallow=is_shallow)
-    return History(by_item, changes, notice, commits, later, _renamed(setup, later), is_shallow=is_shallow)
+    return History(
+        by_item, changes, notice, commits, later, _renames_in_code_root(setup, later), is_shallow=is_shallow
+    )
 
 
-def _renamed(setup: Setup, later: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
-    """Of those in the code root. Where another file has the old name by now, a record may mean that one."""
+def _renames_in_code_root(setup: Setup, later: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+    """Return the renames inside the code root, with paths relative to it.
+
+    An old name that another file has taken since is left out, because a record may mean that other file.
+    """
     prefix, folder = setup.code_prefix and f"{setup.code_prefix}/", setup.code_folder
     return {
         old.removeprefix(prefix): [name.removeprefix(prefix) for name in names]

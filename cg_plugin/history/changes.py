@@ -1,4 +1,4 @@
-"""What happened to an item between two of its versions, in the tree's own terms."""
+"""Compare two versions of an item, and describe the differences as events such as "A2 refuted"."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from cg_plugin.parse.citations import cited_commits
 
 class Commit(NamedTuple):
     hash: str
-    # When it was written, which a rebase keeps. ISO 8601, in the author's own time zone.
+    # The author date, which a rebase preserves. It is in ISO 8601, in the author's time zone.
     time: str
     author: str | None
-    # Its place in the log.
-    place: int = 0
+    # The commit's index in the log, counted from the oldest.
+    position: int = 0
 
     @property
     def day(self) -> str:
@@ -26,7 +26,7 @@ class Commit(NamedTuple):
 
 @dataclass(slots=True)
 class Change:
-    """`event` is a key of `WORDING` or `DETAILS`."""
+    """One thing that happened to an item. `event` is a key of `WORDING` or `TEXT_CHANGE_WORDING`."""
 
     event: str
     id: str
@@ -35,22 +35,22 @@ class Change:
     old: str | None = None
     new: str | None = None
     commit: Commit | None = None
-    # The item's path today, if it still exists.
+    # The item's current path, if it still exists.
     path: str | None = None
-    # The day that the record gives it.
-    written: str | None = None
+    # The date that the record itself gives for this change. It overrides the commit's date.
+    written_day: str | None = None
 
     @property
     def day(self) -> str:
-        return self.written or (self.commit.day if self.commit else "")
+        return self.written_day or (self.commit.day if self.commit else "")
 
     @property
-    def place(self) -> int:
-        return self.commit.place if self.commit else 0
+    def position(self) -> int:
+        return self.commit.position if self.commit else 0
 
     @property
     def key(self) -> tuple[str | None, ...]:
-        """The same where two branches did the same."""
+        """A value that is equal for two changes if two branches made the same change independently."""
         return (
             self.event.replace("closed", "status"),
             self.attempt,
@@ -58,10 +58,13 @@ class Change:
         )
 
     def __str__(self) -> str:
-        words = (WORDING | DETAILS)[self.event].format(attempt=self.attempt or "", old=self.old, new=self.new)
-        return f"{self.id}: {words.lstrip()}"
+        text = (WORDING | TEXT_CHANGE_WORDING)[self.event].format(
+            attempt=self.attempt or "", old=self.old, new=self.new
+        )
+        return f"{self.id}: {text.lstrip()}"
 
 
+# The message template for each event.
 WORDING = {
     "opened": "opened",
     "closed": "closed as {new}",
@@ -74,8 +77,8 @@ WORDING = {
     "withdrawn": "{attempt} is no longer {old}",
     "removed": "{attempt} removed",
 }
-# What only `diff` tells.
-DETAILS = {
+# The templates for changes of text, which only the `diff` command reports.
+TEXT_CHANGE_WORDING = {
     "moved": "moved from {old} to {new}",
     "retitled": "retitled from '{old}'",
     "description": "description is now '{new}'",
@@ -89,8 +92,10 @@ DETAILS = {
 
 
 def compare(old: Item | None, new: Item | None) -> Iterator[Change]:
+    """Yield the changes between two versions of an item. None stands for an item that does not exist."""
     if new is None:
-        yield from [Change("deleted", old.id, old.title)] if old else []
+        if old:
+            yield Change("deleted", old.id, old.title)
         return
     change = partial(Change, id=new.id, title=new.title)
     if old is None:
@@ -99,11 +104,11 @@ def compare(old: Item | None, new: Item | None) -> Iterator[Change]:
         yield change("renumbered", old=old.id, new=new.id)
     earlier = {attempt.id: attempt for attempt in old.attempts} if old else {}
     for attempt in new.attempts:
-        was = earlier.pop(attempt.id, None)
-        if was is None and old:
+        old_attempt = earlier.pop(attempt.id, None)
+        if old_attempt is None and old:
             yield change("attempt", attempt=attempt.id)
-        # Of an item that is only now opened, refutations alone are news.
-        if (verdict := _new_verdict(was, attempt)) and (old or verdict[0] == "refuted"):
+        # For a new item, refutations are the only verdicts that are reported separately.
+        if (verdict := _new_verdict(old_attempt, attempt)) and (old or verdict[0] == "refuted"):
             yield change(verdict[0], attempt=attempt.id, old=verdict[1], new=verdict[2])
     yield from (change("removed", attempt=attempt_id) for attempt_id in earlier)
     if old and old.status and new.status and old.status != new.status:
@@ -112,20 +117,23 @@ def compare(old: Item | None, new: Item | None) -> Iterator[Change]:
         yield change("closed", new=new.status)
 
 
-def citing(old: Item | None, new: Item) -> Iterator[Change]:
-    """Each `Commit:` that was written. No page lists these: after a squash they tell which commit stands in."""
+def citation_changes(old: Item | None, new: Item) -> Iterator[Change]:
+    """Yield a change for each attempt whose `Commit:` field was added or edited.
+
+    No page lists these changes. After a squash, they identify the commit that replaced the cited ones.
+    """
     for attempt in new.attempts:
-        if written := [name for _, name in cited_commits(attempt)]:
-            was = old.attempt(attempt.id) if old else None
-            if not was or written != [name for _, name in cited_commits(was)]:
-                yield Change("cited", new.id, new.title, attempt.id, new=" ".join(written))
+        if hashes := [name for _, name in cited_commits(attempt)]:
+            old_attempt = old.attempt(attempt.id) if old else None
+            if not old_attempt or hashes != [name for _, name in cited_commits(old_attempt)]:
+                yield Change("cited", new.id, new.title, attempt.id, new=" ".join(hashes))
 
 
-def _new_verdict(was: Attempt | None, attempt: Attempt) -> tuple[str, str | None, str | None] | None:
-    """The event, and its old and new value."""
-    before = was.status if was else None
+def _new_verdict(old_attempt: Attempt | None, attempt: Attempt) -> tuple[str, str | None, str | None] | None:
+    """Return the event, the old value and the new value if the attempt's verdict changed."""
+    before = old_attempt.status if old_attempt else None
     if attempt.status == "Refuted":
-        same = was and (before, was.refuters) == ("Refuted", attempt.refuters)
+        same = old_attempt and (before, old_attempt.refuters) == ("Refuted", attempt.refuters)
         return None if same else ("refuted", None, ", ".join(attempt.refuters) or "?")
     if attempt.status == "Confirmed":
         return None if before == "Confirmed" else ("confirmed", None, None)

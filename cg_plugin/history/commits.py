@@ -1,4 +1,4 @@
-"""Which commits made each attempt's change, and the files that they touched."""
+"""Find the commits that belong to each attempt, and the files that those commits changed."""
 
 from __future__ import annotations
 
@@ -13,170 +13,214 @@ from cg_plugin.model import Attempt, Item, Tree
 from cg_plugin.parse.citations import cited_commits, citing_attempts
 from cg_plugin.sources import names
 
-How = Literal["written", "named", "added"]
-# An item's path, and an attempt's id.
-Key = tuple[str, str]
-# git's modes for what has a blob, which a submodule has not.
-_FILES = ("100644", "100755", "120000")
+# How an attempt's commits were found. "written": its `Commit:` field cites them. "named": their messages name
+# the attempt. "added": the commit added the attempt or its `Commit:` field, and also changed its code.
+FoundBy = Literal["written", "named", "added"]
+# An item's path and an attempt's id.
+AttemptKey = tuple[str, str]
+# The git modes of entries that have a blob. A submodule has none.
+_BLOB_MODES = ("100644", "100755", "120000")
 
 
 class ChangedFile(NamedTuple):
-    # From the repository's root.
+    # The path is relative to the repository's root.
     path: str
-    # None for a file that is no text, and in a partial clone.
+    # The line counts are None for a binary file, and in a partial clone.
     added: int | None
     removed: int | None
     is_deleted: bool
-    # Its content before and after. "" where it is no file.
+    # The blob hashes before and after the commit. A hash is "" where there is no file.
     blobs: tuple[str, str]
 
 
 class Revision(NamedTuple):
+    """A commit and the files that it changed."""
+
     hash: str
     day: str
-    # The first one.
+    # The hash of the first parent.
     parent: str | None
-    # Those outside the tree.
+    # The tree's own files are left out.
     files: list[ChangedFile]
 
 
-class Commits(NamedTuple):
-    """Those of one attempt, oldest first."""
+class AttemptCommits(NamedTuple):
+    """The commits of one attempt, oldest first."""
 
     revisions: list[Revision]
-    # From `Commit:`, from their messages, or from having added the attempt or its `Commit:`.
-    how: How
-    # The hashes of those that are not written.
+    found_by: FoundBy
+    # The hashes of the commits that `Commit:` does not cite.
     inferred: frozenset[str]
-    # Written hashes that name none, and for which none stands in.
-    lost: list[str]
+    # The cited hashes that are not in the repository, and for which no replacement was found.
+    missing: list[str]
 
 
 def missing_commits(repository: Repository, tree: Tree) -> bool:
-    written = {name for _, attempt in citing_attempts(tree) for _, name in cited_commits(attempt)}
-    return len(_existing(repository, written)) < len(written)
+    """Return whether any `Commit:` field cites a commit that the repository does not have."""
+    cited = {name for _, attempt in citing_attempts(tree) for _, name in cited_commits(attempt)}
+    return len(_existing_commits(repository, cited)) < len(cited)
 
 
 def find_commits(
     log: Log,
     tree: Tree,
     versions: Mapping[str, Version],
-    named: Mapping[Key, list[str]],
-    code: Callable[[str], str],
-) -> dict[Key, Commits]:
-    """`code` gives a code path from the repository's root. git runs twice."""
-    order = {name: place for place, name in enumerate(log.ancestry)}
+    named: Mapping[AttemptKey, list[str]],
+    in_repository: Callable[[str], str],
+) -> dict[AttemptKey, AttemptCommits]:
+    """Return the commits of each attempt that has any. git runs twice, whatever the size of the tree.
+
+    `named` has the commits whose messages name each attempt. `in_repository` converts a code path in a record
+    to a path relative to the repository's root.
+    """
+    order = {name: position for position, name in enumerate(log.ancestry)}
     reachable = sorted(order)
-
-    def on_this_branch(name: str) -> str | None:
-        at = bisect_left(reachable, name)
-        found = [each for each in reachable[at : at + 2] if each.startswith(name)]
-        return found[0] if len(found) == 1 else None
-
-    written = {
-        (item.path, attempt.id): {name: on_this_branch(name) for _, name in cited}
+    # For each attempt, the full hash of each cited commit, or None if that commit is not on this branch.
+    cited = {
+        (item.path, attempt.id): {name: _expand_hash(name, reachable) for _, name in citations}
         for item, attempt in citing_attempts(tree)
-        if (cited := cited_commits(attempt))
+        if (citations := cited_commits(attempt))
     }
-    elsewhere = _existing(
-        log.repository, {n for each in written.values() for n, full in each.items() if not full}
+    on_this_branch = {full for hashes in cited.values() for full in hashes.values() if full}
+    on_other_branches = _existing_commits(
+        log.repository, {name for hashes in cited.values() for name, full in hashes.items() if not full}
     )
-    settled = {key for key, each in written.items() if all(each.values())}
-    adding = {
-        (item.path, attempt.id): list(_adding(versions[item.path], attempt))
+    fully_resolved = {key for key, hashes in cited.items() if all(hashes.values())}
+    recording = {
+        (item.path, attempt.id): list(_recording_commits(versions[item.path], attempt))
         for item, attempt in tree.attempts()
-        if attempt.code and item.path in versions and (item.path, attempt.id) not in settled
+        if attempt.code and item.path in versions and (item.path, attempt.id) not in fully_resolved
     }
-    wanted = {full for each in written.values() for full in each.values() if full} | {*elsewhere.values()}
-    revisions = read_revisions(log.repository, wanted.union(*named.values(), *adding.values()))
+    revisions = read_revisions(
+        log.repository, on_this_branch.union(on_other_branches.values(), *named.values(), *recording.values())
+    )
 
-    def of(item: Item, attempt: Attempt) -> Commits | None:
+    def infer(key: AttemptKey, attempt: Attempt) -> tuple[FoundBy, list[str]]:
+        """Return the commits whose messages name the attempt, or else the commit that recorded it."""
+        if hashes := [name for name in named.get(key, ()) if revisions[name].files]:
+            hashes = [name for name in hashes if len(log.ancestry[name].parents) < 2] or hashes
+            hashes.sort(key=order.__getitem__)
+            return "named", list(_without_reverts(revisions[name] for name in hashes))
+        hashes = [
+            name
+            for name in recording.get(key, ())
+            if _changes_indexed_code(revisions[name], attempt, in_repository)
+        ]
+        return "added", hashes[:1]
+
+    def commits_of(item: Item, attempt: Attempt) -> AttemptCommits | None:
         key = item.path, attempt.id
-        own = written.get(key, {})
-        found, orphans = list(filter(None, own.values())), [name for name, full in own.items() if not full]
-        how: How = "written"
-        others = [name for name in named.get(key, ()) if revisions[name].files] if orphans or not own else []
-        if others:
-            how = "named"
-            others = [name for name in others if not log.ancestry[name].parents[1:]] or others
-            others = list(_without_reverts(revisions[name] for name in sorted(others, key=order.__getitem__)))
-        elif others := [name for name in adding.get(key, ()) if _touches(revisions[name], attempt, code)][:1]:
-            how = "added"
-        if not set(others) - set(found):
-            how, others = "written", [elsewhere[name] for name in orphans if name in elsewhere]
-        lost = [name for name in orphans if how == "written" and name not in elsewhere]
-        chosen = sorted(dict.fromkeys(found + others), key=lambda name: order.get(name, len(order)))
-        inferred = frozenset(others).difference(found) if how != "written" else frozenset()
-        return Commits([revisions[name] for name in chosen], how, inferred, lost) if chosen or lost else None
+        hashes = [full for full in cited.get(key, {}).values() if full]
+        unresolved = [name for name, full in cited.get(key, {}).items() if not full]
+        found_by, candidates = ("written", []) if key in fully_resolved else infer(key, attempt)
+        inferred = frozenset(candidates).difference(hashes)
+        missing = []
+        if inferred:
+            hashes += candidates
+        else:
+            found_by = "written"
+            hashes += [on_other_branches[name] for name in unresolved if name in on_other_branches]
+            missing = [name for name in unresolved if name not in on_other_branches]
+        if not hashes and not missing:
+            return None
+        hashes = sorted(dict.fromkeys(hashes), key=lambda name: order.get(name, len(order)))
+        return AttemptCommits([revisions[name] for name in hashes], found_by, inferred, missing)
 
-    return {(item.path, each.id): commits for item, each in tree.attempts() if (commits := of(item, each))}
+    return {
+        (item.path, attempt.id): commits
+        for item, attempt in tree.attempts()
+        if (commits := commits_of(item, attempt))
+    }
+
+
+def _expand_hash(prefix: str, sorted_hashes: list[str]) -> str | None:
+    """Return the full hash that starts with `prefix`, if there is exactly one."""
+    index = bisect_left(sorted_hashes, prefix)
+    matches = [name for name in sorted_hashes[index : index + 2] if name.startswith(prefix)]
+    return matches[0] if len(matches) == 1 else None
 
 
 def _without_reverts(revisions: Iterable[Revision]) -> Iterator[str]:
-    """Whatever its message says, one that only puts files back as the attempt found them is against it."""
-    found: dict[str, str] = {}
+    """Yield the commits' hashes, except for commits that only restore files to their state before the attempt."""
+    original_blobs: dict[str, str] = {}
     for revision in revisions:
-        if not all(any(file.blobs) and found.get(file.path) == file.blobs[1] for file in revision.files):
-            found = {file.path: file.blobs[0] for file in revision.files} | found
+        if not all(
+            any(file.blobs) and original_blobs.get(file.path) == file.blobs[1] for file in revision.files
+        ):
+            original_blobs = {file.path: file.blobs[0] for file in revision.files} | original_blobs
             yield revision.hash
 
 
-def _adding(version: Version, attempt: Attempt) -> Iterator[str]:
-    """The commit that last wrote its `Commit:`, and the one that added it."""
-    own = [change for change in version.changes if change.attempt == attempt.id]
-    cited = [change for change in own if change.event == "cited"]
-    started = [change for change in own if change.event == "attempt"]
+def _recording_commits(version: Version, attempt: Attempt) -> Iterator[str]:
+    """Yield the commit that last edited the attempt's `Commit:` field, then the commit that added the attempt."""
+    changes = [change for change in version.changes if change.attempt == attempt.id]
+    cited = [change for change in changes if change.event == "cited"]
+    started = [change for change in changes if change.event == "attempt"]
     opened = [c for c in version.changes if c.event == "opened" and version.item.attempt(attempt.id)]
     return (change.commit.hash for change in (*cited[-1:], *(started[-1:] or opened[:1])) if change.commit)
 
 
-def _touches(revision: Revision, attempt: Attempt, code: Callable[[str], str]) -> bool:
-    paths = [code(ref.file) for ref in attempt.code]
+def _changes_indexed_code(revision: Revision, attempt: Attempt, in_repository: Callable[[str], str]) -> bool:
+    """Return whether the commit changed a file in the attempt's code index."""
+    paths = [in_repository(ref.file) for ref in attempt.code]
     return any(path and names.is_within(file.path, path) for file in revision.files for path in paths)
 
 
-def _existing(repository: Repository, written: Iterable[str]) -> dict[str, str]:
-    """The full hash of each that the repository has, on whatever branch."""
-    asked = sorted(written)
-    given = "".join(f"{name}^{{commit}}\n" for name in asked).encode()
-    # A partial clone would ask its remote for each.
-    lines = asked and repository.line(
-        "cat-file", "--batch-check", given=given, variables={"GIT_NO_LAZY_FETCH": "1"}
+def _existing_commits(repository: Repository, hashes: Iterable[str]) -> dict[str, str]:
+    """Map each abbreviated hash to its full hash, if the repository has that commit on any branch."""
+    requested = sorted(hashes)
+    if not requested:
+        return {}
+    request = "".join(f"{name}^{{commit}}\n" for name in requested).encode()
+    # Without this variable, a partial clone would ask its remote for each missing commit.
+    output = repository.run_text(
+        "cat-file", "--batch-check", stdin=request, variables={"GIT_NO_LAZY_FETCH": "1"}
     )
-    rows = zip(asked, map(str.split, str(lines).split("\n")), strict=False)
+    rows = zip(requested, map(str.split, output.split("\n")), strict=False)
     return {name: row[0] for name, row in rows if row[1:2] == ["commit"]}
 
 
 def read_revisions(repository: Repository, hashes: Iterable[str]) -> dict[str, Revision]:
-    given = "".join(f"{name}\n" for name in sorted(hashes)).encode()
+    """Read the date, the first parent and the changed files of each commit, with one git process."""
+    request = "".join(f"{name}\n" for name in sorted(hashes)).encode()
     # To count lines, a partial clone would fetch each commit's files.
-    counts = ("--find-renames=100%",) if repository.partial else ("--find-renames", "--numstat")
+    counts = ("--find-renames=100%",) if repository.partial_clone else ("--find-renames", "--numstat")
     command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-m", "-z", "--raw", *counts)
-    output = given and repository.run(
-        *command, "--format=%x01%H %aI %P", "--", *outside_the_tree(repository), given=given
+    if not request:
+        return {}
+    output = repository.run(
+        *command, "--format=%x01%H %aI %P", "--", *outside_the_tree(repository), stdin=request
     )
     found: dict[str, Revision] = {}
     for entry in output.split(b"\x01")[1:]:
-        header, *words = entry.split(b"\0")
+        header, *fields = entry.split(b"\0")
         name, time, *parents = header.decode().split()
-        # A merge comes once for each parent, and a shallow clone's first commit seems to add every file.
+        # git prints a merge once for each parent. The oldest commit of a shallow clone appears to add every
+        # file.
         if name not in found:
-            files = [] if name in repository.cut_off else _files(iter(words))
+            files = [] if name in repository.shallow_commits else _parse_changed_files(iter(fields))
             found[name] = Revision(name, time[:10], next(iter(parents), None), files)
     return found
 
 
-def _files(words: Iterator[bytes]) -> list[ChangedFile]:
+def _parse_changed_files(fields: Iterator[bytes]) -> list[ChangedFile]:
+    """Parse one commit's `--raw` and `--numstat` output. Private files are left out."""
     files: dict[str, ChangedFile] = {}
-    for word in filter(None, (each.lstrip(b"\n") for each in words)):
-        if word[:1] == b":":
-            old_mode, new_mode, old, new, status = word[1:].decode().split()
-            blobs = (old if old_mode in _FILES else "", new if new_mode in _FILES else "")
-            path = git_path([next(words) for _ in range(1 + status.startswith("R"))][-1])
+    for field in filter(None, (each.lstrip(b"\n") for each in fields)):
+        if field[:1] == b":":
+            old_mode, new_mode, old, new, status = field[1:].decode().split()
+            blobs = (old if old_mode in _BLOB_MODES else "", new if new_mode in _BLOB_MODES else "")
+            if status.startswith("R"):
+                # Skip the old path of a renamed file.
+                next(fields)
+            path = git_path(next(fields))
             files[path] = ChangedFile(path, None, None, status == "D", blobs)
             continue
-        added, removed, name = word.split(b"\t", 2)
-        path = git_path(name or [next(words), next(words)][1])
+        added, removed, name = field.split(b"\t", 2)
+        if not name:
+            # The old and the new path of a renamed file follow as separate fields.
+            _, name = next(fields), next(fields)
+        path = git_path(name)
         if added != b"-":
             files[path] = files[path]._replace(added=int(added), removed=int(removed))
     return [file for file in files.values() if not names.PRIVATE.intersection(file.path.split("/"))]

@@ -1,9 +1,9 @@
-"""An item's days: those written in its record, and else those of its changes."""
+"""Work out an item's dates. A date written in the record takes precedence over the date of a commit."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _DATE = re.compile(r"(?<!\d)(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})(?!
 
 
 class Dates(NamedTuple):
-    """Days as YYYY-MM-DD. `since` is when the item took its present status."""
+    """An item's dates as YYYY-MM-DD. `since` is the day on which the item got its current status."""
 
     opened: str | None
     changed: str | None
@@ -26,73 +26,86 @@ class Dates(NamedTuple):
 
 class ItemHistory(NamedTuple):
     dates: Dates
-    # For each attempt: when it appeared, and when it was refuted.
+    # For each attempt id, the day on which it was started and the day on which it was refuted.
     attempts: dict[str, tuple[str | None, str | None]]
-    # Oldest first, with today's id, title and path.
+    # The changes, oldest first. Each has the item's current id, title and path.
     changes: list[Change]
 
 
 def item_history(item: Item, version: Version | None) -> ItemHistory:
-    """`version` is the item as it was last committed."""
-    closed = _written(item, "closed") if is_finished(item.status) else None
-    opened, changed = _written(item, "date"), _written(item, "changed")
+    """Return an item's dates and changes. `version` is the item as it was last committed, if it ever was."""
+    closed = _day_in_field(item, "closed") if is_finished(item.status) else None
+    opened, changed = _day_in_field(item, "date"), _day_in_field(item, "changed")
     if not version:
         attempts = {each.id: _attempt_days(each, None, []) for each in item.attempts}
         return ItemHistory(Dates(opened, changed, closed, None), attempts, [])
     changes = [replace(c, id=item.id, title=item.title, path=item.path) for c in version.changes]
-    changes, was = [change for change in changes if change.event != "cited"], version.item
+    changes = [change for change in changes if change.event != "cited"]
+    committed = version.item
     opening = next((change for change in changes if change.event == "opened"), None)
-    statuses = [change for change in changes if change.event in ("status", "closed")]
+    status_changes = [change for change in changes if change.event in ("status", "closed")]
     closing = _last(
-        [change for change in statuses if is_finished(change.new) and not is_finished(change.old)]
+        [change for change in status_changes if is_finished(change.new) and not is_finished(change.old)]
     )
-    taken = _last([change for change in statuses if change.new == item.status]) or opening
-    is_committed = was.status == item.status
-    opened = _day(opened, opening)
-    closed = _day(closed, closing if is_committed and is_finished(item.status) else None)
-    attempts = {each.id: _attempt_days(each, was.attempt(each.id), changes) for each in item.attempts}
-    since = taken.day if taken and is_committed else None
-    if since and taken is opening:
-        # It came into git with this status, which it did not have before its last attempt.
+    status_change = _last([change for change in status_changes if change.new == item.status]) or opening
+    is_committed = committed.status == item.status
+    opened = _apply_written_day(opened, opening)
+    closed = _apply_written_day(closed, closing if is_committed and is_finished(item.status) else None)
+    attempts = {each.id: _attempt_days(each, committed.attempt(each.id), changes) for each in item.attempts}
+    since = status_change.day if status_change and is_committed else None
+    if since and status_change is opening:
+        # The item already had this status when it was first committed, but cannot have had it before its last
+        # attempt.
         since = max([since, *written_days(item)])
     return ItemHistory(Dates(opened, changed or version.changed, closed, since), attempts, changes)
 
 
 def written_days(item: Item) -> list[str]:
-    """When its attempts began and fell, as far as the record says."""
+    """Return the days on which the item's attempts were started or refuted, as written in the record."""
     return [day for each in item.attempts for day in _attempt_days(each, None, []) if day]
 
 
 def _attempt_days(
-    attempt: Attempt, was: Attempt | None, changes: list[Change]
+    attempt: Attempt, committed: Attempt | None, changes: list[Change]
 ) -> tuple[str | None, str | None]:
-    written, fell = _written(attempt, "date") or day_in(attempt.title), None
+    """Return the days on which the attempt was started and refuted.
+
+    This also updates `changes` with the dates that the record gives.
+    """
+    started_on = _day_in_field(attempt, "date") or day_in(attempt.title)
+    refuted_on = None
     if attempt.status == "Refuted":
-        in_event = (day_in(event.actor) for event in attempt.events if event.verdict == "Refuted")
-        fell = _written(attempt, "refuted_on") or next(in_event, None)
-    if not was:
-        return written, fell
-    own = [change for change in changes if change.attempt == attempt.id]
-    start = _last([change for change in own if change.event == "attempt"])
+        event_days = (day_in(event.actor) for event in attempt.events if event.verdict == "Refuted")
+        refuted_on = _day_in_field(attempt, "refuted_on") or next(event_days, None)
+    if not committed:
+        return started_on, refuted_on
+    attempt_changes = [change for change in changes if change.attempt == attempt.id]
+    start = _last([change for change in attempt_changes if change.event == "attempt"])
     opening = next((change for change in changes if change.event == "opened"), None)
-    # It came with its item. If that is older than its commit, only a written day says when.
-    if not start and opening and (written or not opening.written):
+    # An attempt with no start of its own was committed together with its item. If the item is older than that
+    # commit, only a written date can say when the attempt started.
+    if not start and opening and (started_on or not opening.written_day):
         start = replace(opening, event="attempt", attempt=attempt.id, new=None)
-        changes += [start] if written and written != start.day else []
-    fall = next(_falls(own), None) if was.status == attempt.status == "Refuted" else None
-    return _day(written, start), _day(fell, fall)
+        if started_on and started_on != start.day:
+            changes.append(start)
+    refutation = _refutation(attempt_changes) if committed.status == attempt.status == "Refuted" else None
+    return _apply_written_day(started_on, start), _apply_written_day(refuted_on, refutation)
 
 
-def _falls(own: list[Change]) -> Iterator[Change]:
-    """Since it last had another verdict. A further refuter does not make it fall again."""
-    stood = max((at for at, change in enumerate(own) if change.event != "refuted"), default=-1)
-    return iter(own[stood + 1 :] or [change for change in own if change.event == "refuted"])
+def _refutation(changes: list[Change]) -> Change | None:
+    """Return the first refutation since the attempt last had another verdict.
+
+    Adding a second refuting attempt later does not change the date of the refutation.
+    """
+    last_other = max((index for index, change in enumerate(changes) if change.event != "refuted"), default=-1)
+    refutations = changes[last_other + 1 :] or [change for change in changes if change.event == "refuted"]
+    return refutations[0] if refutations else None
 
 
-def _day(written: str | None, change: Change | None) -> str | None:
-    """A written day becomes the change's too."""
+def _apply_written_day(written: str | None, change: Change | None) -> str | None:
+    """Return the written day if there is one, and store it in the change. Otherwise return the change's day."""
     if change and written:
-        change.written = written
+        change.written_day = written
     return written or (change.day if change else None)
 
 
@@ -100,13 +113,13 @@ def _last(changes: Sequence[Change]) -> Change | None:
     return changes[-1] if changes else None
 
 
-def _written(record: Item | Attempt, key: str) -> str | None:
+def _day_in_field(record: Item | Attempt, key: str) -> str | None:
     found = record.field(key)
     return day_in(found.value) if found else None
 
 
 def day_in(text: str | None) -> str | None:
-    """The first date in the text. Only year-first forms count: 03/04/2026 is two different days."""
+    """Return the first date in the text. Only year-first forms count, because 03/04/2026 is ambiguous."""
     match = _DATE.search(text[:200]) if text else None
     try:
         return date(*map(int, match.groups())).isoformat() if match else None
@@ -115,5 +128,5 @@ def day_in(text: str | None) -> str | None:
 
 
 def only_day(text: str | None) -> str | None:
-    """The date, if the text has no other words."""
+    """Return the date in the text, provided that the text contains no other words."""
     return None if re.search(r"[^\W_]", _DATE.sub("", text or "", count=1)) else day_in(text)

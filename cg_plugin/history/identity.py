@@ -1,4 +1,4 @@
-"""Which of the items before a change each item after it is."""
+"""Match the items before a change with the items after it, although paths, ids and titles may change."""
 
 from __future__ import annotations
 
@@ -8,70 +8,89 @@ from difflib import SequenceMatcher
 from cg_plugin.model import Item
 
 
-def described(item: Item) -> str:
+def compact_description(item: Item) -> str:
+    """Return the item's description without whitespace, for comparisons."""
     return "".join(item.description.text.split()) if item.description else ""
 
 
-def is_another(old: Item, new: Item) -> bool:
-    """Whether it has another title and another description, beyond a slip or an addition.
+def is_different_item(old: Item, new: Item) -> bool:
+    """Return whether two records are different items, and not two versions of one.
 
-    Where there was no description yet, its claims stand in.
+    They are different if both the title and the description differ by more than a typo or an addition. If the
+    old item has no description, the attempts' claims are compared instead.
     """
-    if old.title == new.title or _ratio(old.title.casefold(), new.title.casefold()) >= 0.93:
+    if old.title == new.title or _similarity(old.title.casefold(), new.title.casefold()) >= 0.93:
         return False
-    if described(old):
-        return not _describe_alike(old, new)
-    was, now = ({each.claim.text for each in item.attempts if each.claim} for item in (old, new))
-    return bool(was) and was.isdisjoint(now)
+    if compact_description(old):
+        return not _have_similar_descriptions(old, new)
+    old_claims, new_claims = (
+        {each.claim.text for each in item.attempts if each.claim} for item in (old, new)
+    )
+    return bool(old_claims) and old_claims.isdisjoint(new_claims)
 
 
 def are_copies(one: Item, other: Item) -> bool:
-    """Whether two records may well be one item, as after a squash or half a move. A new id would make two of it."""
-    if described(one) and described(other):
-        return one.title == other.title and _describe_alike(one, other)
+    """Return whether two records are probably copies of one item, as after a squash or an unfinished move.
+
+    Renumbering one of them would turn one item into two.
+    """
+    if compact_description(one) and compact_description(other):
+        return one.title == other.title and _have_similar_descriptions(one, other)
     return one.title == other.title
 
 
-def _describe_alike(one: Item, other: Item) -> bool:
-    short, long = sorted((described(one), described(other)), key=len)
-    return bool(short) and (long.startswith(short) or _ratio(short, long) >= 0.9)
+def _have_similar_descriptions(one: Item, other: Item) -> bool:
+    short, long = sorted((compact_description(one), compact_description(other)), key=len)
+    return bool(short) and (long.startswith(short) or _similarity(short, long) >= 0.9)
 
 
-def _ratio(one: str, other: str) -> float:
+def _similarity(one: str, other: str) -> float:
     return SequenceMatcher(None, one[:2000], other[:2000]).ratio()
 
 
-# What two versions of one item share, the surest first.
-_KEYS: tuple[Callable[[str, Item], Hashable], ...] = (
+# Functions that return a value that two versions of one item share, from the most reliable to the least.
+_MATCH_KEYS: tuple[Callable[[str, Item], Hashable], ...] = (
     lambda path, item: (path, item.title),
-    lambda path, item: described(item) and (path, described(item)),
+    lambda path, item: compact_description(item) and (path, compact_description(item)),
     lambda path, item: (item.id, item.title),
-    lambda path, item: (item.kind, item.title, described(item)),
+    lambda path, item: (item.kind, item.title, compact_description(item)),
     lambda path, item: (item.kind, item.title),
     lambda path, item: path,
     lambda path, item: item.id,
-    lambda path, item: described(item) and (item.kind, described(item)),
+    lambda path, item: compact_description(item) and (item.kind, compact_description(item)),
 )
 
 
-def _may_continue(old: Item, new: Item) -> bool:
-    """Under another id, a title alone is not enough: many a bug is called "Flaky test"."""
-    return are_copies(old, new) if old.id != new.id and old.title == new.title else not is_another(old, new)
+def _may_be_later_version(old: Item, new: Item) -> bool:
+    """Return whether `new` can be a later version of `old`.
+
+    If the id changed, an equal title is not enough, because many bugs have a title such as "Flaky test".
+    """
+    return (
+        are_copies(old, new)
+        if old.id != new.id and old.title == new.title
+        else not is_different_item(old, new)
+    )
 
 
-def pair(before: Mapping[str, Item], after: Mapping[str, Item]) -> dict[str, str]:
-    """For each path in `after` that continues one in `before`, that one. Both have only files that changed."""
+def match_items(before: Mapping[str, Item], after: Mapping[str, Item]) -> dict[str, str]:
+    """Map each path in `after` to the path of the same item in `before`, if there is one.
+
+    Both arguments hold only the files that changed.
+    """
     paired: dict[str, str] = {}
-    left = dict(before)
-    for key in _KEYS:
-        if not left or len(paired) == len(after):
+    unmatched = dict(before)
+    for key in _MATCH_KEYS:
+        if not unmatched or len(paired) == len(after):
             break
-        waiting: dict[Hashable, list[str]] = {}
-        for path, item in left.items():
-            waiting.setdefault(key(path, item), []).append(path)
+        paths_by_key: dict[Hashable, list[str]] = {}
+        for path, item in unmatched.items():
+            paths_by_key.setdefault(key(path, item), []).append(path)
         for path, item in after.items():
-            paths = waiting.get(shared) if path not in paired and (shared := key(path, item)) else None
-            if paths and _may_continue(left[paths[0]], item):
+            if path in paired or not (value := key(path, item)):
+                continue
+            paths = paths_by_key.get(value)
+            if paths and _may_be_later_version(unmatched[paths[0]], item):
                 paired[path] = paths.pop(0)
-                del left[paired[path]]
+                del unmatched[paired[path]]
     return paired

@@ -1,6 +1,6 @@
-"""The commits that touch a record, on both sides of every merge, with each version that they made.
+"""Read the commits that change a record, on both sides of every merge, and each version of each record.
 
-For this git runs four times whatever the size of the tree, and three more in a partial clone.
+git runs four times whatever the size of the tree, and three more times in a partial clone.
 """
 
 from __future__ import annotations
@@ -15,56 +15,76 @@ from cg_plugin.history.commit_messages import Ancestor, read_ancestry
 from cg_plugin.sources import names
 from cg_plugin.sources.secrets import mask_secrets
 
-# From the repository's top, so that a record is followed to before its tree's folder was renamed.
-RECORDS = tuple(f":(top,glob,icase)**/{folder}/*.md" for folder in names.KIND_FOLDERS)
-# For `git log`: each commit's files, a merge's against each parent, and nothing that a setting adds.
-PLAIN = ("-m", "-z", "--no-renames", "--no-abbrev", "--no-notes", "--no-decorate", "--encoding=UTF-8")
-_ADDRESS = re.compile(r"\S*@\S*")
+# These match in the whole repository, so that a record's history survives a rename of the tree's folder.
+RECORD_PATHSPECS = tuple(f":(top,glob,icase)**/{folder}/*.md" for folder in names.KIND_FOLDERS)
+# Options that make `git log` list a merge's files against each parent, and omit what settings may add.
+PLAIN_LOG_OPTIONS = (
+    "-m",
+    "-z",
+    "--no-renames",
+    "--no-abbrev",
+    "--no-notes",
+    "--no-decorate",
+    "--encoding=UTF-8",
+)
+_EMAIL_ADDRESS = re.compile(r"\S*@\S*")
 
 
 class Step(NamedTuple):
+    """A commit in the log, and the records that it changed."""
+
     commit: Commit
     # The nearest ancestors that are in the log.
     parents: list[str]
-    # The blob at each path that differs from a parent's. None where there is no longer a file.
+    # The blob hash of each record that differs from a parent, or None if the file was deleted.
     edits: dict[str, str | None]
 
 
 class Log(NamedTuple):
-    """Everything that git is asked for. It needs no tree, and so can be fetched while one is read."""
+    """The raw history from git. It does not depend on the parsed tree, so both can be read at the same time."""
 
     repository: Repository
-    # A commit stands after its parents, and else in the order of their dates.
+    # Parents come before their children. Otherwise, commits are ordered by author date.
     steps: list[Step]
+    # The content of every version of every record, keyed by blob hash.
     blobs: dict[str, bytes]
-    # Also the commits that touch no record.
+    # All commits of the branch, including those that change no record.
     ancestry: dict[str, Ancestor]
 
 
 def fetch_log(repository: Repository, authors: bool) -> Log:
-    if repository.partial and "tree:" in repository.partial[1]:
+    """Read the log of the current branch. Authors' names are kept only if `authors` is true."""
+    if repository.partial_clone and "tree:" in repository.partial_clone[1]:
         raise GitError(
             "this clone is treeless, and git would fetch once for each commit. Use --filter=blob:none"
         )
     output = repository.run(
-        *("log", "--full-history", "--parents", "--author-date-order", "--reverse", "--raw", *PLAIN),
-        *("--format=%x01%H %aI %P%x01%aN", "--ignore-missing", "HEAD", "--", *RECORDS),
+        *(
+            "log",
+            "--full-history",
+            "--parents",
+            "--author-date-order",
+            "--reverse",
+            "--raw",
+            *PLAIN_LOG_OPTIONS,
+        ),
+        *("--format=%x01%H %aI %P%x01%aN", "--ignore-missing", "HEAD", "--", *RECORD_PATHSPECS),
     )
     steps: list[Step] = []
-    words = iter(output.split(b"\0"))
-    for word in words:
-        word = word.lstrip(b"\n")
-        if word[:1] == b"\x01":
-            facts, _, author = word[1:].decode(errors="replace").partition("\x01")
-            name, time, *parents = facts.split()
+    fields = iter(output.split(b"\0"))
+    for field in fields:
+        field = field.lstrip(b"\n")
+        if field[:1] == b"\x01":
+            header, _, author = field[1:].decode(errors="replace").partition("\x01")
+            name, time, *parents = header.split()
             # A merge is printed once for each parent.
             if not steps or steps[-1].commit.hash != name:
-                # People do put their address where their name belongs.
-                shown = mask_secrets(_ADDRESS.sub("", author))[0].strip() if authors else ""
-                steps.append(Step(Commit(name, time, shown or None, len(steps)), parents, {}))
-        elif word[:1] == b":":
-            _, mode, _, blob, _ = word.decode().split()
-            path = git_path(next(words))
+                # Some people use their email address as their name, and it must not be published.
+                public_name = mask_secrets(_EMAIL_ADDRESS.sub("", author))[0].strip() if authors else ""
+                steps.append(Step(Commit(name, time, public_name or None, len(steps)), parents, {}))
+        elif field[:1] == b":":
+            _, mode, _, blob, _ = field.decode().split()
+            path = git_path(next(fields))
             if is_record_path(path.removeprefix(repository.prefix)):
                 steps[-1].edits[path] = blob if mode.startswith("100") else None
     blobs = repository.blobs(blob for step in steps for blob in step.edits.values() if blob)

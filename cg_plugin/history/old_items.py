@@ -10,7 +10,7 @@ from cg_plugin.sources.limits import FILE_BYTES, RefusedError
 from cg_plugin.sources.secrets import mask_secrets
 
 
-def old_item(path: str, data: bytes | None, encoding: str | None) -> Item | None:
+def parse_old_item(path: str, data: bytes | None, encoding: str | None) -> Item | None:
     """Return the item in this content from git, with secrets masked, or None if it is not a readable record."""
     kind = names.folder_kind(path)
     if data is None or kind is None or len(data) > FILE_BYTES:

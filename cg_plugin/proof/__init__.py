@@ -1,1 +1,1 @@
-"""What backs an attempt: its tests in the repository and in a run, a run before and after, and a branch's diff."""
+"""Check the evidence for an attempt: find its tests, read their results, run them, and inspect a branch's diff."""

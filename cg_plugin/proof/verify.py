@@ -1,4 +1,4 @@
-"""Run an attempt's tests before and after its commits, each time in a folder of its own."""
+"""Run an attempt's tests before and after its commits, each time in a temporary checkout."""
 
 from __future__ import annotations
 
@@ -18,188 +18,247 @@ from cg_plugin.errors import UsageError
 from cg_plugin.git.repository import Repository, environment, outside_the_tree
 from cg_plugin.history.commits import Revision
 from cg_plugin.parse.citations import CitedTest
-from cg_plugin.proof.junit import Case, Outline, Result, bare_name, read_report, result_of
-from cg_plugin.proof.regression_tests import Code, is_test_file
+from cg_plugin.proof.junit import Case, Result, TestOutline, bare_name, read_report, result_of
+from cg_plugin.proof.regression_tests import TestFinder, is_test_file
 from cg_plugin.signals import uninterrupted
 from cg_plugin.sources.names import is_within, join
 from cg_plugin.sources.secrets import MASK, mask_secrets
 from cg_plugin.text import printable, without_colours
 
-PLACE = "{test}"
+# The placeholder in the user's command that is replaced by each cited test.
+PLACEHOLDER = "{test}"
 
-_LINES, _CHARACTERS, _BYTES = 30, 3000, 200_000
-# What no shell gives a meaning, beyond matching files.
-_INERT = re.compile(r"[\w./:#@=+,\[\]-]+")
+# How much of the end of a run's output is read, and how much of that is kept.
+_READ_BYTES = 200_000
+_TAIL_LINES, _TAIL_CHARACTERS = 30, 3000
+# Characters that have no special meaning in any shell, apart from matching file names.
+_SHELL_SAFE = re.compile(r"[\w./:#@=+,\[\]-]+")
+# Matches the names of environment variables that hold secrets.
 _SECRET_NAME = re.compile(
     r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|(?:KEY|PASS|_PWD?|AUTH|COOKIE|DSN|SALT|WEBHOOK)S?(?![A-Z])"
 )
-# Whatever its name, such a value is no word that the output needs.
-_OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{12,}")
-# A shell's statuses for a program that it cannot run or find, and that of `timeout`.
-_NO_RUN = {124: "ran out of time", 126: "cannot start", 127: "cannot start"}
-# An interpreter that lacks its script says only this, and exits as a failed test does.
-_NO_SCRIPT = re.compile(
+# A long value of letters and digits is masked whatever its variable is called.
+_LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{12,}")
+# The exit statuses of `timeout`, and of a shell that cannot run or find a program.
+_ABORT_REASONS = {124: "ran out of time", 126: "cannot start", 127: "cannot start"}
+# An interpreter that cannot find its script prints only this, and exits like a failed test.
+_MISSING_SCRIPT = re.compile(
     r"\S*(?:python[\w.]*: (?:No module named|can't open file)|sh: \d+: (?:cannot|Can't) open) .*"
 )
 
 
 class Outcome(NamedTuple):
+    """The result of running the test command once."""
+
     status: int
-    # The end of its output, fit to be published.
+    # The end of the output, with secrets and local paths removed.
     tail: str
-    # For each cited test that it was run for, by the JUnit reports that it left. Empty if it left none.
+    # The result of each cited test according to the run's JUnit reports. It is empty if there were none.
     results: Mapping[CitedTest, Result]
-    # Whether a report or the output shows that it got as far as those tests.
-    is_reached: bool
+    # Whether a report or the output shows that the run reached the cited tests.
+    reached_tests: bool
 
 
 class ProofRun(NamedTuple):
-    # As it may be published.
+    """The results of one command after the fix and before it."""
+
+    # The command line, with secrets and local paths removed.
     command: str
     after: Outcome
-    # None if it was not run, since the test does not pass with the fix.
+    # This is None if the run was skipped because the test does not pass with the fix.
     before: Outcome | None
-    # Why it proves nothing, although the exit statuses would.
+    # The reason why the runs prove nothing although their exit statuses are right.
     flaw: str | None
-    # The files that were in the run before as the fix left them, besides those of the tests.
-    carried: list[str]
+    # The support files, such as test helpers, that were copied from the fix into the run before it.
+    support_files: list[str]
 
     @property
     def proves(self) -> bool:
+        """Whether the command failed before the fix and passed after it, with no flaw."""
         return self.before is not None and self.before.status != 0 and not self.flaw
 
     @property
-    def is_by_status_alone(self) -> bool:
+    def relies_on_exit_status(self) -> bool:
+        """Whether the exit status is the only evidence, because no report shows that the cited tests passed."""
         return set(self.after.results.values()) != {"passed"}
 
 
 class Verification:
-    """`code_prefix` is the code root from the repository's, and `fixed` are the attempt's own files from there."""
+    """Runs an attempt's tests at the parent of its first commit and at its last commit.
+
+    `code_prefix` is the code root, and `indexed_files` are the files in the attempt's code index. Both are
+    relative to the repository's root. `timeout` is the limit for each run, in seconds.
+    """
 
     def __init__(
         self,
         git: Repository,
         revisions: Sequence[Revision],
         code_prefix: str,
-        fixed: Sequence[str],
-        seconds: float,
+        indexed_files: Sequence[str],
+        timeout: float,
     ) -> None:
         if revisions[0].parent is None:
             raise UsageError(
                 f"{revisions[0].hash[:7]} has no parent here, so there is no 'before'. Is this clone shallow?"
             )
         self.before, self.after = revisions[0].parent, revisions[-1].hash
-        self._git, self._prefix, self._seconds = git, code_prefix, seconds
-        self._revisions, self._fixed = revisions, fixed
-        self._touched = {file.path for each in revisions for file in each.files}
+        self._git, self._prefix, self._timeout = git, code_prefix, timeout
+        self._revisions, self._indexed_files = revisions, indexed_files
+        self._changed_files = {file.path for each in revisions for file in each.files}
 
-    def strangers(self) -> list[str]:
-        """The commits that change code between the two revisions, and are not the attempt's."""
+    def unrelated_commits(self) -> list[str]:
+        """Return the commits between the two revisions that change code and do not belong to the attempt."""
         span = f"{self.before}..{self.after}"
-        between = self._git.line("rev-list", "--no-merges", span, "--", *outside_the_tree(self._git)).split()
+        between = self._git.run_text(
+            "rev-list", "--no-merges", span, "--", *outside_the_tree(self._git)
+        ).split()
         return [name for name in between if all(name != each.hash for each in self._revisions)]
 
-    def trials(self, tests: Sequence[CitedTest], command: Sequence[str]) -> Iterator[ProofRun]:
-        """One for each test. A command that has no place for one is run once, for all."""
-        has_place = any(PLACE in word for word in command)
-        runs = (
-            [(_filled(command, t.text), [t]) for t in tests] if has_place else [(list(command), list(tests))]
-        )
-        with self._checkout(self.after) as after:
-            code = Code(after / self._prefix)
-            found = {test.text: code.find(test) for test in tests}
-            if missing := [text for text, place in found.items() if not place]:
+    def run_tests(self, tests: Sequence[CitedTest], command: Sequence[str]) -> Iterator[ProofRun]:
+        """Run the command for each test, or once for all tests if it has no placeholder."""
+        if any(PLACEHOLDER in argument for argument in command):
+            runs = [(_fill_placeholder(command, test.text), [test]) for test in tests]
+        else:
+            runs = [(list(command), list(tests))]
+        with self._checkout(self.after) as after_folder:
+            finder = TestFinder(after_folder / self._prefix)
+            locations = {test.text: finder.find(test) for test in tests}
+            if missing := [text for text, location in locations.items() if not location]:
                 raise UsageError(
                     f"{self.after[:7]}, the attempt's last commit, does not have the test {missing[0]}. "
                     "Add the commit that wrote it to 'Commit:'."
                 )
-            cited = {join(self._prefix, place[0]) for place in found.values() if place}
-            carried = self._support(command) - cited
-            with self._checkout(self.before, cited | carried) as before:
-                for words, own in runs:
-                    passed = self._run(words, own, after)
-                    flaw = _flaw_after(passed)
-                    failed = self._run(words, own, before) if passed.status == 0 and not flaw else None
-                    if failed and failed.status:
-                        flaw = _flaw_before(failed, passed) or self._control(
-                            words, own, failed, cited | carried
+            test_files = {join(self._prefix, location[0]) for location in locations.values() if location}
+            support_files = self._support_files(command) - test_files
+            copied = test_files | support_files
+            with self._checkout(self.before, copied) as before_folder:
+                for arguments, selected in runs:
+                    after = self._run(arguments, selected, after_folder)
+                    flaw = _flaw_after(after)
+                    before = None
+                    if after.status == 0 and not flaw:
+                        before = self._run(arguments, selected, before_folder)
+                    if before and before.status != 0:
+                        flaw = _flaw_before(before, after) or self._control_run(
+                            arguments, selected, before, copied
                         )
-                    shown = self._published(shlex.join(words), after, words)
-                    yield ProofRun(shown, passed, failed, flaw, sorted(carried))
+                    command_line = self._sanitise(shlex.join(arguments), after_folder, arguments)
+                    yield ProofRun(command_line, after, before, flaw, sorted(support_files))
 
     def _is_indexed(self, path: str) -> bool:
-        return any(is_within(path, each) for each in self._fixed)
+        return any(is_within(path, each) for each in self._indexed_files)
 
-    def _support(self, command: Sequence[str]) -> set[str]:
-        """Without its new helpers, data and runner, a test would fail for another reason than the bug."""
-        named = {
-            join(self._prefix, os.path.normpath(word))
-            for word in re.split(r"[\s=;&|'\"]+", " ".join(command))
+    def _support_files(self, command: Sequence[str]) -> set[str]:
+        """Return the test helpers, test data and new runner scripts that the attempt's commits changed.
+
+        They are copied into the run before the fix. Without them, a test would fail for a reason other than
+        the bug.
+        """
+        command_paths = {
+            join(self._prefix, os.path.normpath(argument))
+            for argument in re.split(r"[\s=;&|'\"]+", " ".join(command))
         }
-        first = {file.path: file for each in reversed(self._revisions) for file in each.files}
+        first_change = {file.path: file for each in reversed(self._revisions) for file in each.files}
         runners = {
-            path for path in named & self._touched if not first[path].blobs[0] and not self._is_indexed(path)
+            path
+            for path in command_paths & self._changed_files
+            if not first_change[path].blobs[0] and not self._is_indexed(path)
         }
         return runners | {
-            path for path in self._touched if is_test_file(path) and not self._may_be_the_fix(path)
+            path for path in self._changed_files if is_test_file(path) and not self._may_be_the_fix(path)
         }
 
     def _may_be_the_fix(self, path: str) -> bool:
-        """Of a file that looks like a test's. `fixtures/` may as well hold a product's code."""
+        """Return whether a file that looks like test support may be the fix itself, and so must not be copied.
 
-        def is_surely_a_tests(each: str) -> bool:
+        For example, a folder called `fixtures/` may hold product code.
+        """
+
+        def is_certainly_test_file(each: str) -> bool:
             return is_test_file(each.replace("fixtures/", ""))
 
-        if is_surely_a_tests(path):
-            return self._is_indexed(path) and all(map(is_surely_a_tests, self._fixed))
-        return self._is_indexed(path) if self._fixed else all(map(is_test_file, self._touched))
+        if is_certainly_test_file(path):
+            return self._is_indexed(path) and all(map(is_certainly_test_file, self._indexed_files))
+        return self._is_indexed(path) if self._indexed_files else all(map(is_test_file, self._changed_files))
 
-    def _control(
-        self, words: list[str], tests: list[CitedTest], failed: Outcome, later: set[str]
+    def _control_run(
+        self, arguments: list[str], tests: list[CitedTest], failed: Outcome, copied: set[str]
     ) -> str | None:
-        """A run that shows no sign of its tests must fail too when it lacks nothing but the fix itself."""
-        rest = {path for path in self._touched - later if not self._is_indexed(path)}
-        if failed.is_reached or not rest or not any(map(self._is_indexed, self._touched)):
+        """Check an unexplained failure with a control run, and return the flaw if there is one.
+
+        If the failed run shows no sign of the cited tests, it may only have lacked another file from the
+        attempt's commits. The control run has every changed file except those in the code index, and must
+        fail too.
+        """
+        other_files = {path for path in self._changed_files - copied if not self._is_indexed(path)}
+        if failed.reached_tests or not other_files or not any(map(self._is_indexed, self._changed_files)):
             return None
-        with self._checkout(self.before, later | rest) as folder:
-            if self._run(words, tests, folder).status:
+        with self._checkout(self.before, copied | other_files) as folder:
+            if self._run(arguments, tests, folder).status:
                 return None
         return (
-            f"before the fix it fails only for want of {', '.join(sorted(rest))}, and names no cited test. "
-            "If the fix is there, add the file to the code index"
+            f"before the fix it fails only because it lacks {', '.join(sorted(other_files))}, "
+            "and its output names no cited test. "
+            "If the fix is in such a file, add the file to the code index"
         )
 
     @contextmanager
-    def _checkout(self, revision: str, later: set[str] | None = None) -> Iterator[Path]:
-        """With the paths in `later` as the fix left them. An index of its own leaves git's state alone."""
+    def _checkout(self, revision: str, copied: set[str] | None = None) -> Iterator[Path]:
+        """Check out a revision into a temporary folder, with the `copied` paths as they are after the fix.
+
+        A temporary index is used, so that the repository's own state does not change.
+        """
         with tempfile.TemporaryDirectory(prefix="context-tree-", ignore_cleanup_errors=True) as temporary:
-            # Some tools know a project by its folder's name.
+            # Some tools identify a project by the name of its folder.
             folder = Path(temporary).resolve() / "files" / (Path(self._git.top).name or "project")
             git = self._git._replace(folder=self._git.top)
-            own = {"GIT_INDEX_FILE": os.path.join(temporary, "index")}
-            git.run("read-tree", "--no-sparse-checkout", revision, variables=own)
-            if later:
+            index_variables = {"GIT_INDEX_FILE": os.path.join(temporary, "index")}
+            git.run("read-tree", "--no-sparse-checkout", revision, variables=index_variables)
+            if copied:
                 rows = git.run("ls-tree", "-r", "-z", self.after).split(b"\0")
                 paths = {row: os.fsdecode(row.partition(b"\t")[2]) for row in rows if row}
-                wanted = (row for row, path in paths.items() if any(is_within(path, each) for each in later))
-                git.run("update-index", "-z", "--index-info", given=b"\0".join(wanted) + b"\0", variables=own)
-            git.run("checkout-index", "--all", f"--prefix={folder.as_posix()}/", variables=own)
+                wanted = (row for row, path in paths.items() if any(is_within(path, each) for each in copied))
+                git.run(
+                    "update-index",
+                    "-z",
+                    "--index-info",
+                    stdin=b"\0".join(wanted) + b"\0",
+                    variables=index_variables,
+                )
+            git.run("checkout-index", "--all", f"--prefix={folder.as_posix()}/", variables=index_variables)
             (folder / self._prefix).mkdir(parents=True, exist_ok=True)
             yield folder
 
-    def _run(self, words: list[str], tests: Sequence[CitedTest], checkout: Path) -> Outcome:
-        folder, program = checkout / self._prefix, words[0]
-        # `.venv/bin/pytest` is in no commit.
+    def _run(self, arguments: list[str], tests: Sequence[CitedTest], checkout: Path) -> Outcome:
+        """Run the command in a checkout, and collect its output and any JUnit reports that it writes."""
+        folder = checkout / self._prefix
+        earlier_xml = _xml_files(checkout.parent)
+        status, output = self._execute(arguments, folder, checkout.parent / "context-tree-run.xml")
+        lines = self._sanitise(output, checkout, arguments).strip().split("\n")
+        tail = "\n".join(line.rstrip()[:300] for line in lines[-_TAIL_LINES:])[-_TAIL_CHARACTERS:]
+        lacks_script = status != 0 and _MISSING_SCRIPT.fullmatch(output.strip())
+        if reason := _ABORT_REASONS.get(127 if lacks_script else status):
+            details = f" Its output was:\n{tail}" if tail else ""
+            raise UsageError(f"'{shlex.join(arguments)}' {reason}. That proves nothing.{details}")
+        cases = list(_read_cases(path for path, _ in _xml_files(checkout.parent) - earlier_xml))
+        results = {test: _result(test, TestFinder(folder), cases) for test in tests} if cases else {}
+        are_mentioned = all(_is_mentioned(test, output) for test in tests)
+        return Outcome(status, tail, results, are_mentioned or set(results.values()) == {"failed"})
+
+    def _execute(self, arguments: list[str], folder: Path, report: Path) -> tuple[int, str]:
+        """Run the command in `folder`, and return its exit status and the end of its output."""
+        program = arguments[0]
+        # A program such as `.venv/bin/pytest` is not committed, so it is taken from the current folder.
         if os.path.dirname(program):
             program = str(folder / program) if (folder / program).exists() else os.path.abspath(program)
-        # pytest leaves a report however it is started. Other runners leave theirs in the checkout, or none.
-        report, earlier = checkout.parent / "context-tree-run.xml", _xml_files(checkout.parent)
+        # This makes pytest write `report` however it is started. Other runners may write theirs in the checkout.
         options = f"{shlex.quote(f'--junitxml={report}')} {os.environ.get('PYTEST_ADDOPTS', '')}"
         with tempfile.TemporaryFile() as output, ExitStack() as running:
             try:
                 with uninterrupted():
                     process = subprocess.Popen(
-                        [program, *words[1:]],
+                        [program, *arguments[1:]],
                         cwd=folder,
                         env=environment() | {"PWD": str(folder), "PYTEST_ADDOPTS": options},
                         stdin=subprocess.DEVNULL,
@@ -207,36 +266,31 @@ class Verification:
                         stderr=subprocess.STDOUT,
                         start_new_session=True,
                     )
-                    running.callback(_end, process)
+                    running.callback(_kill_process_group, process)
             except OSError as error:
                 raise UsageError(
-                    f"'{words[0]}' cannot start: {error.strerror}. That proves nothing."
+                    f"'{arguments[0]}' cannot start: {error.strerror}. That proves nothing."
                 ) from None
             try:
-                status = process.wait(self._seconds)
+                status = process.wait(self._timeout)
             except subprocess.TimeoutExpired:
                 raise UsageError(
-                    f"'{shlex.join(words)}' ran for over {self._seconds:g} seconds. That proves nothing."
+                    f"'{shlex.join(arguments)}' ran for over {self._timeout:g} seconds. That proves nothing."
                 ) from None
             running.close()
-            output.seek(max(output.seek(0, os.SEEK_END) - _BYTES, 0))
-            said = re.sub(rf"(?m)^.*{re.escape(report.name)}.*\n", "", output.read().decode(errors="replace"))
-        text = self._published(said, checkout, words)
-        tail = "\n".join(line.rstrip()[:300] for line in text.strip().split("\n")[-_LINES:])[-_CHARACTERS:]
-        if why := _NO_RUN.get(127 if status and _NO_SCRIPT.fullmatch(said.strip()) else status):
-            raise UsageError(
-                f"'{shlex.join(words)}' {why}. That proves nothing." + (tail and f" It said:\n{tail}")
-            )
-        cases = list(_cases(path for path, _ in _xml_files(checkout.parent) - earlier))
-        results = {test: _result(test, Code(folder), cases) for test in tests if cases}
-        is_named = all(_is_mentioned(test, said) for test in tests)
-        return Outcome(status, tail, results, is_named or set(results.values()) == {"failed"})
+            output.seek(max(output.seek(0, os.SEEK_END) - _READ_BYTES, 0))
+            text = output.read().decode(errors="replace")
+        # Drop the line in which pytest announces the report.
+        return status, re.sub(rf"(?m)^.*{re.escape(report.name)}.*\n", "", text)
 
-    def _published(self, text: str, checkout: Path, words: Sequence[str]) -> str:
-        """With no colours, no folder of this machine, and no secret."""
+    def _sanitise(self, text: str, checkout: Path, arguments: Sequence[str]) -> str:
+        """Remove colours, secrets and this machine's paths from the text, so that it can be published."""
         text = without_colours(text)
-        # The command may set variables too.
-        variables = [*os.environ.items(), *re.findall(r"(?<![\w-])([A-Z]\w*)=([^\s'\"]+)", " ".join(words))]
+        # The command line may set environment variables too.
+        variables = [
+            *os.environ.items(),
+            *re.findall(r"(?<![\w-])([A-Z]\w*)=([^\s'\"]+)", " ".join(arguments)),
+        ]
         for value in sorted((v for name, v in variables if _is_secret(name, v)), key=len, reverse=True):
             text = text.replace(value, MASK)
         text = printable(text)
@@ -245,48 +299,53 @@ class Verification:
         text = re.sub(
             r"""(?:[A-Za-z]:)?[/\\][^\s"'(:]*[/\\](?=(?:site-packages|node_modules)[/\\])""", "", text
         )
-        places = {
+        replacements = {
             **{value: "…" for _, value in variables if os.path.isabs(value) and value.count(os.sep) > 2},
             sys.prefix: "…",
             sys.base_prefix: "…",
             tempfile.gettempdir(): "…",
             os.path.expanduser("~"): "~",
         }
-        for place in sorted(places, key=len, reverse=True):
-            text = (
-                re.sub(rf"(?<![\w.]){re.escape(place)}(?![\w.-])", places[place], text) if place[1:] else text
-            )
+        for path in sorted(replacements, key=len, reverse=True):
+            if len(path) > 1:
+                text = re.sub(rf"(?<![\w.]){re.escape(path)}(?![\w.-])", replacements[path], text)
         return mask_secrets(text)[0]
 
 
 def _is_secret(name: str, value: str) -> bool:
+    """Return whether an environment variable's value should be masked."""
     if _SECRET_NAME.search(name.upper()):
         # Masking "true" or "test" would garble the output.
         return len(value) > 5
-    return _OPAQUE.fullmatch(value) is not None and not os.path.isabs(value) and not os.path.exists(value)
+    return (
+        _LOOKS_RANDOM.fullmatch(value) is not None and not os.path.isabs(value) and not os.path.exists(value)
+    )
 
 
 def _xml_files(folder: Path) -> set[tuple[Path, int]]:
+    """Return each XML file below the folder with its modification time, so that new reports can be detected."""
     return {(path, path.stat().st_mtime_ns) for path in folder.rglob("*.xml") if path.is_file()}
 
 
-def _cases(files: Iterable[Path]) -> Iterator[Case]:
+def _read_cases(files: Iterable[Path]) -> Iterator[Case]:
+    """Yield the cases of the files that are JUnit reports, and skip the other files."""
     for file in files:
         with suppress(UsageError, OSError):
             yield from read_report(file)
 
 
-def _result(test: CitedTest, code: Code, cases: Sequence[Case]) -> Result:
-    place = code.find(test)
-    return result_of(test, code.outline(place[0]) if place else Outline(), cases)
+def _result(test: CitedTest, finder: TestFinder, cases: Sequence[Case]) -> Result:
+    location = finder.find(test)
+    return result_of(test, finder.outline(location[0]) if location else TestOutline(), cases)
 
 
 def _is_mentioned(test: CitedTest, output: str) -> bool:
-    marks = (bare_name(test.name).rpartition("::")[2], test.path.rpartition("/")[2], test.classname)
-    return any(mark and mark in output for mark in marks)
+    names = (bare_name(test.name).rpartition("::")[2], test.path.rpartition("/")[2], test.classname)
+    return any(name and name in output for name in names)
 
 
 def _flaw_after(after: Outcome) -> str | None:
+    """Return a flaw if the command succeeded although its report shows a cited test as skipped or failed."""
     for test, result in after.results.items():
         if after.status == 0 and result in ("skipped", "failed"):
             return f"{test.text} {'was skipped' if result == 'skipped' else 'failed'} after the fix"
@@ -294,9 +353,9 @@ def _flaw_after(after: Outcome) -> str | None:
 
 
 def _flaw_before(before: Outcome, after: Outcome) -> str | None:
-    """Whether it was something else that failed."""
+    """Return a flaw if the report shows that the run before the fix failed because of another test."""
     for test, result in before.results.items():
-        # Other runners may name a test otherwise than its file does.
+        # Runners other than pytest may report a test under another name, so its absence alone means nothing.
         is_expected = after.results.get(test) == "passed" or (test.name and test.path.endswith(".py"))
         if result in ("passed", "skipped") or (result == "absent" and is_expected):
             how = "passed" if result == "passed" else "did not run"
@@ -304,22 +363,26 @@ def _flaw_before(before: Outcome, after: Outcome) -> str | None:
     return None
 
 
-def _filled(command: Sequence[str], test: str) -> list[str]:
-    """A record's text is one argument. Inside another, or after `-c`, a shell may read it."""
-    is_inside = any(PLACE in word and word != PLACE for word in command)
+def _fill_placeholder(command: Sequence[str], test: str) -> list[str]:
+    """Replace the placeholder in the command with a cited test.
+
+    The test's name comes from a record and is untrusted. It is safe as a whole argument, but a shell may
+    interpret it inside another argument or after `-c`.
+    """
+    is_inside = any(PLACEHOLDER in argument and argument != PLACEHOLDER for argument in command)
     is_script = any(
-        word == PLACE and re.fullmatch("|-[a-z]*c|/[cC]", flag)
-        for flag, word in zip(["", *command], command, strict=False)
+        argument == PLACEHOLDER and re.fullmatch("|-[a-z]*c|/[cC]", flag)
+        for flag, argument in zip(["", *command], command, strict=False)
     )
-    if (is_inside or is_script) and not _INERT.fullmatch(test):
+    if (is_inside or is_script) and not _SHELL_SAFE.fullmatch(test):
         raise UsageError(
-            f"The test '{test}' has characters that a shell would read. Give {PLACE} as an argument of its own."
+            f"The test '{test}' has characters that a shell would read. Give {PLACEHOLDER} as an argument of its own."
         )
-    return [word.replace(PLACE, test) for word in command]
+    return [argument.replace(PLACEHOLDER, test) for argument in command]
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """With all that it started."""
+def _kill_process_group(process: subprocess.Popen[bytes]) -> None:
+    """Kill the process and all processes that it started."""
     with suppress(OSError):
         if sys.platform == "win32":
             process.kill()

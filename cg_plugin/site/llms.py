@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from cg_plugin.digest import entry, item_digest
+from cg_plugin.digest import item_digest, list_entry
 from cg_plugin.site.urls import quote
 from cg_plugin.site.views import NodeView
 from cg_plugin.text import count, shorten
@@ -66,9 +66,9 @@ def _link(view: NodeView, base: str, url: str | None = None, title: str | None =
 
 def _node_digest(site: Site, view: NodeView) -> str:
     base, node = "../" * _name(view).count("/"), view.node
-    lines = [f"# {view.title}", "", *entry("About", node.description)]
+    lines = [f"# {view.title}", "", *list_entry("About", node.description)]
     for memory in node.memory:
-        lines += entry("Memory", memory)
+        lines += list_entry("Memory", memory)
     if view.children:
         lines += ["", "## Below", "", *(_link(child, base) for child in view.children)]
     if node.related:

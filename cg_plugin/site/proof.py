@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cg_plugin.history.commits import ChangedFile, Commits, Revision
+from cg_plugin.history.commits import AttemptCommits, ChangedFile, Revision
 from cg_plugin.model import Attempt, CodeRef, Field, Item
 from cg_plugin.parse.citations import citation_key, cited_tests, is_only_citations, verified_range
 from cg_plugin.proof.regression_tests import RegressionTest
@@ -14,7 +14,7 @@ from cg_plugin.sources.names import is_within
 
 
 class Proof(NamedTuple):
-    commits: Commits | None
+    commits: AttemptCommits | None
     regression_tests: list[RegressionTest]
     # The revisions at which its tests failed, and passed.
     verified: tuple[str, str] | None
@@ -22,7 +22,9 @@ class Proof(NamedTuple):
     def shows(self, field: Field) -> bool:
         """Whether the card says all that this field does."""
         key = citation_key(field)
-        is_resolved = self.commits is not None and self.commits.how == "written" and not self.commits.lost
+        is_resolved = (
+            self.commits is not None and self.commits.found_by == "written" and not self.commits.missing
+        )
         is_shown = {"test": True, "verified": self.verified is not None, "commit": is_resolved}
         return is_shown.get(key or "", False) and is_only_citations(field)
 

@@ -1,1 +1,1 @@
-"""Changes to a hand-written tree: `fix`, `new` and `renumber`."""
+"""Edit a hand-written tree, for the commands `fix`, `new`, `set`, `renumber` and `verify`."""

@@ -1,4 +1,4 @@
-"""Keep a copy of what git could not restore, before it is changed."""
+"""Back up files that git could not restore, before a command changes them."""
 
 from __future__ import annotations
 
@@ -16,25 +16,30 @@ from cg_plugin.git.repository import GitError, run
 
 
 def back_up(tree: Path, contents: Mapping[str, bytes], added: Sequence[str] = ()) -> str | None:
-    """Returns how to go back, if a copy was needed."""
-    unsaved = sorted(contents.keys() - _in_git(tree)) if contents else []
+    """Copy the files that differ from git's index, and return a message that says how to restore them.
+
+    `contents` has the current content of the files that will change, and `added` the paths that will be
+    created. The result is None if no backup was needed.
+    """
+    unsaved = sorted(contents.keys() - _unmodified_files(tree)) if contents else []
     if not unsaved:
         return None
     parent = user_state_path("context-tree", appauthor=False) / "backups"
     try:
         parent.mkdir(parents=True, exist_ok=True)
     except OSError:
-        # A CI job may have no home to write to.
+        # A CI job may not have a writable home folder.
         parent = Path(tempfile.gettempdir())
     folder = Path(tempfile.mkdtemp(prefix=f"{tree.name}-{time.strftime('%Y%m%d-%H%M%S')}-", dir=parent))
     write_all([FileChange(folder / path, None, contents[path]) for path in unsaved])
-    back = shlex.join(["cp", "-R", f"{folder}/.", str(tree)])
-    back += f" && {shlex.join(['rm', *(str(tree / path) for path in added)])}" if added else ""
-    return f"Git could not restore {len(unsaved)} of the files, so they are backed up. To go back: {back}"
+    restore = shlex.join(["cp", "-R", f"{folder}/.", str(tree)])
+    if added:
+        restore += f" && {shlex.join(['rm', *(str(tree / path) for path in added)])}"
+    return f"Git could not restore {len(unsaved)} of the files, so they are backed up. To go back: {restore}"
 
 
-def _in_git(tree: Path) -> set[str]:
-    """Files that are exactly as git's index has them."""
+def _unmodified_files(tree: Path) -> set[str]:
+    """Return the files whose content is the same on disk and in git's index."""
     try:
         tagged = run(str(tree), "ls-files", "-z", "-v", "--cached", "--modified").split(b"\0")
     except GitError:

@@ -1,4 +1,4 @@
-"""Carry out the repairs that rules have attached to their findings."""
+"""Apply the automatic fixes that rules attach to their findings."""
 
 from __future__ import annotations
 
@@ -10,67 +10,75 @@ from cg_plugin.edits.index_edits import Listing, add_entries, listing
 from cg_plugin.model import AutoFix, Entry, Field, Item, Node, Tree
 from cg_plugin.sources import names
 from cg_plugin.tree.entries import written_path
-from cg_plugin.write.change import copy_status, copy_title
 from cg_plugin.write.move import move_item, own_files
 from cg_plugin.write.renumber import renumber
+from cg_plugin.write.set_values import copy_status, copy_title
 from cg_plugin.write.transaction import Transaction
 
 
 def apply_fixes(transaction: Transaction, report: Report) -> int:
-    """Returns how many findings it mends."""
-    moved = {repair.value: repair.at for repair in _repairs(report) if repair.action == "moved"}
+    """Apply every automatic fix in the report, and return how many findings were fixed."""
+    moved = {auto_fix.value: auto_fix.at for auto_fix in _auto_fixes(report) if auto_fix.action == "moved"}
     for path, entry in moved.items():
         assert isinstance(entry, Entry)
         _finish_move(transaction, transaction.tree.items_by_path[path], written_path(entry))
-    repairs = [each for each in _repairs(transaction.report() if moved else report) if each.action != "moved"]
+    fixes = [
+        each for each in _auto_fixes(transaction.report() if moved else report) if each.action != "moved"
+    ]
     tree = transaction.tree
-    # By index, then by section, then by the path of what is listed.
+    # The entries to add, keyed by the index's path, then by section, then by the path of the item or node.
     additions: dict[str, dict[str, dict[str, Listing]]] = {}
-    for repair in repairs:
-        at = repair.at
-        if repair.action == "attempt":
-            assert isinstance(at, Field)
-            transaction.edit(set_attempt(transaction.lines(at.path), at, repair.value))
-            transaction.intend(at.path, "current_attempt", value=repair.value)
-        elif repair.action == "status":
-            entries = (entry for _, entry in tree.nodes_by_path[at.path].item_entries())
-            entry = next(entry for entry in entries if entry.fields and entry.fields[0] is at)
-            copy_status(transaction, entry, tree.items_by_path[repair.value])
-        elif repair.action == "title":
-            assert isinstance(at, Entry)
-            copy_title(transaction, at, _at(tree, repair.value))
+    for auto_fix in fixes:
+        location = auto_fix.at
+        if auto_fix.action == "attempt":
+            assert isinstance(location, Field)
+            transaction.edit(set_attempt(transaction.lines(location.path), location, auto_fix.value))
+            transaction.intend(location.path, "current_attempt", value=auto_fix.value)
+        elif auto_fix.action == "status":
+            entries = (entry for _, entry in tree.nodes_by_path[location.path].item_entries())
+            entry = next(entry for entry in entries if entry.fields and entry.fields[0] is location)
+            copy_status(transaction, entry, tree.items_by_path[auto_fix.value])
+        elif auto_fix.action == "title":
+            assert isinstance(location, Entry)
+            copy_title(transaction, location, _item_or_node(tree, auto_fix.value))
         else:
-            section = additions.setdefault(at.path, {}).setdefault(repair.action, {})
-            section[repair.value] = listing(_at(tree, repair.value))
-            transaction.intend(at.path, "entry", repair.value)
+            section = additions.setdefault(location.path, {}).setdefault(auto_fix.action, {})
+            section[auto_fix.value] = listing(_item_or_node(tree, auto_fix.value))
+            transaction.intend(location.path, "entry", auto_fix.value)
     for index, sections in additions.items():
         listings = {name: list(each.values()) for name, each in sections.items()}
         transaction.edit(add_entries(transaction.lines(index), tree.nodes_by_path[index], listings))
-    return len(moved) + len(repairs)
+    return len(moved) + len(fixes)
 
 
-def _repairs(report: Report) -> Iterator[AutoFix]:
+def _auto_fixes(report: Report) -> Iterator[AutoFix]:
     return filter(None, (finding.problem.auto_fix for finding in (*report.findings, *report.accepted)))
 
 
-def _finish_move(transaction: Transaction, item: Item, old: str) -> None:
-    """Put the record back where its index has it, and do the whole move from there."""
+def _finish_move(transaction: Transaction, item: Item, old_path: str) -> None:
+    """Complete a move or rename that was done by hand.
+
+    The record is first put back at the path in its index. The normal move then updates the evidence and the
+    links.
+    """
     tree, folder = transaction.tree, names.parent(item.path)
-    homes = (node for node in tree.nodes if names.is_within(item.path, node.folder))
-    home = max(homes, key=lambda node: len(node.folder), default=tree.root)
-    transaction.move(item.path, old)
-    for path in own_files(tree, item) if folder != names.parent(old) else ():
-        transaction.move(path, names.parent(old) + path.removeprefix(folder))
-    transaction.read_again(check=False)
-    if folder != names.parent(old):
-        old = move_item(
-            transaction, transaction.tree.items_by_path[old], transaction.tree.nodes_by_path[home.path]
+    ancestors = (node for node in tree.nodes if names.is_within(item.path, node.folder))
+    destination = max(ancestors, key=lambda node: len(node.folder), default=tree.root)
+    transaction.move(item.path, old_path)
+    for path in own_files(tree, item) if folder != names.parent(old_path) else ():
+        transaction.move(path, names.parent(old_path) + path.removeprefix(folder))
+    transaction.reload(check=False)
+    if folder != names.parent(old_path):
+        old_path = move_item(
+            transaction,
+            transaction.tree.items_by_path[old_path],
+            transaction.tree.nodes_by_path[destination.path],
         )
-        transaction.read_again()
-    if names.stem(old) != item.id:
-        renumber(transaction, transaction.tree.items_by_path[old], item.id)
-        transaction.read_again()
+        transaction.reload()
+    if names.stem(old_path) != item.id:
+        renumber(transaction, transaction.tree.items_by_path[old_path], item.id)
+        transaction.reload()
 
 
-def _at(tree: Tree, path: str) -> Item | Node:
+def _item_or_node(tree: Tree, path: str) -> Item | Node:
     return tree.items_by_path.get(path) or tree.nodes_by_path[path]

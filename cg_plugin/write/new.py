@@ -1,4 +1,4 @@
-"""New items and nodes, from the format's templates."""
+"""Create new items and nodes from the format's templates."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from cg_plugin.edits.index_edits import Listing, add_entries, listing
 from cg_plugin.edits.new_files import index_text, item_text
 from cg_plugin.errors import UsageError
-from cg_plugin.history.ids import used_ids
+from cg_plugin.history.used_ids import used_ids
 from cg_plugin.model import Kind, Language, Node, Tree
 from cg_plugin.parse.header import split_title
 from cg_plugin.sources import names
@@ -18,13 +18,16 @@ from cg_plugin.write.values import Setter, Value
 
 
 def writing_language(tree: Tree, node: Node) -> Language:
-    """That of the node's own records; failing those, of its index."""
+    """Return the language that most of the node's records use, or that of its index if it has no records."""
     languages = [item.language for item in tree.items if item.node == node.id] or [node.language]
     return max(languages, key=languages.count)
 
 
 def next_id(tree: Tree, kind: Kind, elsewhere: Iterable[str]) -> str:
-    """One past the highest that any file or entry has, or that is used `elsewhere`, with as many digits."""
+    """Return the id after the highest one that any file, any index entry or `elsewhere` uses.
+
+    The number is padded with zeros to the width of the existing ids.
+    """
     letter = kind[0].upper()
     taken = {
         *elsewhere,
@@ -37,16 +40,16 @@ def next_id(tree: Tree, kind: Kind, elsewhere: Iterable[str]) -> str:
         for _, entry in node.item_entries()
     }
     numbers = [match for each in taken if (match := re.fullmatch(r"([BTIbti])([0-9]{1,9})", each))]
-    own = [match[2] for match in numbers if match[1].upper() == letter]
-    width = min(map(len, own or [match[2] for match in numbers]), default=3)
-    return f"{letter}{max(map(int, own), default=0) + 1:0{width}}"
+    same_kind = [match[2] for match in numbers if match[1].upper() == letter]
+    width = min(map(len, same_kind or [match[2] for match in numbers]), default=3)
+    return f"{letter}{max(map(int, same_kind), default=0) + 1:0{width}}"
 
 
 def folder_for(tree: Tree, node: Node, kind: Kind) -> str:
-    """`Bugs/`, where the node already spells it so."""
-    beside = (names.parent(item.path) for item in tree.items if names.folder_kind(item.path) == kind)
+    """Return the node's folder for items of this kind. An existing spelling such as `Bugs/` is kept."""
+    folders = (names.parent(item.path) for item in tree.items if names.folder_kind(item.path) == kind)
     return next(
-        (each for each in beside if names.parent(each) == node.folder), names.join(node.folder, f"{kind}s")
+        (each for each in folders if names.parent(each) == node.folder), names.join(node.folder, f"{kind}s")
     )
 
 
@@ -58,18 +61,19 @@ def new_item(
     language: Language,
     values: Sequence[Value] = (),
 ) -> tuple[str, list[str]]:
-    """Returns its path, and what its author should hear."""
+    """Create an item and list it in the node's index. Return its path and any notes for the user."""
     item_id = next_id(transaction.tree, kind, used_ids(transaction.tree.sources.root))
     path = f"{folder_for(transaction.tree, node, kind)}/{item_id}.md"
     transaction.create(path, item_text(item_id, title, kind, language))
     setter = Setter(transaction, transaction.item(path, kind))
     for value in values:
         setter.put(value, None)
-    list_in(transaction, node, kind, listing(setter.item))
+    add_to_index(transaction, node, kind, listing(setter.item))
     return path, setter.notes
 
 
 def new_node(transaction: Transaction, suffix: str, title: str, parent: Node, language: Language) -> str:
+    """Create a node below `parent`, and return the path of its index. `suffix` is "node" or "module"."""
     name = re.sub(r'[\x00-\x1f<>:"/\\|?*#%]+', "-", title)[:60].strip(" .-~$")
     if not name:
         raise UsageError(f"A {suffix} needs a title that can name a folder.")
@@ -79,13 +83,14 @@ def new_node(transaction: Transaction, suffix: str, title: str, parent: Node, la
     if "map.json" in transaction.tree.sources.paths:
         raise UsageError("This tree has a map.json, which Context Guard writes. Add the node there.")
     transaction.create(f"{folder}/index.md", index_text(title, language))
-    list_in(transaction, parent, "sub", Listing(title, f"{folder}/index.md", None))
+    add_to_index(transaction, parent, "sub", Listing(title, f"{folder}/index.md", None))
     return f"{folder}/index.md"
 
 
-def list_in(transaction: Transaction, node: Node, section: str, new: Listing) -> None:
+def add_to_index(transaction: Transaction, node: Node, section: str, new: Listing) -> None:
+    """Add an entry to a section of the node's index."""
     if not node.indexed:
-        raise UsageError(f"{node.path} is missing or unreadable. Mend it first.")
+        raise UsageError(f"{node.path} is missing or unreadable. Fix it first.")
     transaction.edit(add_entries(transaction.lines(node.path), node, {section: [new]}))
     transaction.intend(node.path, "entry", new.path)
     transaction.intend(node.path, "entry", new.path, "found", value=[True])

@@ -1,4 +1,4 @@
-"""Lock the trees that a command edits, and write its changes to one of them."""
+"""Lock the trees that a command edits, and write the command's changes."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from cg_plugin.disk.journal import locked_tree
 from cg_plugin.disk.lock import locked_without_writing
 from cg_plugin.errors import UsageError
 from cg_plugin.git.repository import GitError, open_repository
-from cg_plugin.history.ids import note_new_records
+from cg_plugin.history.used_ids import note_new_records
 from cg_plugin.setup import Setup
 from cg_plugin.text import printable
 

@@ -250,7 +250,7 @@ class Setter:
                 asked = ("rev-parse", "--verify", "--short", "--end-of-options", f"{name}^{{commit}}")
                 is_hash = read_citation("commit", name)
                 names.append(
-                    name if is_hash else open_repository(self._transaction.tree.sources.root).line(*asked)
+                    name if is_hash else open_repository(self._transaction.tree.sources.root).run_text(*asked)
                 )
             except GitError:
                 raise UsageError(f"'{name}' is neither a commit's hash nor a name that git knows.") from None

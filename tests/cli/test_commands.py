@@ -141,7 +141,9 @@ def test_explain():
 def test_show_and_tried():
     digest = cli("show", "b001", "--tree", SAMPLE)
     assert (
-        digest.index("Current conclusion") < digest.index("A1 (REFUTED by A2)") < digest.index("Why it fell")
+        digest.index("Current conclusion")
+        < digest.index("A1 (REFUTED by A2)")
+        < digest.index("Why it was refuted")
     )
     assert "No item has the id 'B999'" in cli("show", "B999", "--tree", SAMPLE, status=2)
     tried = json.loads(cli("tried", "./skerry/notify/", "--tree", SAMPLE, "--format", "json"))

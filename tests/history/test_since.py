@@ -171,8 +171,8 @@ def test_diff(branch):
 
 @pytest.mark.parametrize("command", ["check", "diff"])
 def test_a_ref_that_cannot_be_reached_exits_2(branch, tmp_path, command):
-    assert "no commit 'nowhere'" in cli(command, "--since", "nowhere", status=2)
-    assert "no commit" in cli(command, "--since=--output=x", status=2)
+    assert "cannot find the commit 'nowhere'" in cli(command, "--since", "nowhere", status=2)
+    assert "cannot find the commit" in cli(command, "--since=--output=x", status=2)
     cli("new", "idea", "More")
     commit(tmp_path)
     git(tmp_path, "clone", "--depth", "1", "--no-single-branch", f"file://{tmp_path}", "shallow")

@@ -189,7 +189,7 @@ def test_fix_and_diff_cover_both(project):
     for tree in ("web", "till"):
         edit(project / tree, OTHER_BUG, "Status: Open", "Status: Pending")
     assert cli("fix", "--dry-run").count("+Status: Pending") == 2
-    assert "Mended 2 findings in 2 files" in cli("fix")
+    assert "Fixed 2 findings in 2 files" in cli("fix")
     assert cli("diff", "--since", "main").splitlines() == [
         f"{tree}: B2: Open → Pending  (Refund is a cent off)" for tree in ("web", "till")
     ]
@@ -202,7 +202,7 @@ def test_fix_mends_one_tree_beside_a_generated_one(project):
     before = contents(generate(project / "made"))
     edit(project, "mkdocs.yml", "tree: web", "tree: made")
     go_stale(project, "till")
-    assert "Mended 1 finding" in cli("fix")
+    assert "Fixed 1 finding" in cli("fix")
     assert contents(project / "made") == before
 
 
@@ -233,7 +233,7 @@ def test_a_command_asks_for_the_tree_only_where_a_name_is_in_both(project):
 
 
 def test_a_command_for_one_tree_takes_the_first_and_says_so(project):
-    assert "this is 'web' alone" in run("context-tree", "export")
+    assert "using only 'web'" in run("context-tree", "export")
     assert json.loads(cli("export", "till"))["nodes"][0]["title"] == "Till"
 
 
@@ -242,7 +242,7 @@ def test_one_tree_at_two_mounts_has_each_finding_once(project):
     mkdocs(project)
     go_stale(project, "web")
     assert cli("check", status=1).count("status-mismatch") == 1
-    assert "Mended 1 finding" in cli("fix")
+    assert "Fixed 1 finding" in cli("fix")
     assert SYMPTOM in cli("show", "B1")
 
 
@@ -294,7 +294,7 @@ def test_one_tree_at_two_mounts_with_other_rules(tmp_path):
     go_stale(project, "web")
     cli("check", "--write-baseline")
     assert "stale" not in cli("check")
-    assert "Mended 1 finding" in cli("fix")
+    assert "Fixed 1 finding" in cli("fix")
 
 
 def test_serve_follows_a_tree_that_is_added_and_a_new_baseline(project):

@@ -500,7 +500,7 @@ def test_prose_and_neighbours_are_left_alone(tree, path, old, new):
     edit(tree, path, old, new)
     before, first = contents(tree), item(tree).attempts[0]
     assert (len(first.tests), len(first.events), first.claim.text) == (1, 1, "The tax rate is stale.")
-    assert cli("fix", tree) == "Nothing to mend.\n0 errors, 0 warnings.\n"
+    assert cli("fix", tree) == "Nothing to fix.\n0 errors, 0 warnings.\n"
     assert contents(tree) == before
 
 
@@ -517,7 +517,7 @@ def test_a_stray_opener_and_a_later_arrow_hide_no_section(tree):
 
 def test_a_label_that_names_its_own_definition_is_not_retitled(tree):
     edit(tree, CART, ENTRY, "### [B2 Old title]\nStatus: Open\n\n[B2 Old title]: bugs/B2.md")
-    assert "Nothing to mend" in cli("fix", tree)
+    assert "Nothing to fix" in cli("fix", tree)
     assert rules(tree) == ["title-mismatch"]
 
 

@@ -14,7 +14,7 @@ def root(tmp_path):
 
 def commits(root, path=BUG, attempt="A2"):
     found = snapshot_of(root / "tree").history.commits.get((path, attempt))
-    return found and (found.how, [each.hash for each in found.revisions])
+    return found and (found.found_by, [each.hash for each in found.revisions])
 
 
 @pytest.mark.parametrize(

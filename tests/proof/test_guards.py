@@ -121,7 +121,7 @@ def test_only_a_closed_items_guard_brings_it_back_and_the_page_shows_each_result
     ("report", "said"),
     [
         ("<testsuite>\n<testcase", "bad.xml:2: this is not a JUnit report"),
-        ("<html/>", "its root is no"),
+        ("<html/>", "its root is not"),
         ("", "bad.xml:1"),
         (None, "no JUnit report at"),
     ],

@@ -166,7 +166,7 @@ def test_another_tests_failure_is_no_proof(tmp_path, more, said):
 
 
 def test_it_says_when_it_has_only_the_exit_status_and_when_an_old_proof_stays(fixed):
-    assert "rests on the exit status" in cli("verify", "B1", "--", *QUICK)
+    assert "relies on the exit status" in cli("verify", "B1", "--", *QUICK)
     assert "It still says 'Verified: " in cli("verify", "B1", "--", "true", status=1)
 
 
@@ -175,7 +175,7 @@ def test_it_names_another_commit_between_the_attempts_own(tmp_path):
     change(tmp_path, NO_FIX, "Begin B1/A2")
     other = change(tmp_path, FIX)
     change(tmp_path, {"README": "Words.\n"}, "Describe B1/A2")
-    assert f"the fix may be theirs: {other[:7]}." in cli("verify", "B1", "--", *QUICK)
+    assert f"one of them may be the fix: {other[:7]}." in cli("verify", "B1", "--", *QUICK)
 
 
 def test_a_fix_in_a_folder_called_fixtures_stays_out_of_the_run_before(tmp_path):

@@ -161,7 +161,8 @@ def test_what_is_only_similar():
 def test_a_hit_leads_to_what_still_holds_and_keeps_a_reason_apart_from_its_claim():
     assert {each["id"]: each["attempt"] for each in results(SAMPLE, "skerry/notify/sms.py")}["B013"] == "A3"
     lines = cli("search", "--tree", SAMPLE, "--limit", 1, "审计日志里只有一次发布").splitlines()
-    assert [line[:22] for line in lines[2:4]] == ["  A1 (REFUTED by A2): ", "  Why it fell: 审计日志里只有"]
+    assert lines[2].startswith("  A1 (REFUTED by A2): ")
+    assert lines[3].startswith("  Why it was refuted: 审计日志里只有")
     assert "值班员" in lines[2]
 
 
@@ -231,11 +232,11 @@ def test_a_hit_answers(tree):
         "B1 Total is a cent off (Resolved)",
         "  Conclusion: Round once, at the end.",
         "  A1 (REFUTED by A2): The tax rate is stale.",
-        "  Why it fell: A fresh rate gives the same total.",
+        "  Why it was refuted: A fresh rate gives the same total.",
         f"  tree/{BUG}",
     ]
     assert cli("search", "refund", "overdraft").startswith(
-        "Nothing has all of it. These are only similar.\n\nB2 "
+        "Nothing matches the whole query. These results are only similar.\n\nB2 "
     )
 
 

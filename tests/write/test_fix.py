@@ -35,10 +35,10 @@ def test_everything_is_mended_in_any_form_and_only_once(tree, form):
         },
     )
     assert sorted(rules(tree)) == sorted(MENDABLE)
-    assert "Mended 6 findings" in cli("fix", tree)
+    assert "Fixed 6 findings" in cli("fix", tree)
     assert faults(tree) == []
     after = contents(tree)
-    assert "Nothing to mend" in cli("fix", tree)
+    assert "Nothing to fix" in cli("fix", tree)
     assert contents(tree) == after
 
 

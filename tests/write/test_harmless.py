@@ -112,7 +112,7 @@ def test_an_edit_that_changes_more_than_its_value_is_not_written(tree, monkeypat
     def careless(lines, entry, listed):
         return [*index_edits.retitle(lines, entry, listed), *lines.delete(entry.line + 1, entry.line + 1)]
 
-    monkeypatch.setattr("cg_plugin.write.change.retitle", careless)
+    monkeypatch.setattr("cg_plugin.write.set_values.retitle", careless)
     before = contents(tree)
     assert "would not come out right" in cli("set", "B1", "title=Other", status=2)
     assert contents(tree) == before

@@ -220,7 +220,7 @@ def test_a_link_to_the_published_item_stays_and_so_does_numbering_per_node(two, 
         tmp_path,
         {"mkdocs.yml": "plugins: [context-tree: {tree: clone1/tree, ignore: {'**': [duplicate-id]}}]"},
     )
-    assert "Nothing to mend" in clone.fix()
+    assert "Nothing to fix" in clone.fix()
     (tmp_path / "mkdocs.yml").unlink()
     assert "is now B4" in clone.fix()
     assert contents(clone.tree)["after.md"] == before["after.md"]

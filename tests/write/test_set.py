@@ -177,7 +177,7 @@ def test_fix_finishes_a_move_or_a_renaming_by_hand(linked, to):
     cli("fix", linked)
     assert faults(linked) == []
     assert load_tree(linked).items_by_path[to].attempts[1].tests[0].content.strip() == "500 carts, all exact."
-    assert "Nothing to mend" in cli("fix", linked)
+    assert "Nothing to fix" in cli("fix", linked)
 
 
 def test_a_conclusion_is_outdated_until_an_attempt_stands(tree, tmp_path):

@@ -1,4 +1,4 @@
-"""Write down that an attempt's tests failed before its commits and passed after."""
+"""Record that an attempt's tests failed before its commits and passed after them."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from cg_plugin.text import fenced
 from cg_plugin.vocabulary import fold
 from cg_plugin.write.transaction import Transaction
 
-_SAID = {
+# The sentences that introduce the two runs in the evidence file, by language.
+_CAPTIONS = {
     "en": ("Before the fix, at {}: exit status {}.", "After the fix, at {}: exit status {}."),
     "zh": ("修复之前（{}）：退出码 {}。", "修复之后（{}）：退出码 {}。"),
 }
@@ -24,9 +25,12 @@ def record_proof(
     item: Item,
     attempt: Attempt,
     revisions: tuple[str, str],
-    trials: Sequence[ProofRun],
+    runs: Sequence[ProofRun],
 ) -> str:
-    """Returns the path of the evidence. That of an earlier run gives way."""
+    """Set the attempt's `Verified:` field, write the evidence file, and return that file's path.
+
+    The evidence of an earlier verification is replaced.
+    """
     lines, value = transaction.lines(item.path), "..".join(revisions)
     if earlier := verified_range(attempt):
         transaction.edit(set_value(lines, earlier[0], value))
@@ -35,15 +39,15 @@ def record_proof(
     transaction.intend(item.path, attempt.id, f"field {fold(earlier[0].name if earlier else 'Verified')}")
     transaction.intend(item.path, attempt.id, "tests", "files")
     blocks = [f"# {item.id} {attempt.id}"]
-    for trial in trials:
-        for said, revision, outcome in zip(
-            _SAID[item.language], revisions, (trial.before, trial.after), strict=True
+    for run in runs:
+        for caption, revision, outcome in zip(
+            _CAPTIONS[item.language], revisions, (run.before, run.after), strict=True
         ):
             assert outcome
             blocks += (
-                said.format(revision, outcome.status),
-                fenced(f"$ {trial.command}\n{outcome.tail}".strip()),
+                caption.format(revision, outcome.status),
+                fenced(f"$ {run.command}\n{outcome.tail}".strip()),
             )
     path = f"{names.parent(item.path)}/tests/{item.id}-{attempt.id}_verified.md"
-    transaction.create(path, "\n\n".join(blocks) + "\n", anew=True)
+    transaction.create(path, "\n\n".join(blocks) + "\n", overwrite=True)
     return path

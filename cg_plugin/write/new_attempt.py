@@ -1,4 +1,4 @@
-"""Open an item's next attempt, and perhaps refute an earlier one with it."""
+"""Add the next attempt to an item, and optionally refute an earlier attempt with it."""
 
 from __future__ import annotations
 
@@ -8,30 +8,36 @@ from cg_plugin.errors import UsageError
 from cg_plugin.model import Attempt, Item, Tree
 from cg_plugin.parse.reference import read_attempts
 from cg_plugin.text import collapse_whitespace
-from cg_plugin.write.change import copy_status
+from cg_plugin.write.set_values import copy_status
 from cg_plugin.write.transaction import Transaction
 
 
 def new_attempt(transaction: Transaction, item: Item, refutes: str | None, because: str) -> str:
+    """Add an empty attempt, reopen the item if necessary, and return the attempt's id.
+
+    `refutes` names an earlier attempt, possibly of another item, and `because` is the reason for refuting it.
+    """
     if item.kind == "idea":
         raise UsageError(f"{item.id} is an idea, and ideas have no attempts.")
     if item.unknown or item.status is None:
-        raise UsageError(f"{item.path} has errors. Run 'context-tree check', and mend them first.")
+        raise UsageError(f"{item.path} has errors. Run 'context-tree check', and fix them first.")
     current, last = item.field("current_attempt"), item.attempts[-1] if item.attempts else None
-    # An attempt that only CurrentAttempt names is the next one already.
-    only_named = last and current and last.location.line == current.line
-    name = f"A{(last.number if last else 0) + (not only_named)}"
-    lines, additions = transaction.lines(item.path), empty_attempt(item, name)
+    if last and current and last.location.line == current.line:
+        # Only the CurrentAttempt field names this attempt so far, so its number is still free.
+        attempt_id = f"A{last.number}"
+    else:
+        attempt_id = f"A{last.number + 1}" if last else "A1"
+    lines, additions = transaction.lines(item.path), empty_attempt(item, attempt_id)
     if current and item.current_attempt:
-        transaction.edit(set_attempt(lines, current, name))
-        transaction.intend(item.path, "current_attempt", value=name)
+        transaction.edit(set_attempt(lines, current, attempt_id))
+        transaction.intend(item.path, "current_attempt", value=attempt_id)
     if item.status not in ("Open", "InProgress"):
         _reopen(transaction, item)
     if refutes:
-        owner, attempt = _refutable(transaction.tree, item, name, refutes)
-        theirs = transaction.lines(owner.path)
+        owner, attempt = _find_attempt_to_refute(transaction.tree, item, attempt_id, refutes)
+        owner_lines = transaction.lines(owner.path)
         edits, verdict = refute(
-            theirs, owner, attempt, name if owner is item else f"{item.id}/{name}", because
+            owner_lines, owner, attempt, attempt_id if owner is item else f"{item.id}/{attempt_id}", because
         )
         transaction.edit(edits)
         for key, value in (("status", "Refuted"), ("refutation", collapse_whitespace(because))):
@@ -41,20 +47,21 @@ def new_attempt(transaction: Transaction, item: Item, refutes: str | None, becau
         if owner is item:
             additions = verdict + additions
         else:
-            transaction.edit(add_to_sections(theirs, owner, verdict))
+            transaction.edit(add_to_sections(owner_lines, owner, verdict))
     transaction.edit(add_to_sections(lines, item, additions))
-    transaction.intend(item.path, name)
-    # An event that named it already is its own now.
+    transaction.intend(item.path, attempt_id)
+    # An existing event that names the new attempt now belongs to that attempt.
     transaction.intend(item.path, "events")
-    written = transaction.item(item.path, item.kind)
-    if not written.attempts or written.attempts[-1].id != name or written.unknown:
+    result = transaction.item(item.path, item.kind)
+    if not result.attempts or result.attempts[-1].id != attempt_id or result.unknown:
         raise UsageError(
             f"{item.path} is laid out in a way that this command cannot add to. Nothing was changed."
         )
-    return name
+    return attempt_id
 
 
 def _reopen(transaction: Transaction, item: Item) -> None:
+    """Set the item's status to InProgress, in its record and in the indexes."""
     for field in (field for field in item.fields if field.key == "status"):
         transaction.edit(set_status(transaction.lines(item.path), field, "InProgress", item.kind))
     transaction.intend(item.path, "status", value="InProgress")
@@ -63,11 +70,12 @@ def _reopen(transaction: Transaction, item: Item) -> None:
             copy_status(transaction, entry, item.model_copy(update={"status": "InProgress"}))
 
 
-def _refutable(tree: Tree, item: Item, new_id: str, refutes: str) -> tuple[Item, Attempt]:
+def _find_attempt_to_refute(tree: Tree, item: Item, new_id: str, refutes: str) -> tuple[Item, Attempt]:
+    """Return the attempt that `refutes` names, with its item. Raise UsageError if it cannot be refuted."""
     reference = next(iter(read_attempts(refutes)), "")
     found = tree.resolve(reference, item) if reference else None
     if not found or (found[0] is item and found[1].id == new_id):
-        raise UsageError(f"'{refutes}' is no earlier attempt of {item.id}.")
+        raise UsageError(f"'{refutes}' is not an earlier attempt of {item.id}.")
     owner, attempt = found
     if attempt.status == "Refuted" or attempt.refuters or attempt.refutation:
         raise UsageError(f"{attempt.id} of {owner.id} is already refuted.")
