@@ -102,4 +102,4 @@ def test_what_git_could_not_restore_is_backed_up(tree, tmp_path):
 
 
 def test_a_generated_tree_is_refused(tmp_path):
-    assert "Context Guard rewrites it" in cli("fix", generate(tmp_path / "made"), status=2)
+    assert "make the change in Context Guard" in cli("fix", generate(tmp_path / "made"), status=2)
