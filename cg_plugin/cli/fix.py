@@ -19,7 +19,7 @@ from cg_plugin.text import count
 from cg_plugin.write.fix import apply_fixes
 from cg_plugin.write.merge_resolution import MergeResolution, plan_resolution
 from cg_plugin.write.saving import editing
-from cg_plugin.write.transaction import Transaction
+from cg_plugin.write.transaction import Transaction, refuse_read_only
 
 
 class _Outcome(NamedTuple):
@@ -48,43 +48,51 @@ def command(tree: str | None, config_file: str | None, dry_run: bool) -> None:
     """
     setups = find_trees(tree, config_file).setups
     with editing([] if dry_run else setups):
-        all_snapshots = [take_snapshot(setup, Depth.CHECKED) for setup in setups]
-        # A generated tree is skipped if there are other trees, and refused otherwise. Its findings say where
-        # to fix it.
+        snapshots = [take_snapshot(setup, Depth.CHECKED) for setup in setups]
+        if len(snapshots) == 1:
+            refuse_read_only(snapshots[0])
+        # Among several trees, a read-only one is skipped. Its findings say where to fix it.
         editable = {
-            each.setup.folder: each for each in all_snapshots if len(setups) == 1 or not each.tree.generated
+            each.setup.folder: each for each in snapshots if not each.tree.capabilities.edit_elsewhere
         }
-        snapshots = list(editable.values())
-        transactions = [Transaction(snapshot) for snapshot in snapshots]
-        resolutions = [plan_resolution(snapshot) for snapshot in snapshots]
-        needed_resolutions = [each for each in resolutions if each and (each.files or each.undecided)]
-        for snapshot, resolution in zip(snapshots, resolutions, strict=True):
-            if resolution and not resolution.undecided and any(resolution.typed_words.values()):
-                resolution.refuse_losing_typed_words(_dry_run(snapshot, resolution).tree)
-        apply_resolutions(needed_resolutions, dry_run)
+        plans = [(snapshot, _plan(snapshot)) for snapshot in editable.values()]
+        needed = [each for _, each in plans if each and (each.files or each.undecided)]
+        apply_resolutions(needed, dry_run)
         if dry_run:
-            outcomes = list(map(_dry_run, snapshots, resolutions))
+            outcomes = [_dry_run(*plan) for plan in plans]
             diff = "\n".join(each.diff for each in outcomes if each.diff)
-            print_text(diff or ("Nothing else to fix." if needed_resolutions else "Nothing to fix."))
-            skipped = [each.report for each in all_snapshots if editable.get(each.setup.folder) is not each]
+            print_text(diff or ("Nothing else to fix." if needed else "Nothing to fix."))
+            skipped = [each.report for each in snapshots if editable.get(each.setup.folder) is not each]
             exit_with(
                 [_without_fixable(report) for report in (*(each.report for each in outcomes), *skipped)]
             )
-        if needed_resolutions:
-            snapshots = [take_snapshot(snapshot.setup, Depth.CHECKED) for snapshot in snapshots]
-            transactions = [Transaction(snapshot) for snapshot in snapshots]
-        fixed = sum(map(apply_fixes, transactions, (each.report for each in snapshots)))
-        files = sum(map(_commit, transactions, resolutions))
-    if files:
-        print_text(f"Fixed {count(fixed, 'finding')} in {count(files, 'file')}.")
-    elif not needed_resolutions:
-        print_text("Nothing to fix.")
+        is_changed = _fix_findings(plans, after_resolutions=bool(needed))
     reports = [
-        (take_snapshot(each.setup, Depth.CHECKED) if files or needed_resolutions else each).report
-        for each in all_snapshots
+        (take_snapshot(each.setup, Depth.CHECKED) if is_changed else each).report for each in snapshots
     ]
     print_reports(reports)
     exit_with(reports)
+
+
+def _plan(snapshot: Snapshot) -> MergeResolution | None:
+    """Plan how to resolve the tree's merge conflicts, and try the plan on a copy if the user has typed into them."""
+    resolution = plan_resolution(snapshot)
+    if resolution and not resolution.undecided and any(resolution.typed_words.values()):
+        resolution.refuse_losing_typed_words(_dry_run(snapshot, resolution).tree)
+    return resolution
+
+
+def _fix_findings(plans: Sequence[tuple[Snapshot, MergeResolution | None]], after_resolutions: bool) -> bool:
+    """Apply the automatic fixes, and return whether this command has changed any file."""
+    snapshots = [take_snapshot(each.setup, Depth.CHECKED) if after_resolutions else each for each, _ in plans]
+    transactions = [Transaction(snapshot) for snapshot in snapshots]
+    fixed = sum(map(apply_fixes, transactions, (each.report for each in snapshots)))
+    files = sum(map(_commit, transactions, (resolution for _, resolution in plans)))
+    if files:
+        print_text(f"Fixed {count(fixed, 'finding')} in {count(files, 'file')}.")
+    elif not after_resolutions:
+        print_text("Nothing to fix.")
+    return bool(files) or after_resolutions
 
 
 def apply_resolutions(resolutions: Sequence[MergeResolution], dry_run: bool = False) -> None:

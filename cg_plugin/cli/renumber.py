@@ -77,7 +77,9 @@ def _renumber_during_merge(snapshots: list[Snapshot], path: str) -> bool:
         file = next((each for each in (Path(path).resolve(), folder / path) if each.is_file()), None)
         tree_path = file.relative_to(folder).as_posix() if file and file.is_relative_to(folder) else None
         resolution = (
-            plan_resolution(snapshot, tree_path) if tree_path and not snapshot.tree.generated else None
+            plan_resolution(snapshot, tree_path)
+            if tree_path and not snapshot.tree.capabilities.edit_elsewhere
+            else None
         )
         if resolution and resolution.merge_state and tree_path in resolution.renumbered:
             apply_resolutions([resolution])

@@ -69,7 +69,7 @@ def command(
         print_text(
             f"Other commits lie between {before} and {after}, and one of them may be the fix: {listed}."
         )
-    if snapshot.tree.generated:
+    if snapshot.tree.capabilities.edit_elsewhere:
         print_text(f"{item.id}/{attempt.id} is verified. The tree is generated, so nothing was written.")
         return
     with editing([snapshot.setup]):
