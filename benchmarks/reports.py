@@ -13,11 +13,11 @@ from typing import NamedTuple
 import bm25s
 
 from cg_plugin import load_tree
-from cg_plugin.search.cards import tree_cards
+from cg_plugin.search.documents import tree_documents
 from cg_plugin.search.index import Index
-from cg_plugin.search.query import read_query
+from cg_plugin.search.query import parse_query
 from cg_plugin.search.rank import rank
-from cg_plugin.search.similar import Similar
+from cg_plugin.search.similar import SimilarItems
 
 _CAMEL_CASE_NAME = re.compile(r"\b[A-Za-z][a-z]+(?:[A-Z][a-z]+)+\b")
 _ERROR_MESSAGE = re.compile(r"\w*(?:Exception|Error): \S+(?: \S+){2,}")
@@ -119,10 +119,10 @@ def measure_search_quality(tree: Path, reports: Sequence[Report]) -> None:
 
 
 def _context_tree_engine(tree: Path) -> Engine:
-    index = Index(list(tree_cards(load_tree(tree))))
+    index = Index(list(tree_documents(load_tree(tree))))
 
     def search(text: str) -> list[str]:
-        items = (index.cards[hit.card].item for hit in rank(index, read_query(text)).hits[:5])
+        items = (index.documents[hit.document].item for hit in rank(index, parse_query(text)).hits[:5])
         return [item.id if item else "" for item in items]
 
     return search
@@ -147,8 +147,11 @@ def _measure_similar_bugs(
     """Print how often a duplicate's "Similar bugs" list includes the original report."""
     write_reports(folder, reports)
     tree = load_tree(folder)
-    similar = Similar(tree.items)
-    suggested = {item.id: {tree.items_by_path[path].id for path in similar[item.path]} for item in tree.items}
+    similar = SimilarItems(tree.items)
+    suggested = {
+        item.id: {tree.items_by_path[path].id for path in similar.similar_to(item.path)}
+        for item in tree.items
+    }
     found = sum(not expected.isdisjoint(suggested[report.id]) for report, expected in duplicates)
     print(
         f"  {'the original, under Similar bugs':36}{len(duplicates):8}{found / max(len(duplicates), 1):8.3f}"

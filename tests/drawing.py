@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cg_plugin.options import Options
-from cg_plugin.search.cards import tree_cards
+from cg_plugin.search.documents import tree_documents
 from cg_plugin.setup import Setup
 from cg_plugin.site import HostSettings, Site, llms
 from cg_plugin.site.catalog import Catalog
@@ -29,4 +29,4 @@ def draw(site, pages):
 
 
 def digests_and_cards(site):
-    return list(llms.digests(site, site.catalog.nodes)), list(tree_cards(site.catalog.tree))
+    return list(llms.digests(site, site.catalog.nodes)), list(tree_documents(site.catalog.tree))

@@ -134,10 +134,10 @@ def _set_attempt_values(
 def _print_similar_items(snapshots: list[Snapshot], title: str) -> None:
     """Print up to three existing items that resemble the new bug's title."""
     # Imported here because NumPy is slow to import.
-    from cg_plugin.search.similar import close_to
+    from cg_plugin.search.similar import items_resembling
 
     setups = {id(item): each.setup for each in snapshots for item in each.tree.items}
-    similar = close_to(title, [item for each in snapshots for item in each.tree.items], 3)
+    similar = items_resembling(title, [item for each in snapshots for item in each.tree.items], 3)
     if similar:
         print_text("It may be known already:")
     for item in similar:

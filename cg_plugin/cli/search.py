@@ -12,7 +12,7 @@ from cg_plugin.cli.trees import find_trees
 from cg_plugin.digest import verdict
 from cg_plugin.errors import UsageError
 from cg_plugin.model import Attempt
-from cg_plugin.search.cards import Card, Level, tree_cards
+from cg_plugin.search.documents import Level, SearchDocument, tree_documents
 from cg_plugin.setup import Setup
 from cg_plugin.sources.names import join
 from cg_plugin.text import shorten, to_json
@@ -24,7 +24,7 @@ class _Result(NamedTuple):
     """One search result. `line` is the excerpt to show, and `similar` marks a result that matches only in part."""
 
     setup: Setup
-    card: Card
+    document: SearchDocument
     attempt: Attempt | None
     line: str
     in_evidence: bool
@@ -32,7 +32,7 @@ class _Result(NamedTuple):
 
     @property
     def path(self) -> str:
-        return self.card.source.location.path if self.card.source else ""
+        return self.document.source.location.path if self.document.source else ""
 
 
 @click.command("search")
@@ -65,7 +65,7 @@ def command(
     text = standard_input() if words == ("-",) else " ".join(words)
     if not text.strip():
         raise UsageError("There is nothing to search for. Give a text, or pipe one into 'search -'.")
-    setups = {card: each.setup for each in trees.read() for card in tree_cards(each.tree)}
+    setups = {document: each.setup for each in trees.read() for document in tree_documents(each.tree)}
     results = _search(setups, text, limit)
     if style == "json":
         click.echo(to_json({"results": [with_tree(_as_json(each), each.setup.label) for each in results]}))
@@ -77,31 +77,31 @@ def command(
         print_text("No results.")
 
 
-def _search(setups: dict[Card, Setup], text: str, limit: int) -> list[_Result]:
+def _search(setups: dict[SearchDocument, Setup], text: str, limit: int) -> list[_Result]:
     # Imported here because these modules are slow to load, and `context-tree --help` imports every command.
     from cg_plugin.search.index import Index
     from cg_plugin.search.passages import best_passage, matching_line
-    from cg_plugin.search.query import read_query
+    from cg_plugin.search.query import parse_query
     from cg_plugin.search.rank import rank
 
-    index, query = Index(list(setups)), read_query(text)
-    hits, groups = rank(index, query)
+    index, query = Index(list(setups)), parse_query(text)
+    hits, terms = rank(index, query)
     results = []
     for hit in hits[:limit]:
-        card, passage = index.cards[hit.card], best_passage(index, query, groups, hit)
+        document, passage = index.documents[hit.document], best_passage(index, query, terms, hit)
         name = hit.attempt or (passage.attempt if passage else "")
-        attempt = card.item.attempt(name) if card.item and name else None
-        line = matching_line(passage, groups) if passage else ""
+        attempt = document.item.attempt(name) if document.item and name else None
+        line = matching_line(passage, terms) if passage else ""
         if attempt and passage and passage.is_reason:
             line = attempt.claim.text if attempt.claim else ""
         in_evidence = passage is not None and passage.level is Level.EVIDENCE
-        results.append(_Result(setups[card], card, attempt, line, in_evidence, hit.similar))
+        results.append(_Result(setups[document], document, attempt, line, in_evidence, hit.similar))
     return results
 
 
 def _as_text(result: _Result) -> str:
-    card, item, attempt = result.card, result.card.item, result.attempt
-    tags = [(item.status or "no status") if item else card.kind]
+    document, item, attempt = result.document, result.document.item, result.attempt
+    tags = [(item.status or "no status") if item else document.kind]
     if result.similar:
         tags.append("similar")
     conclusion = item.conclusion.text if item and item.conclusion else ""
@@ -113,7 +113,9 @@ def _as_text(result: _Result) -> str:
             rows["Why it was refuted"] = attempt.refutation.text
     elif result.line not in conclusion:
         rows["Says"] = result.line
-    lines = [f"{shorten(f'{item.id} {card.title}' if item else card.title, _WIDTH)} ({', '.join(tags)})"]
+    lines = [
+        f"{shorten(f'{item.id} {document.title}' if item else document.title, _WIDTH)} ({', '.join(tags)})"
+    ]
     lines += [f"  {label}: {shorten(text, _WIDTH)}" for label, text in rows.items() if text]
     return "\n".join([*lines, f"  {join(result.setup.display_folder(), result.path)}"])
 
@@ -123,10 +125,10 @@ def _is_refuted(result: _Result) -> bool:
 
 
 def _as_json(result: _Result) -> dict[str, object]:
-    item = result.card.item
+    item = result.document.item
     return {
         "id": item and item.id,
-        "title": result.card.title,
+        "title": result.document.title,
         "status": item and item.status,
         "attempt": result.attempt and result.attempt.id,
         "path": result.path,

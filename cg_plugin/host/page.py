@@ -31,7 +31,11 @@ class TreePage(Page):
 
     def read_source(self, config: MkDocsConfig) -> None:
         self.markdown = ""
-        self.meta = {**page_meta(config), "template": TEMPLATE, "search": {"exclude": self.plan.home is None}}
+        self.meta = {
+            **page_meta(config),
+            "template": TEMPLATE,
+            "search": {"exclude": self.plan.node_path is None},
+        }
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
         # The host's search plugin indexes this, so it finds a record only by its id and title.

@@ -18,7 +18,7 @@ import lxml.etree
 import lxml.html
 from mkdocs.structure.files import File
 
-from cg_plugin.site.search_cards import HostPage
+from cg_plugin.site.search_metadata import HostPage
 
 _HOST_INDEX = "search/search_index.json"
 # XPath expressions for the element that holds a page's content, from the most specific to the least.

@@ -15,7 +15,7 @@ from cg_plugin.host.mount import Mount
 from cg_plugin.host.page import TreePage
 from cg_plugin.host.public_text import public_pages
 from cg_plugin.host.theme_frame import SEARCH_PLUGINS
-from cg_plugin.site import ASSETS, search_cards
+from cg_plugin.site import ASSETS, search_metadata
 from cg_plugin.site.search_index import write_search_index
 from cg_plugin.site.urls import MOUNT, quote
 
@@ -34,9 +34,9 @@ class SearchBox:
         self._host_files = [
             file for file in files.documentation_pages() if _is_searchable_host_page(file.page)
         ]
-        labels = search_cards.box_words(self._catalogs)
+        labels = search_metadata.search_box_labels(self._catalogs)
         text = json.dumps(labels, ensure_ascii=False, separators=(",", ":")).replace("'", "&#39;")
-        self._html = self._first.site.part("search", words=Markup(text))
+        self._html = self._first.site.render_part("search", words=Markup(text))
 
     def write_index(self) -> None:
         """Write the index. It reads the host's finished pages, so every other plugin must be done with them."""

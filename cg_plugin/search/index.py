@@ -1,7 +1,7 @@
-"""The index of some cards: which of them have each term and at what weight, and where each word stands.
+"""The inverted index: which documents contain each term and with what weight, and where each word occurs.
 
-A weight is TF-IDF over the length of the card's vector. It is the best of those that the card has when read
-down to each level, so that a long log takes nothing from the symptoms above it, and most of the title's is added.
+`rank` explains the weights. Documents, segments, tokens and terms are all identified by their number in a list.
+A large tree has millions of tokens, so the index is built with NumPy, from one batch of documents at a time.
 """
 
 from __future__ import annotations
@@ -17,217 +17,269 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cg_plugin.memory import gc_paused
-from cg_plugin.search import words
-from cg_plugin.search.cards import HOSTS, SHEET_BYTES, Card, Level, Passage
-from cg_plugin.search.numbering import Numbering
+from cg_plugin.search import analysis
+from cg_plugin.search.documents import HOST_PAGE, SEGMENT_BYTES, Level, Passage, SearchDocument
+from cg_plugin.search.token_ids import TokenEncoder
 
 Numbers = NDArray[Any]
-# A posting is its sheet times this, plus the square root of its weight.
-WEIGHTS = 128
-_TITLE_SHARE = 0.7
-# A dump of ids has millions of words, and each costs some 400 bytes.
-_NEW_CHUNKS = 100_000
-# So many chunks are worked on at once: their arrays fit the processor's cache.
-_BATCH = 15_000
-_APART = ""
+# A posting is one integer: `segment * WEIGHT_STEPS + root`. The segment is the document's first that contains the
+# term, and `root` is the square root of the term's weight, scaled to be less than WEIGHT_STEPS.
+WEIGHT_STEPS = 128
+_TITLE_BOOST = 0.7
+# Indexing of a document stops after it has added this many tokens to the vocabulary. A dump of ids can have
+# millions, and each takes about 400 bytes of memory.
+_MAX_NEW_TOKENS = 100_000
+# The arrays for a batch of this size fit in the processor's cache.
+_BATCH_TOKENS = 15_000
+# This token follows each passage, so that no phrase matches across two passages. Its id is 0.
+_PASSAGE_END = ""
 
 
-class Entry(NamedTuple):
-    """A term: its place among all, and how many of the trees' cards have it."""
+class TermInfo(NamedTuple):
+    """A term's number in `Index.terms`, and how many of the trees' documents contain the term."""
 
     number: int
-    cards: int
+    document_frequency: int
 
 
-def ranges(starts: Numbers, lengths: Numbers) -> Numbers:
-    """The numbers of each range, one range after another."""
+class _Batch(NamedTuple):
+    """The tokens and passages of some consecutive documents. Passages are numbered from 0 in each batch."""
+
+    tokens: Numbers
+    passage_of_token: Numbers
+    segment_of_passage: Numbers
+    level_of_passage: Numbers
+
+
+class _TermCounts(NamedTuple):
+    """The term frequencies of a batch. Each array has an element for each distinct term of each document."""
+
+    terms: Numbers
+    first_segments: Numbers
+    # This has a row for each `Level`, which counts the occurrences at that level and at all earlier levels.
+    frequencies: Numbers
+
+
+def concatenate_ranges(starts: Numbers, lengths: Numbers) -> Numbers:
+    """Return the integers of several ranges in one array: starts (2, 7) and lengths (2, 1) give (2, 3, 7)."""
     shifts = (starts - lengths.cumsum() + lengths).repeat(lengths)
-    found: Numbers = np.arange(len(shifts)) + shifts
-    return found
+    numbers: Numbers = np.arange(len(shifts)) + shifts
+    return numbers
 
 
-class _Lists:
-    """A list of numbers for each chunk."""
+class _TokenTable:
+    """A list of term numbers for each token of the vocabulary, stored in one flat array."""
 
-    def __init__(self, lists: Sequence[Sequence[str]], numbers: dict[str, int]) -> None:
-        self.lengths = np.fromiter(map(len, lists), np.int32, len(lists))
+    def __init__(self, term_lists: Sequence[Sequence[str]], term_numbers: dict[str, int]) -> None:
+        self.lengths = np.fromiter(map(len, term_lists), np.int32, len(term_lists))
         self._starts = np.cumsum(self.lengths) - self.lengths
-        self._flat = np.array([numbers[term] for each in lists for term in each], np.int32)
+        self._flat = np.array([term_numbers[term] for each in term_lists for term in each], np.int32)
 
-    def of(self, chunks: Numbers) -> Numbers:
-        return self._flat.take(ranges(self._starts.take(chunks), self.lengths.take(chunks)))
+    def expand(self, tokens: Numbers) -> Numbers:
+        """Return the lists of these tokens, concatenated."""
+        return self._flat.take(concatenate_ranges(self._starts.take(tokens), self.lengths.take(tokens)))
 
 
 class Index:
-    """The host's pages come last and count for nothing, so that the command line, which lacks them, agrees."""
+    """The index of some documents.
 
-    def __init__(self, cards: Sequence[Card]) -> None:
-        self.cards = cards
-        self.size = sum(card.kind != HOSTS for card in cards)
-        self.sheets: list[list[Passage]] = []
-        # The card of each sheet.
-        self.owners: list[int] = []
-        # For each passage: where it ends among the chunks, its sheet, and its level.
+    Pages of the host site must come last. They are left out of `document_count` and of the document frequencies, so
+    that the command line, which does not have those pages, ranks in the same way as the site.
+    """
+
+    def __init__(self, documents: Sequence[SearchDocument]) -> None:
+        self.documents = documents
+        self.document_count = sum(document.kind != HOST_PAGE for document in documents)
+        self.segments: list[list[Passage]] = []
+        self.document_of_segment: list[int] = []
+        # This has three numbers for each passage: its end in `_tokens`, its segment, and its level.
         self._passages = array("q")
         with gc_paused():
-            self._chunks, self._distinct, batches = self._read()
-            lists = [[each] if _is_mark(each) else words.terms(each) for each in self._distinct]
-            self.terms = sorted({term for each in lists for term in each})
-            self._numbers = dict(zip(self.terms, count()))
-            expansions = _Lists(lists, self._numbers)
-            del lists
-        self._batches = list(pairwise(batches))
-        self._weigh([self._count(expansions, *batch) for batch in self._batches])
+            self._tokens, self._vocabulary, batch_boundaries = self._tokenize_documents()
+            term_lists = [
+                [token] if _is_keyword_or_id(token) else analysis.index_terms(token)
+                for token in self._vocabulary
+            ]
+            self.terms = sorted({term for each in term_lists for term in each})
+            self._term_numbers = dict(zip(self.terms, count()))
+            terms_of_token = _TokenTable(term_lists, self._term_numbers)
+            del term_lists
+        self._batch_ranges = list(pairwise(batch_boundaries))
+        self._build_postings([self._count_terms(terms_of_token, batch) for batch in self._batches()])
 
-    def look(self, term: str) -> Entry | None:
-        number = self._numbers.get(term)
-        return None if number is None else Entry(number, int(self.counts[number]))
+    def lookup(self, term: str) -> TermInfo | None:
+        number = self._term_numbers.get(term)
+        return None if number is None else self._term_info(number)
 
-    def beginning(self, word: str, limit: int) -> list[tuple[str, Entry]]:
-        """The first terms that begin with this word."""
-        first = bisect_left(self.terms, word)
-        found = enumerate(self.terms[first : first + limit], first)
-        return [(term, Entry(n, int(self.counts[n]))) for n, term in found if term.startswith(word)]
+    def terms_with_prefix(self, prefix: str, limit: int) -> list[tuple[str, TermInfo]]:
+        """Return the first `limit` terms, in sorted order, that begin with the prefix."""
+        first = bisect_left(self.terms, prefix)
+        candidates = enumerate(self.terms[first : first + limit], first)
+        return [(term, self._term_info(number)) for number, term in candidates if term.startswith(prefix)]
 
-    def postings(self, entry: Entry) -> list[int]:
-        found: list[int] = self.lists[self.starts[entry.number] : self.starts[entry.number + 1]].tolist()
-        return found
+    def postings(self, term: TermInfo) -> list[int]:
+        start, end = self.posting_starts[term.number : term.number + 2]
+        postings: list[int] = self.all_postings[start:end].tolist()
+        return postings
 
-    def places(self, first: Entry, second: Entry) -> list[int]:
-        """Where one word stands just before another: the sheet times `span`, plus the place on it."""
+    def pair_positions(self, first: TermInfo, second: TermInfo) -> list[int]:
+        """Return the positions at which the first word is directly followed by the second."""
         return [
-            place
-            for row, places in self._rows
-            for place in places[:-1][(row[:-1] == first.number) & (row[1:] == second.number)].tolist()
+            position
+            for words, positions in self._cached_word_batches
+            for position in positions[:-1][
+                (words[:-1] == first.number) & (words[1:] == second.number)
+            ].tolist()
         ]
 
     @cached_property
-    def span(self) -> int:
-        """More than any sheet has words."""
-        return 1 + max((sum(len(each.text) + 1 for each in sheet) for sheet in self.sheets), default=0)
+    def segment_stride(self) -> int:
+        """A number above any segment's word count. A word's position is `segment * segment_stride + offset`."""
+        return 1 + max((sum(len(each.text) + 1 for each in segment) for segment in self.segments), default=0)
 
     @cached_property
-    def _words(self) -> _Lists:
-        lists = [
-            [] if _is_mark(each) else [*map(words.fold, words.words(each))] for each in self._distinct[1:]
-        ]
-        return _Lists([[_APART], *lists], {**self._numbers, _APART: -1})
+    def word_count(self) -> int:
+        """The total length of all `word_batches`."""
+        return int(self._words_of_token.lengths[np.frombuffer(self._tokens, np.int32)].sum())
 
     @cached_property
-    def length(self) -> int:
-        """That of all `rows` together."""
-        return int(self._words.lengths[np.frombuffer(self._chunks, np.int32)].sum())
+    def document_of_segment_array(self) -> Numbers:
+        return np.array(self.document_of_segment, np.int32)
 
-    def rows(self) -> Iterator[tuple[Numbers, Numbers]]:
-        """Every word in order, with -1 after each passage, and the place of each."""
-        for batch in self._batches:
-            chunks, passages, table = self._batch(*batch)
-            sheets = np.repeat(table[passages, 1], self._words.lengths[chunks])
-            firsts = np.searchsorted(sheets, np.arange(sheets[0], sheets[-1] + 1))
-            yield (
-                self._words.of(chunks),
-                sheets * self.span + np.arange(len(sheets)) - firsts[sheets - sheets[0]],
+    def word_batches(self) -> Iterator[tuple[Numbers, Numbers]]:
+        """Yield the term numbers of each batch's words in order, and their positions. A passage ends with -1."""
+        for batch in self._batches():
+            segments = np.repeat(
+                batch.segment_of_passage[batch.passage_of_token], self._words_of_token.lengths[batch.tokens]
             )
+            segment_starts = np.searchsorted(segments, np.arange(segments[0], segments[-1] + 1))
+            offsets = np.arange(len(segments)) - segment_starts[segments - segments[0]]
+            yield self._words_of_token.expand(batch.tokens), segments * self.segment_stride + offsets
 
     @cached_property
-    def _rows(self) -> list[tuple[Numbers, Numbers]]:
-        return list(self.rows())
-
-    def _read(self) -> tuple[array[int], list[str], list[int]]:
-        """Returns every chunk's number, the distinct chunks, and the passages at which batches begin and end."""
-        numbering, batches, batch_start = Numbering(), [0], 0
-        row, apart = numbering.row, numbering.distinct[_APART]
-        for owner, card in enumerate(self.cards):
-            numbering.add_chunks(card.marks)
-            for sheet in _within_the_limit(list(card.sheets()), numbering):
-                for passage in sheet or [Passage(Level.TITLE, "")]:
-                    numbering.add_text(passage.text)
-                    row.append(apart)
-                    self._passages.extend((len(row), len(self.sheets), passage.level))
-                self.sheets.append(sheet)
-                self.owners.append(owner)
-            if len(row) - batch_start > _BATCH or owner == len(self.cards) - 1:
-                batches.append(len(self._passages) // 3)
-                batch_start = len(row)
-        numbering.settle()
-        return row, list(numbering.distinct), batches
-
-    def _batch(self, first: int, last: int) -> tuple[Numbers, Numbers, Numbers]:
-        """Its chunks, the passage of each, and the table of those passages."""
-        start = self._passages[3 * first - 3] if first else 0
-        table = np.frombuffer(self._passages, np.int64).reshape(-1, 3)[first:last]
-        passages = np.repeat(np.arange(last - first), np.diff(table[:, 0], prepend=start))
-        return np.frombuffer(self._chunks, np.int32)[start : table[-1, 0]], passages, table
+    def _cached_word_batches(self) -> list[tuple[Numbers, Numbers]]:
+        return list(self.word_batches())
 
     @cached_property
-    def owner_array(self) -> Numbers:
-        return np.array(self.owners, np.int32)
+    def _words_of_token(self) -> _TokenTable:
+        word_lists = [
+            [] if _is_keyword_or_id(token) else [*map(analysis.fold, analysis.split_words(token))]
+            for token in self._vocabulary[1:]
+        ]
+        return _TokenTable([[_PASSAGE_END], *word_lists], {**self._term_numbers, _PASSAGE_END: -1})
 
-    def _count(self, expansions: _Lists, first: int, last: int) -> tuple[Numbers, Numbers, Numbers]:
-        """For each term of each card: the term, its first sheet, and how often it occurs down to each level."""
-        chunks, passages, table = self._batch(first, last)
-        keys = np.left_shift(expansions.of(chunks), 32, dtype=np.int64)
-        keys |= passages.repeat(expansions.lengths.take(chunks))
+    def _term_info(self, number: int) -> TermInfo:
+        return TermInfo(number, int(self.document_frequencies[number]))
+
+    def _tokenize_documents(self) -> tuple[array[int], list[str], list[int]]:
+        """Fill in the segments and passages.
+
+        Return the ids of all tokens, the vocabulary, and the numbers of the passages at which batches begin and end.
+        """
+        encoder, batch_boundaries, batch_start = TokenEncoder(), [0], 0
+        ids, passage_end = encoder.ids, encoder.vocabulary[_PASSAGE_END]
+        for number, document in enumerate(self.documents):
+            encoder.add_tokens(document.keywords)
+            for segment in _limit_new_tokens(list(document.segments()), encoder):
+                for passage in segment or [Passage(Level.TITLE, "")]:
+                    encoder.add_text(passage.text)
+                    ids.append(passage_end)
+                    self._passages.extend((len(ids), len(self.segments), passage.level))
+                self.segments.append(segment)
+                self.document_of_segment.append(number)
+            if len(ids) - batch_start > _BATCH_TOKENS or number == len(self.documents) - 1:
+                batch_boundaries.append(len(self._passages) // 3)
+                batch_start = len(ids)
+        encoder.flush()
+        return ids, list(encoder.vocabulary), batch_boundaries
+
+    def _batches(self) -> Iterator[_Batch]:
+        start = 0
+        for first, last in self._batch_ranges:
+            ends, segments, levels = np.frombuffer(self._passages, np.int64).reshape(-1, 3)[first:last].T
+            passage_of_token = np.repeat(np.arange(last - first), np.diff(ends, prepend=start))
+            tokens = np.frombuffer(self._tokens, np.int32)[start : ends[-1]]
+            yield _Batch(tokens, passage_of_token, segments, levels)
+            start = ends[-1]
+
+    def _count_terms(self, terms_of_token: _TokenTable, batch: _Batch) -> _TermCounts:
+        # Each occurrence of a term gets a sort key, with the term in the high 32 bits and the passage in the low.
+        keys = np.left_shift(terms_of_token.expand(batch.tokens), 32, dtype=np.int64)
+        keys |= batch.passage_of_token.repeat(terms_of_token.lengths.take(batch.tokens))
         keys.sort()
-        passages, owners = keys & 0xFFFFFFFF, self.owner_array[table[:, 1]]
-        # With its card's first passage in place of its own, a key is the same for all of a term on a card.
-        keys -= (np.arange(len(owners)) - owners.searchsorted(owners)).take(passages)
+        passages, documents = keys & 0xFFFFFFFF, self.document_of_segment_array[batch.segment_of_passage]
+        # Replace each passage by the first of its document, so that a term has only one key in each document.
+        keys -= (np.arange(len(documents)) - documents.searchsorted(documents)).take(passages)
         is_first = np.ones(len(keys), bool)
         is_first[1:] = keys[1:] != keys[:-1]
-        rows = len(firsts := is_first.nonzero()[0])
-        cells = is_first.cumsum() + (table[:, 2] * rows - 1).take(passages)
-        often = np.bincount(cells, minlength=len(Level) * rows).reshape(len(Level), rows)
+        firsts = is_first.nonzero()[0]
+        # Count the occurrences in a table that has a row for each level and a column for each distinct key.
+        columns = len(firsts)
+        cells = is_first.cumsum() + (batch.level_of_passage * columns - 1).take(passages)
+        frequencies = np.bincount(cells, minlength=len(Level) * columns).reshape(len(Level), columns)
         for level in range(1, len(Level)):
-            often[level] += often[level - 1]
-        return (
+            frequencies[level] += frequencies[level - 1]
+        return _TermCounts(
             (keys.take(firsts) >> 32).astype(np.int32),
-            table[:, 1].astype(np.int32).take(passages.take(firsts)),
-            np.minimum(often, 255).astype(np.uint8),
+            batch.segment_of_passage.astype(np.int32).take(passages.take(firsts)),
+            np.minimum(frequencies, 255).astype(np.uint8),
         )
 
-    def _weigh(self, batches: list[tuple[Numbers, Numbers, Numbers]]) -> None:
-        self.counts = np.zeros(len(self.terms), np.int64)
-        for terms, sheets, _ in batches:
-            np.add.at(self.counts, terms[self.owner_array.take(sheets) < self.size], 1)
-        rarity = np.log((self.size + 1) / (np.minimum(self.counts, self.size) + 0.5))
+    def _build_postings(self, batches: list[_TermCounts]) -> None:
+        """Compute the document frequencies and the postings. `batches` is emptied on the way, to free memory."""
+        total = self.document_count
+        self.document_frequencies = np.zeros(len(self.terms), np.int64)
+        for terms, segments, _ in batches:
+            np.add.at(
+                self.document_frequencies, terms[self.document_of_segment_array.take(segments) < total], 1
+            )
+        idf = np.log((total + 1) / (np.minimum(self.document_frequencies, total) + 0.5))
         self.in_vector = np.fromiter(map(_is_in_vector, self.terms), bool, len(self.terms))
-        damped = np.concatenate(([0], 1 + np.log(np.arange(1, 256))))
-        keys, done = np.empty(sum(len(terms) for terms, _, _ in batches), np.int64), 0
+        sublinear_tf = np.concatenate(([0], 1 + np.log(np.arange(1, 256))))
+        keys, filled = np.empty(sum(len(batch.terms) for batch in batches), np.int64), 0
         while batches:
-            terms, sheets, often = batches.pop()
-            owners, counted = self.owner_array.take(sheets).astype(np.intp), self.in_vector.take(terms)
-            # From the batch's first card, so that the sums below are as short as the batch.
-            owners -= owners.min(initial=len(self.cards))
-            weights = damped.take(often) * rarity.take(terms)
-            for level in weights:
-                level /= np.sqrt(np.bincount(owners, level * level * counted) + 1e-9).take(owners)
-            weight = np.minimum(weights, 1, out=weights)[1:].max(axis=0) + _TITLE_SHARE * weights[0]
-            roots = np.ceil(np.sqrt(weight / (1 + _TITLE_SHARE)) * (WEIGHTS - 1)).astype(np.int64)
-            keys[done : done + len(terms)] = terms.astype(np.int64) << 32 | sheets * WEIGHTS + roots
-            done += len(terms)
+            terms, segments, frequencies = batches.pop()
+            documents = self.document_of_segment_array.take(segments).astype(np.intp)
+            # Number the batch's documents from 0, so that the result of `bincount` is no longer than the batch.
+            documents -= documents.min(initial=len(self.documents))
+            in_vector = self.in_vector.take(terms)
+            weights = sublinear_tf.take(frequencies) * idf.take(terms)
+            # Normalise each document's vector to unit length, separately at each level.
+            for row in weights:
+                row /= np.sqrt(np.bincount(documents, row * row * in_vector) + 1e-9).take(documents)
+            np.minimum(weights, 1, out=weights)
+            weight = weights[Level.DESCRIPTION :].max(axis=0) + _TITLE_BOOST * weights[Level.TITLE]
+            roots = np.ceil(np.sqrt(weight / (1 + _TITLE_BOOST)) * (WEIGHT_STEPS - 1)).astype(np.int64)
+            keys[filled : filled + len(terms)] = (
+                terms.astype(np.int64) << 32 | segments * WEIGHT_STEPS + roots
+            )
+            filled += len(terms)
         keys.sort()
-        # The postings of term n are lists[starts[n] : starts[n + 1]], by sheet.
-        self.starts = np.searchsorted(keys, np.arange(len(self.terms) + 1) << 32)
-        self.lists = keys.astype(np.uint32)
+        # The postings of term n are all_postings[posting_starts[n] : posting_starts[n + 1]], sorted by segment.
+        self.posting_starts = np.searchsorted(keys, np.arange(len(self.terms) + 1) << 32)
+        self.all_postings = keys.astype(np.uint32)
 
 
-def _within_the_limit(sheets: list[list[Passage]], numbering: Numbering) -> Iterator[list[Passage]]:
-    """A card's sheets, until those that were read have brought too many new chunks."""
-    # So few bytes cannot bring so many, and counting is slow.
-    if len(sheets) * SHEET_BYTES < _NEW_CHUNKS:
-        yield from sheets
+def _limit_new_tokens(segments: list[list[Passage]], encoder: TokenEncoder) -> Iterator[list[Passage]]:
+    """Yield a document's segments until the caller's encoding of them has added too many new tokens."""
+    # A short document cannot reach the limit, and measuring the vocabulary is slow.
+    if len(segments) * SEGMENT_BYTES < _MAX_NEW_TOKENS:
+        yield from segments
         return
-    most = numbering.distinct_count() + _NEW_CHUNKS
-    for sheet in sheets:
-        yield sheet
-        if numbering.distinct_count() > most:
+    limit = encoder.vocabulary_size() + _MAX_NEW_TOKENS
+    for segment in segments:
+        yield segment
+        if encoder.vocabulary_size() > limit:
             break
 
 
-def _is_mark(chunk: str) -> bool:
-    return chunk[:1] in (words.ID, words.MARK)
+def _is_keyword_or_id(token: str) -> bool:
+    return token[:1] in (analysis.ID_PREFIX, analysis.KEYWORD_PREFIX)
 
 
 def _is_in_vector(term: str) -> bool:
-    """A word counts once, by its stem or its pairs."""
-    return not (_is_mark(term) or words.has_forms(term) or len(term) == 1)
+    """Return whether a term counts towards the length of a document's vector.
+
+    Each word should count only once, so an English word counts by its stem and CJK text by its bigrams.
+    """
+    return not (_is_keyword_or_id(term) or analysis.is_stemmable(term) or len(term) == 1)

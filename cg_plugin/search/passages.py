@@ -1,48 +1,54 @@
-"""Which passage of a card a hit leads to."""
+"""Choose the passage and the line to show for a hit."""
 
 from __future__ import annotations
 
 import textwrap
 from functools import lru_cache
 
-from cg_plugin.search import words
-from cg_plugin.search.cards import Level, Passage
+from cg_plugin.search import analysis
+from cg_plugin.search.documents import Level, Passage
 from cg_plugin.search.index import Index
 from cg_plugin.search.query import Query
-from cg_plugin.search.rank import Group, Hit, Match
+from cg_plugin.search.rank import Hit, Match, QueryTerm
 
 
-def best_passage(index: Index, query: Query, groups: list[Group], hit: Hit) -> Passage | None:
-    """The one with the most of the query. Where that is the title, the one after it, with no attempt."""
-    sheet = index.sheets[
-        hit.sheet if hit.sheet >= 0 else max(sorted(hit.by_sheet), key=hit.by_sheet.__getitem__)
-    ]
+def best_passage(index: Index, query: Query, terms: list[QueryTerm], hit: Hit) -> Passage | None:
+    """Return the passage that matches the query best.
+
+    A hit always shows its title. If the title matches best, return the next passage, unless that is an attempt's.
+    """
+    number = hit.segment
+    if number is None:
+        number = max(sorted(hit.segment_scores), key=hit.segment_scores.__getitem__)
+    segment = index.segments[number]
     phrase = f" {' '.join(query.words)} "
 
-    def worth(passage: Passage) -> tuple[bool, int]:
+    def score(passage: Passage) -> tuple[bool, int]:
         if hit.match is Match.ID:
             return passage.attempt == hit.attempt, 0
-        chunks = words.chunks(passage.text)
-        row = " ".join(words.fold(word) for chunk in chunks for word in words.words(chunk))
-        return phrase in f" {row} ", _weight(chunks, groups)
+        tokens = analysis.tokenize(passage.text)
+        words = " ".join(analysis.fold(word) for token in tokens for word in analysis.split_words(token))
+        return phrase in f" {words} ", _matched_weight(tokens, terms)
 
-    best = max(sheet, key=worth, default=None)
+    best = max(segment, key=score, default=None)
     if best and best.level is Level.TITLE:
-        return next((each for each in sheet[1:2] if not each.attempt), None)
+        return segment[1] if len(segment) > 1 and not segment[1].attempt else None
     return best
 
 
-def matching_line(passage: Passage, groups: list[Group]) -> str:
-    """Of a very long line, the best stretch."""
+def matching_line(passage: Passage, terms: list[QueryTerm]) -> str:
+    """Return the line of a passage that matches best. Very long lines are wrapped first."""
     lines = [piece for line in passage.text.split("\n") for piece in textwrap.wrap(line, 280)]
-    return max(lines, key=lambda line: _weight(words.chunks(line), groups), default="").strip()
+    return max(lines, key=lambda line: _matched_weight(analysis.tokenize(line), terms), default="").strip()
 
 
-def _weight(chunks: list[str], groups: list[Group]) -> int:
-    terms = set[str]().union(*map(_terms, set(chunks)))
-    return sum(group.weight * group.weight for group in groups if not terms.isdisjoint(group.entries))
+def _matched_weight(tokens: list[str], terms: list[QueryTerm]) -> int:
+    """Return the sum of the squared weights of the query terms that occur in these tokens."""
+    present = set[str]().union(*map(_terms_of_token, set(tokens)))
+    return sum(term.weight * term.weight for term in terms if not present.isdisjoint(term.variants))
 
 
 @lru_cache(maxsize=16384)
-def _terms(chunk: str) -> list[str]:
-    return [form for term in words.terms(chunk) for form in (term, words.MARK + term)]
+def _terms_of_token(token: str) -> list[str]:
+    """Return a token's terms, each also as a keyword, so that a file's name matches the keyword for that file."""
+    return [form for term in analysis.index_terms(token) for form in (term, analysis.KEYWORD_PREFIX + term)]

@@ -1,4 +1,7 @@
-"""What a typed or pasted text asks for. Each pattern here means the same in JavaScript."""
+"""Parse a query, which may be a few typed words, an id, or a pasted stack trace or report.
+
+The browser receives the public patterns with the index, so each must mean the same in JavaScript.
+"""
 
 from __future__ import annotations
 
@@ -7,137 +10,178 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cg_plugin.search import words
+from cg_plugin.search import analysis
 from cg_plugin.text import nfc
 
-# A terminal's colours, and a byte order mark.
-UNSEEN = "\x1b\\[[0-9;?]*[A-Za-z]|\ufeff"
-# Quotes around a whole query, unlike those of `"a" or "b"`.
+# Terminal escape sequences and byte order marks are removed from pasted text.
+INVISIBLE = "\x1b\\[[0-9;?]*[A-Za-z]|\ufeff"
+# This matches a query that is quoted as a whole. It does not match `"a" or "b"`.
 QUOTED = '^(?:["＂](?:[^"＂]|(?<=[ (=:])"[^"]*")+["＂]|[“”「『][^“”「」『』]+[“”」』])$'
-# The end of a file's name, and a line's number after it.
-FILE = "[.][A-Za-z][A-Za-z0-9]*$"
-LINE = r'(?<=[A-Za-z0-9])(?::[0-9]+|#L[0-9]+|\([0-9,]+\)|"?,? line [0-9]+)'
-# The box has one line, so a trace is known without its line ends: Java, .NET and JavaScript; Python; Go and Ruby.
-FRAME = (
+FILE_EXTENSION = "[.][A-Za-z][A-Za-z0-9]*$"
+# This matches the line number after a file's name: `:73`, `#L73`, `(73,5)` or `", line 73`.
+LINE_NUMBER = r'(?<=[A-Za-z0-9])(?::[0-9]+|#L[0-9]+|\([0-9,]+\)|"?,? line [0-9]+)'
+# The search box has only one line, so this cannot rely on line breaks. Its three lines match the frames of Java,
+# .NET and JavaScript; of Python; and of Go and Ruby.
+STACK_FRAME = (
     r"(?<![^ ])(?:at (?:async |new )?[^ (]{1,300}(?: ?\([^()]{0,300}\)|:[0-9]+)"
     r'|File "[^"]{1,300}", line [0-9]+(?:, in [^ ]+)?|Traceback \(most recent call last\):'
     r"|[^ ]{1,300}:[0-9]+(?: \+0x[0-9a-f]+|: ?in [^ ]+))"
 )
-# What stands before an error's message.
-ERROR = (
+# This matches the text before an error message, such as the end of `ValueError: `.
+ERROR_PREFIX = (
     r"(?:[Ee]rror|ERROR|Exception|Failure|[Ff]atal|FATAL|panic|错误|异常|报错)(?:\[[^ ]{1,20}\])?(?:: |：)"
 )
+# The next four patterns apply to folded text. They reduce `attempt 3 of bug 014` to the id `b14` and attempt A3.
 ATTEMPT = r"(?:(?<![a-z])(?:attempt ?#?a?|a)|尝试 ?a?)0*([0-9]+)(?![0-9a-z次])|第 ?([0-9]+) ?[次轮]?尝试"
-AROUND_ID = r"['’]s | (?:of|in|from|on|under) (?:bug |todo )?|[中里]?的|\.md$|^(?:bug|todo|idea) (?=[a-z])"
-KIND_OF_ID = "^(?:(b)ug|(t)odo|(i)dea)(?=[0-9])"
-NOT_OF_ID = "(?<![0-9]) | (?![0-9])|(?<![0-9])0+(?=[0-9])"
-# They count only in a phrase, or where a query has nothing else.
-COMMON = (
+ID_FILLER = r"['’]s | (?:of|in|from|on|under) (?:bug |todo )?|[中里]?的|\.md$|^(?:bug|todo|idea) (?=[a-z])"
+ID_KIND = "^(?:(b)ug|(t)odo|(i)dea)(?=[0-9])"
+ID_PADDING = "(?<![0-9]) | (?![0-9])|(?<![0-9])0+(?=[0-9])"
+# Stop words count only as part of a phrase, or if the query has no other words.
+STOP_WORDS = (
     "a an and are as at be been but by can could do does for from had has have i if in into is it its no not of on "
     "or over s should so t that the their then there these this to was we were when which while will with would you"
 )
-# Up to so many words, a query is taken for one that somebody typed.
-SHORT = 24
-# What a word of a frame counts for. Most frames are a library's, and stand in any trace.
-IN_A_FRAME = 0.25
-# So many words of a message are looked for.
-MESSAGE = 12
+# A query of up to this many words is assumed to be typed and not pasted.
+SHORT_QUERY_WORDS = 24
+# Words in stack frames get less weight, because most frames come from libraries and appear in many traces.
+STACK_FRAME_WEIGHT = 0.25
+# Only this many words at the start of an error message are searched for.
+MAX_MESSAGE_WORDS = 12
 
-_COMMON = frozenset(COMMON.split())
+_STOP_WORDS = frozenset(STOP_WORDS.split())
 
 
 @dataclass(frozen=True)
 class Query:
-    # Folded, and in order.
+    # All the words, folded and in order, for matching the query as a phrase.
     words: list[str]
-    # How often it has each term. `said` lacks those of a trace's frames, but for the longest end of each path.
-    counts: Counter[str]
-    said: set[str]
-    # The words that a full match has in some form, by their stem.
-    needed: dict[str, str]
-    # Where it is little else than paths: for each, the terms of its end, the longer first.
+    term_counts: Counter[str]
+    # The terms that get full weight: those outside stack frames, and the longest suffix of each path.
+    primary_terms: set[str]
+    # The words that a complete match must contain in some form, keyed by their term.
+    required: dict[str, str]
+    # The `path_suffixes` of each path. This is empty unless the query consists mostly of paths.
     paths: list[list[str]]
-    # The words of its first and last error message.
+    # The words of the first and the last error message.
     messages: list[list[str]]
-    # What it would be as ids, each with the attempt that it then names. The likeliest first.
-    ids: list[list[tuple[str, str]]]
+    # The ways to read the query as ids, the most likely first. Each is a list of (id term, attempt id or "").
+    id_readings: list[list[tuple[str, str]]]
     quoted: bool
 
     @property
     def is_short(self) -> bool:
-        return len(self.words) <= SHORT
+        return len(self.words) <= SHORT_QUERY_WORDS
 
 
-def read_query(text: str) -> Query:
-    text = " ".join(nfc(re.sub(UNSEEN, "", text)).split())
-    prose = re.split(FRAME, text)
-    chunks, outside = (words.chunks(each, ends=False) for each in (text, " ".join(prose)))
-    paths = [each for each in chunks if "/" in each or "\\" in each]
-    paths += [words.chunks(text[max(at.start() - 200, 0) : at.start()])[-1] for at in re.finditer(LINE, text)]
-    ends = [path_ends(path) for path in paths]
-    marks = [words.MARK + end for each in ends for end in each]
-    needed = {words.stem(word): word for word in _telling(chunks)}
-    needed |= {words.NAME + each: each for chunk in chunks for each in words.versions(chunk)}
-    starts = [(each, at.end()) for each in prose for at in re.finditer(ERROR, each)]
-    # The first of a Java trace is the outermost, and of a Python trace the innermost. Either may be the known one.
-    messages = [_row(each[at : at + 300])[:MESSAGE] for each, at in (*starts[:1], *starts[1:][-1:])]
+def parse_query(text: str) -> Query:
+    text = " ".join(nfc(re.sub(INVISIBLE, "", text)).split())
+    # The prose is the text between stack frames.
+    prose = re.split(STACK_FRAME, text)
+    tokens = analysis.tokenize(text, edges=False)
+    prose_tokens = analysis.tokenize(" ".join(prose), edges=False)
+
+    # A path is a token that contains a slash or is followed by a line number.
+    paths = [token for token in tokens if "/" in token or "\\" in token]
+    for match in re.finditer(LINE_NUMBER, text):
+        paths.append(analysis.tokenize(text[max(match.start() - 200, 0) : match.start()])[-1])
+    suffixes = [path_suffixes(path) for path in paths]
+    keywords = [analysis.KEYWORD_PREFIX + suffix for each in suffixes for suffix in each]
+    longest_keywords = [analysis.KEYWORD_PREFIX + each[0] for each in suffixes if each]
+    is_mostly_paths = len(_content_words(set(prose_tokens).difference(paths))) <= 2
+
+    required = {analysis.stem(word): word for word in _content_words(tokens)}
+    for token in tokens:
+        required |= {analysis.COMPOUND_PREFIX + each: each for each in analysis.version_numbers(token)}
     return Query(
-        words=_row(text),
-        counts=Counter([*_terms(chunks), *marks]),
-        said={*_terms(outside or chunks), *(words.MARK + each[0] for each in ends if each)},
-        needed=needed,
-        paths=ends if len(_telling(set(outside).difference(paths))) <= 2 else [],
-        messages=messages,
-        ids=_ids(text),
+        words=_phrase_words(text),
+        term_counts=Counter([*_query_terms(tokens), *keywords]),
+        primary_terms={*_query_terms(prose_tokens or tokens), *longest_keywords},
+        required=required,
+        paths=suffixes if is_mostly_paths else [],
+        messages=_error_messages(prose),
+        id_readings=_id_readings(text),
         quoted=re.search(QUOTED, text) is not None,
     )
 
 
-def _row(text: str) -> list[str]:
-    """The words of a phrase. A run of Chinese at either end may go on in the text that has it."""
-    row = [words.fold(word) for chunk in words.chunks(text) for word in words.words(chunk)]
-
-    def is_end(char: str, pair: str) -> bool:
-        return len(pair) == 2 and char in pair and words.is_cjk(char) is not None
-
-    if len(row) < 3:
-        return row
-    return row[is_end(row[0], row[1]) : len(row) - is_end(row[-1], row[-2])]
-
-
-def _telling(chunks: Iterable[str]) -> list[str]:
-    folded = [words.fold(word) for chunk in chunks for word in words.words(chunk)]
-    return [word for word in folded if word not in _COMMON] or folded
-
-
-def _terms(chunks: list[str]) -> list[str]:
-    humps = (hump for chunk in chunks for word in words.words(chunk) for hump in words.humps(word))
-    stems = map(words.stem, (*_telling(chunks), *(hump for hump in humps if hump not in _COMMON)))
-    return [*stems, *(name for chunk in chunks for name in words.names(chunk))]
-
-
-def path_ends(chunk: str) -> list[str]:
-    """The terms of a file's name with its folder, and without."""
-    return [name for name in reversed(words.names(chunk)) if re.search(FILE, name)]
+def path_suffixes(token: str) -> list[str]:
+    """Return the terms for a file's name, first with its folder and then without."""
+    return [term for term in reversed(analysis.compound_terms(token)) if re.search(FILE_EXTENSION, term)]
 
 
 def id_terms(item_id: str) -> list[str]:
-    """`B014` is also `b14` and `14`."""
-    key = _id_key(words.fold(item_id))
-    return [words.ID + key, *([words.ID + key[1:]] if re.fullmatch("[a-z][0-9]+", key) else [])]
+    """Return the terms under which an id is indexed. `B014` is found as `b14` and as `14`."""
+    key = _normalize_id(analysis.fold(item_id))
+    terms = [analysis.ID_PREFIX + key]
+    if re.fullmatch("[a-z][0-9]+", key):
+        terms.append(analysis.ID_PREFIX + key[1:])
+    return terms
 
 
-def _ids(text: str) -> list[list[tuple[str, str]]]:
-    text = words.fold(text) if len(text) < 200 else ""
-    found = [(re.sub(AROUND_ID, " ", text), "")]
+def _folded_words(tokens: Iterable[str]) -> list[str]:
+    return [analysis.fold(word) for token in tokens for word in analysis.split_words(token)]
+
+
+def _phrase_words(text: str) -> list[str]:
+    """Return the words that a document must contain, in order, to match the text as a phrase.
+
+    The single character at the edge of a CJK run is dropped from either end of the phrase, because the run may be
+    longer in the document.
+    """
+    words = _folded_words(analysis.tokenize(text))
+
+    def is_edge(character: str, bigram: str) -> bool:
+        return len(bigram) == 2 and character in bigram and analysis.is_cjk(character) is not None
+
+    if len(words) < 3:
+        return words
+    start = 1 if is_edge(words[0], words[1]) else 0
+    end = -1 if is_edge(words[-1], words[-2]) else None
+    return words[start:end]
+
+
+def _content_words(tokens: Iterable[str]) -> list[str]:
+    """Return the folded words without the stop words, unless there are only stop words."""
+    words = _folded_words(tokens)
+    return [word for word in words if word not in _STOP_WORDS] or words
+
+
+def _query_terms(tokens: list[str]) -> list[str]:
+    words = [word for token in tokens for word in analysis.split_words(token)]
+    parts = [part for word in words for part in analysis.camel_case_parts(word) if part not in _STOP_WORDS]
+    stems = map(analysis.stem, (*_content_words(tokens), *parts))
+    return [*stems, *(term for token in tokens for term in analysis.compound_terms(token))]
+
+
+def _error_messages(prose: list[str]) -> list[list[str]]:
+    """Return the opening words of the first and the last error message.
+
+    A Java trace begins with the outermost error and a Python trace with the innermost. A record may quote either.
+    """
+    messages = [
+        text[match.end() : match.end() + 300] for text in prose for match in re.finditer(ERROR_PREFIX, text)
+    ]
+    if len(messages) > 2:
+        messages = [messages[0], messages[-1]]
+    return [_phrase_words(message)[:MAX_MESSAGE_WORDS] for message in messages]
+
+
+def _id_readings(text: str) -> list[list[tuple[str, str]]]:
+    """Read the text as one id, then as one id and an attempt, and then as a list of ids."""
+    text = analysis.fold(text) if len(text) < 200 else ""
+    candidates = [(text, "")]
     for match in re.finditer(ATTEMPT, text):
-        rest = f"{text[: match.start()]} {text[match.end() :]}"
-        found.append((re.sub(AROUND_ID, " ", rest), f"A{match[1] or match[2]}"))
-    keys = [(re.sub(KIND_OF_ID, r"\1\2\3", _id_key(name)), attempt) for name, attempt in found]
-    listed = [_id_key(chunk) for chunk in words.chunks(text)]
-    several = [(key, "") for key in listed] if all(re.fullmatch("[a-z][0-9]+", key) for key in listed) else []
-    return [[(words.ID + key, attempt) for key, attempt in each] for each in (*zip(keys), several)]
+        candidates.append((f"{text[: match.start()]} {text[match.end() :]}", f"A{match[1] or match[2]}"))
+    readings = []
+    for name, attempt in candidates:
+        key = re.sub(ID_KIND, r"\1\2\3", _normalize_id(re.sub(ID_FILLER, " ", name)))
+        readings.append([(analysis.ID_PREFIX + key, attempt)])
+    keys = [_normalize_id(token) for token in analysis.tokenize(text)]
+    if all(re.fullmatch("[a-z][0-9]+", key) for key in keys):
+        readings.append([(analysis.ID_PREFIX + key, "") for key in keys])
+    return readings
 
 
-def _id_key(text: str) -> str:
-    return re.sub(NOT_OF_ID, "", " ".join(_row(text)))
+def _normalize_id(text: str) -> str:
+    """Remove an id's punctuation and leading zeros, and any space that is not between two digits."""
+    return re.sub(ID_PADDING, "", " ".join(_phrase_words(text)))

@@ -1,4 +1,15 @@
-"""The one ranking. Its sums are of whole numbers, so that the browser's twin gives the same order."""
+"""Rank the documents of an index for a query.
+
+Hits are ordered first by the kind of match (`Match`), and then by a score: the dot product of the query's and the
+document's term weights, multiplied by a factor for how much of the query the document covers.
+
+A term's weight is TF-IDF: `(1 + log(tf)) * log((N + 1) / (df + 0.5))`. A document's weights are divided by the
+length of its vector. `index` computes them once for each `Level`, from the text up to and including that level, and
+keeps the highest from the description on. A long pasted log therefore does not lower the weight of the text before
+it. Finally, 70% of the term's weight in the title alone is added.
+
+All sums are of integers, so that the JavaScript port (`search-rank.js`) gives exactly the same order.
+"""
 
 from __future__ import annotations
 
@@ -9,251 +20,346 @@ from enum import IntEnum
 from math import floor, log, sqrt
 from typing import NamedTuple
 
-from cg_plugin.search import words
-from cg_plugin.search.index import WEIGHTS, Entry, Index
-from cg_plugin.search.query import IN_A_FRAME, Query
+from cg_plugin.search import analysis
+from cg_plugin.search.index import WEIGHT_STEPS, Index, TermInfo
+from cg_plugin.search.query import STACK_FRAME_WEIGHT, Query
 
-# What keeps a query's downloads small: its heaviest terms, their postings, and the pairs of a long phrase.
-TERMS, POSTINGS, PAIRS = 48, 90_000, 8
-# Of the words that begin with a typed one: how many are looked at, how many are taken, and their postings.
-LOOKED_AT, COMPLETIONS, COMPLETION_POSTINGS = 256, 8, 12_000
-# What is left to type of an ending, where the tree has the word only in another form.
-RESTS = ("g", "ng", "n", "on", "ion", "d")
-# An error's message decides if so many of its words are found in a row, in at most so many cards.
-MESSAGE_WORDS, MESSAGE_CARDS = 4, 3
+# These limit the browser's downloads for one query. Only the terms with the highest weights are used, and a long
+# phrase is checked only at a sample of its word pairs.
+MAX_TERMS = 48
+MAX_POSTINGS = 90_000
+MAX_PHRASE_PAIRS = 8
+# An incomplete word is expanded to the most frequent of the first terms that begin with it.
+COMPLETION_CANDIDATES = 256
+MAX_COMPLETIONS = 8
+MAX_COMPLETION_POSTINGS = 12_000
+# These finish a partly typed suffix, so that `chargin` finds a document that only has `charge`.
+SUFFIX_COMPLETIONS = ("g", "ng", "n", "on", "ion", "d")
+# An error message matches only if enough of its words are found in sequence, and in few enough documents.
+MIN_MESSAGE_WORDS = 4
+MAX_MESSAGE_DOCUMENTS = 3
+
+# Pairs of adjacent words in a phrase, keyed by the offset of the first word.
+_Pairs = dict[int, tuple[TermInfo, TermInfo]]
 
 
 class Match(IntEnum):
-    """Better first."""
+    """The kinds of match, from best to worst."""
 
     ID = 0
     PHRASE = 1
     MESSAGE = 2
     PATH = 3
-    WORDS = 4
-    SOME = 5
+    ALL_WORDS = 4
+    SOME_WORDS = 5
 
 
-class Group(NamedTuple):
-    """A term of the query, with the words that may stand for it."""
+class QueryTerm(NamedTuple):
+    """A term of the query. `variants` has the index terms that match it: the term itself and its completions."""
 
     weight: int
-    term: str
-    entries: dict[str, Entry]
+    text: str
+    variants: dict[str, TermInfo]
 
 
 @dataclass(slots=True)
 class Hit:
-    card: int
-    match: Match = Match.SOME
-    # Whether it lacks a part of the query.
+    document: int
+    match: Match = Match.SOME_WORDS
+    # This is true if the document matches only part of the query.
     similar: bool = True
-    # The sheet to show, and the attempt that an id named.
-    sheet: int = -1
+    # The segment in which an id, phrase, message or path matched.
+    segment: int | None = None
+    # The attempt that the query named together with an id.
     attempt: str = ""
-    # The sum of the products of weights, and of the query's weights alone.
-    product: int = 0
-    covered: int = 0
-    units: set[str] = field(default_factory=set)
-    by_sheet: Counter[int] = field(default_factory=Counter)
+    dot_product: int = 0
+    # The total weight of the query terms that the document contains, and their `coverage_units`.
+    matched_weight: int = 0
+    matched_units: set[str] = field(default_factory=set)
+    # If `segment` is None, the segment with the highest score is shown.
+    segment_scores: Counter[int] = field(default_factory=Counter)
 
 
 class Ranking(NamedTuple):
+    """The hits, best first, and the query terms that were used to find them."""
+
     hits: list[Hit]
-    groups: list[Group]
+    terms: list[QueryTerm]
 
 
 def rank(index: Index, query: Query) -> Ranking:
-    groups = [group for term in query.counts if (group := _group(index, query, term))]
-    wanted = units(query, query.needed)
-    is_whole = units(query, (group.term for group in groups)) == wanted
-    groups = list(_heaviest(groups)) if is_whole or (not query.quoted and _is_sense(query, groups)) else []
-    hits = _add_up(index, query, groups)
-    asked = units(query, (group.term for group in groups))
-    full = {card for card, hit in hits.items() if asked and len(hit.units) == len(asked)}
-
-    def lift(match: Match, sheet: int, similar: bool) -> None:
-        if hit := hits.get(index.owners[sheet]):
-            hit.similar = hit.similar and similar
-            if hit.match > match:
-                hit.match, hit.sheet = match, sheet
-
-    for card in full:
-        hits[card].match, hits[card].similar = Match.WORDS, asked != wanted
-    for sheet, is_longest in _with_a_path(index, query):
-        lift(Match.PATH, sheet, not is_longest)
-    phrases = _with_the_phrase(index, query, full)
-    for sheet in phrases:
-        lift(Match.PHRASE, sheet, not is_whole)
-    for sheet in () if phrases and is_whole else _with_a_message(index, query):
-        lift(Match.MESSAGE, sheet, False)
-    for sheet, attempt in _with_an_id(index, query):
-        hits.setdefault(index.owners[sheet], Hit(index.owners[sheet])).attempt = attempt
-        lift(Match.ID, sheet, False)
-
-    def order(hit: Hit) -> tuple[int, float, int]:
-        # Each word of a short query was chosen, so there it matters more how much of it a card has.
-        coverage = float(hit.covered * hit.covered) if query.is_short else sqrt(sqrt(hit.covered))
-        return hit.match, -hit.product * coverage, hit.card
-
-    kept = (hit for hit in hits.values() if hit.match <= Match.PHRASE or not query.quoted)
-    return Ranking(sorted(kept, key=order), groups)
-
-
-def units(query: Query, terms: Iterable[str]) -> set[str]:
-    """What these terms give of all the words. Chinese has no spaces, so each character needs only one of its pairs."""
-    return {
-        unit for term in terms if term in query.needed for unit in (term if words.is_cjk(term) else [term])
+    terms = [term for text in query.term_counts if (term := _expand_term(index, query, text))]
+    required_units = coverage_units(query, query.required)
+    all_words_indexed = coverage_units(query, (term.text for term in terms)) == required_units
+    if not all_words_indexed and (query.quoted or not _has_enough_known_words(query, terms)):
+        terms = []
+    terms = list(_top_terms(terms))
+    hits = _score_documents(index, query, terms)
+    searched_units = coverage_units(query, (term.text for term in terms))
+    with_all_words = {
+        document for document, hit in hits.items() if searched_units and hit.matched_units == searched_units
     }
 
+    def promote(match: Match, segment: int, similar: bool) -> None:
+        """Record a kind of match for the segment's document, unless it already has a better one."""
+        if hit := hits.get(index.document_of_segment[segment]):
+            hit.similar = hit.similar and similar
+            if hit.match > match:
+                hit.match, hit.segment = match, segment
 
-def weigh(index: Index, cards: int, often: int = 1, share: float = 1) -> int:
-    return 1 + floor(16 * share * (1 + log(often)) * log((index.size + 1) / (min(cards, index.size) + 0.5)))
+    for document in with_all_words:
+        hits[document].match = Match.ALL_WORDS
+        hits[document].similar = searched_units != required_units
+    for segment, is_longest_suffix in _path_matches(index, query):
+        promote(Match.PATH, segment, similar=not is_longest_suffix)
+    phrase_segments = _phrase_matches(index, query, with_all_words)
+    for segment in phrase_segments:
+        promote(Match.PHRASE, segment, similar=not all_words_indexed)
+    if not (phrase_segments and all_words_indexed):
+        for message in query.messages:
+            for segment in _message_matches(index, message):
+                promote(Match.MESSAGE, segment, similar=False)
+    for segment, attempt in _id_matches(index, query):
+        document = index.document_of_segment[segment]
+        hits.setdefault(document, Hit(document)).attempt = attempt
+        promote(Match.ID, segment, similar=False)
+
+    results = (hit for hit in hits.values() if hit.match <= Match.PHRASE or not query.quoted)
+    return Ranking(sorted(results, key=lambda hit: (hit.match, -_score(query, hit), hit.document)), terms)
 
 
-def _group(index: Index, query: Query, term: str) -> Group | None:
-    entries = {term: entry} if (entry := index.look(term)) else {}
-    word = query.needed.get(term)
-    if word and query.is_short and not query.quoted and (word == query.words[-1] or not entry):
-        entries |= _completions(index, word)
-    if word and word == query.words[-1] and not (entries or query.quoted) and len(word) > 4:
-        forms = (words.stem(word + rest) for rest in RESTS)
-        entries = {form: found for form in forms if (found := index.look(form))}
-    cards, share = sum(each.cards for each in entries.values()), 1 if term in query.said else IN_A_FRAME
-    return Group(weigh(index, cards, query.counts[term], share), term, entries) if entries else None
+def coverage_units(query: Query, terms: Iterable[str]) -> set[str]:
+    """Return the parts of the query's required words that these terms cover.
+
+    A unit is a term, or one CJK character. CJK text has no spaces, so some of its bigrams span two words, and a
+    character counts as covered if either of its bigrams is.
+    """
+    units: set[str] = set()
+    for term in terms:
+        if term in query.required:
+            units.update(list(term) if analysis.is_cjk(term) else [term])
+    return units
 
 
-def _completions(index: Index, word: str) -> dict[str, Entry]:
-    """The commonest. Line 73 is no beginning of 7312, and Chinese is indexed by the character too."""
-    if words.is_cjk(word) or (word.isascii() and word.isdigit() and len(word) < 4):
+def query_weight(index: Index, document_frequency: int, count: int = 1, boost: float = 1) -> int:
+    """Return the TF-IDF weight of a term that occurs `count` times in the query, scaled to a positive integer."""
+    total = index.document_count
+    idf = log((total + 1) / (min(document_frequency, total) + 0.5))
+    return 1 + floor(16 * boost * (1 + log(count)) * idf)
+
+
+def _score(query: Query, hit: Hit) -> float:
+    # The user chose each word of a short query, so coverage matters more than it does for pasted text.
+    weight = hit.matched_weight
+    coverage = float(weight * weight) if query.is_short else sqrt(sqrt(weight))
+    return hit.dot_product * coverage
+
+
+def _expand_term(index: Index, query: Query, text: str) -> QueryTerm | None:
+    """Look up a term, and its completions if it may be incomplete. Return None if the index has none of them."""
+    info = index.lookup(text)
+    variants = {text: info} if info else {}
+    word = query.required.get(text)
+    if word and not query.quoted:
+        is_last = word == query.words[-1]
+        if query.is_short and (is_last or not info):
+            variants |= _completions(index, word)
+        if is_last and not variants and len(word) > 4:
+            stems = (analysis.stem(word + suffix) for suffix in SUFFIX_COMPLETIONS)
+            variants = {stem: found for stem in stems if (found := index.lookup(stem))}
+    if not variants:
+        return None
+    boost = 1 if text in query.primary_terms else STACK_FRAME_WEIGHT
+    weight = query_weight(index, _total_frequency(variants), query.term_counts[text], boost)
+    return QueryTerm(weight, text, variants)
+
+
+def _total_frequency(variants: dict[str, TermInfo]) -> int:
+    return sum(info.document_frequency for info in variants.values())
+
+
+def _completions(index: Index, word: str) -> dict[str, TermInfo]:
+    """Return the most frequent terms that begin with a word, apart from other forms of the same word."""
+    # CJK text is already indexed by single characters, and line number 73 should not match 7312.
+    if analysis.is_cjk(word) or (word.isascii() and word.isdigit() and len(word) < 4):
         return {}
-    longer = [each for each in index.beginning(word, LOOKED_AT) if words.stem(each[0]) != words.stem(word)]
-    found, room = {}, COMPLETION_POSTINGS
-    for term, entry in sorted(longer, key=lambda each: -each[1].cards)[:COMPLETIONS]:
-        if room > 0:
-            found[term], room = entry, room - entry.cards
-    return found
+    candidates = [
+        (term, info)
+        for term, info in index.terms_with_prefix(word, COMPLETION_CANDIDATES)
+        if analysis.stem(term) != analysis.stem(word)
+    ]
+    candidates.sort(key=lambda candidate: -candidate[1].document_frequency)
+    completions, budget = {}, MAX_COMPLETION_POSTINGS
+    for term, info in candidates[:MAX_COMPLETIONS]:
+        if budget > 0:
+            completions[term] = info
+            budget -= info.document_frequency
+    return completions
 
 
-def _is_sense(query: Query, groups: list[Group]) -> bool:
-    """Any text has a few words of the tree by chance. They do not make up for many that are nowhere, as a name does."""
-    known = [group.term for group in groups if group.term in group.entries]
-    said = [query.needed.get(term) or term for term in known if term in query.said]
-    all_said = len(query.said & query.needed.keys())
-    telling = [word for word in said if len(word) > (1 if words.is_cjk(word) else 2 + (all_said > 3))]
-    has_name = any(term[0] in (words.NAME, words.MARK) for term in known) or any(word[7:] for word in telling)
-    # One hump of a name, such as "Error", is half a word.
-    return has_name or sum(0.5 if word[0] == words.STEM else 1 for word in telling) >= min(all_said / 4, 4)
+def _has_enough_known_words(query: Query, terms: list[QueryTerm]) -> bool:
+    """Return whether a query that has unknown words should get results at all.
+
+    Any text shares a few short words with the tree by chance. The index must therefore contain an identifier, a path
+    or a long word from the query, or else a quarter of the query's words. Four words are always enough.
+    """
+    known = [term.text for term in terms if term.text in term.variants]
+    if any(term[0] in (analysis.COMPOUND_PREFIX, analysis.KEYWORD_PREFIX) for term in known):
+        return True
+    word_count = len(query.primary_terms & query.required.keys())
+    min_length = 4 if word_count > 3 else 3
+    words = [query.required.get(term) or term for term in known if term in query.primary_terms]
+    significant = [word for word in words if len(word) >= (2 if analysis.is_cjk(word) else min_length)]
+    if any(len(word) > 7 for word in significant):
+        return True
+    # A stem here comes from a part of a camel-case name, such as "Error", and counts as half a word.
+    return sum(0.5 if word[0] == analysis.STEM_PREFIX else 1 for word in significant) >= min(
+        word_count / 4, 4
+    )
 
 
-def _heaviest(groups: list[Group]) -> Iterator[Group]:
-    room = POSTINGS
-    for group in sorted(groups, key=lambda group: -group.weight)[:TERMS]:
-        if room > 0:
-            room -= sum(entry.cards for entry in group.entries.values())
-            yield group
+def _top_terms(terms: list[QueryTerm]) -> Iterator[QueryTerm]:
+    """Yield the terms with the highest weights, until `MAX_TERMS` or `MAX_POSTINGS` is reached."""
+    budget = MAX_POSTINGS
+    for term in sorted(terms, key=lambda term: -term.weight)[:MAX_TERMS]:
+        if budget > 0:
+            budget -= _total_frequency(term.variants)
+            yield term
 
 
-def _add_up(index: Index, query: Query, groups: list[Group]) -> dict[int, Hit]:
+def _score_documents(index: Index, query: Query, terms: list[QueryTerm]) -> dict[int, Hit]:
+    """Return a hit for each document that contains one of the terms, keyed by the document's number."""
     hits: dict[int, Hit] = {}
-    for group in groups:
+    for term in terms:
+        # This has the weight and the segment of the best variant in each document.
         best: dict[int, tuple[int, int]] = {}
-        for term, entry in group.entries.items():
-            for posting in index.postings(entry):
-                sheet, root = divmod(posting, WEIGHTS)
-                # A word that only begins with the typed one counts half.
-                weight, card = root * root * (1 + (term == group.term)), index.owners[sheet]
-                if card not in best or weight > best[card][0]:
-                    best[card] = weight, sheet
-        own = units(query, [group.term])
-        for card, (weight, sheet) in best.items():
-            hit = hits.get(card) or hits.setdefault(card, Hit(card))
-            hit.product += group.weight * weight
-            hit.covered += group.weight
-            hit.units |= own
-            hit.by_sheet[sheet] += group.weight * group.weight
+        for variant, info in term.variants.items():
+            # A completion counts half as much as the term itself.
+            factor = 2 if variant == term.text else 1
+            for posting in index.postings(info):
+                segment, root = divmod(posting, WEIGHT_STEPS)
+                weight, document = root * root * factor, index.document_of_segment[segment]
+                if document not in best or weight > best[document][0]:
+                    best[document] = weight, segment
+        units = coverage_units(query, [term.text])
+        for document, (weight, segment) in best.items():
+            if document not in hits:
+                hits[document] = Hit(document)
+            hit = hits[document]
+            hit.dot_product += term.weight * weight
+            hit.matched_weight += term.weight
+            hit.matched_units |= units
+            hit.segment_scores[segment] += term.weight * term.weight
     return hits
 
 
-def _sheets(index: Index, entry: Entry | None) -> list[int]:
-    return [posting // WEIGHTS for posting in index.postings(entry)] if entry else []
+def _segments_with(index: Index, term: str) -> list[int]:
+    info = index.lookup(term)
+    return [posting // WEIGHT_STEPS for posting in index.postings(info)] if info else []
 
 
-def _with_an_id(index: Index, query: Query) -> list[tuple[int, str]]:
-    readings = (
-        [(sheet, attempt) for term, attempt in reading for sheet in _sheets(index, index.look(term))]
-        for reading in query.ids
-    )
-    return next(filter(None, readings), [])
+def _id_matches(index: Index, query: Query) -> list[tuple[int, str]]:
+    """Return (segment, attempt) for the first reading of the query as ids that matches anything."""
+    for reading in query.id_readings:
+        matches = [(segment, attempt) for term, attempt in reading for segment in _segments_with(index, term)]
+        if matches:
+            return matches
+    return []
 
 
-def _with_a_path(index: Index, query: Query) -> list[tuple[int, bool]]:
-    """By its longest end that is anywhere, and whether it has no longer one. Those that have none come first."""
-    ends = [
-        next(((e, end == path[0]) for end in path if (e := index.look(end))), None) for path in query.paths
-    ]
-    found = [(sheet, end[1]) for end in ends if end for sheet in _sheets(index, end[0])]
-    return sorted(found, key=lambda each: not each[1])
+def _path_matches(index: Index, query: Query) -> list[tuple[int, bool]]:
+    """Return the segments that contain the longest indexed suffix of each path in the query.
+
+    Each comes with whether that suffix is the longest that the path has. Such matches come first.
+    """
+    matches = []
+    for suffixes in query.paths:
+        if suffix := next((each for each in suffixes if index.lookup(each)), None):
+            matches += [(segment, suffix == suffixes[0]) for segment in _segments_with(index, suffix)]
+    return sorted(matches, key=lambda match: not match[1])
 
 
-def _with_a_message(index: Index, query: Query) -> Iterator[int]:
-    """Those that have the longest beginning of it: nothing says where it ends."""
-    for row in query.messages:
-        sheets: list[int] = []
-        length = 0
-        for found, covered in _narrowing(index, row, _pairs(index, row, range(len(row) - 1)), None):
-            if not found:
-                break
-            sheets, length = found, covered
-            if length >= MESSAGE_WORDS and len(sheets) == 1:
-                break
-        if length >= MESSAGE_WORDS and len({index.owners[sheet] for sheet in sheets}) <= MESSAGE_CARDS:
-            yield from sheets
-
-
-def _with_the_phrase(index: Index, query: Query, cards: set[int]) -> list[int]:
-    row, last = query.words, len(query.words) - 1
-    if not cards or not last:
-        found = _sheets(index, index.look(row[0])) if cards else []
-        return [sheet for sheet in found if index.owners[sheet] in cards]
-    is_sampled = not (query.is_short or query.quoted)
-    starts = [(last - 1) * step // (PAIRS - 1) for step in range(PAIRS)] if is_sampled else range(last)
-    pairs = _pairs(index, row, starts)
-    sheets: list[int] = []
-    for sheets, _ in _narrowing(index, row, pairs, cards) if len(pairs) == last or not query.quoted else ():
-        if not sheets:
+def _message_matches(index: Index, words: list[str]) -> list[int]:
+    """Return the segments that contain the longest prefix of an error message, whose end is not known."""
+    segments: list[int] = []
+    length = 0
+    pairs = _word_pairs(index, words, range(len(words) - 1))
+    for candidates, word_count in _intersect_pairs(index, words, pairs):
+        if not candidates:
             break
-    return sheets
+        segments, length = candidates, word_count
+        if length >= MIN_MESSAGE_WORDS and len(segments) == 1:
+            break
+    documents = {index.document_of_segment[segment] for segment in segments}
+    return segments if length >= MIN_MESSAGE_WORDS and len(documents) <= MAX_MESSAGE_DOCUMENTS else []
 
 
-def _pairs(index: Index, row: list[str], starts: Iterable[int]) -> dict[int, tuple[Entry, Entry]]:
-    """A word that is nowhere, such as the id in a pasted error, is in no pair, and so may be any word."""
+def _phrase_matches(index: Index, query: Query, documents: set[int]) -> list[int]:
+    """Return the segments of these documents that contain the whole query as a phrase."""
+    if not documents:
+        return []
+    words, pair_count = query.words, len(query.words) - 1
+    if pair_count == 0:
+        return [
+            each for each in _segments_with(index, words[0]) if index.document_of_segment[each] in documents
+        ]
+    if query.is_short or query.quoted:
+        offsets = list(range(pair_count))
+    else:
+        offsets = [(pair_count - 1) * step // (MAX_PHRASE_PAIRS - 1) for step in range(MAX_PHRASE_PAIRS)]
+    pairs = _word_pairs(index, words, offsets)
+    if query.quoted and len(pairs) < pair_count:
+        return []
+    segments: list[int] = []
+    for segments, _ in _intersect_pairs(index, words, pairs, documents):
+        if not segments:
+            break
+    return segments
+
+
+def _word_pairs(index: Index, words: list[str], offsets: Iterable[int]) -> _Pairs:
+    """Return the pairs at these offsets whose words are both in the index.
+
+    An unknown word, such as the request id in a pasted error, is in no pair and therefore matches any word.
+    """
     return {
-        at: (one, two) for at in starts if (one := index.look(row[at])) and (two := index.look(row[at + 1]))
+        offset: (first, second)
+        for offset in offsets
+        if (first := index.lookup(words[offset])) and (second := index.lookup(words[offset + 1]))
     }
 
 
-def _narrowing(
-    index: Index, row: list[str], pairs: dict[int, tuple[Entry, Entry]], cards: set[int] | None
+def _intersect_pairs(
+    index: Index, words: list[str], pairs: _Pairs, documents: set[int] | None = None
 ) -> Iterator[tuple[list[int], int]]:
-    """Pair by pair: the sheets that have all so far at the right distances, and how many words that is."""
-    origins: set[int] | None = None
+    """Match a phrase one pair at a time, so that the caller can stop early.
+
+    After each lookup, yield the segments that contain all pairs so far at the right distances, and the number of
+    words that those pairs cover. With `documents`, search only in those.
+    """
+    stride = index.segment_stride
+    phrase_starts: set[int] | None = None
     covered: set[int] = set()
-    asked: set[int] = set()
-    for at, pair in pairs.items():
-        # Two Chinese characters follow from the pairs on either side of them.
+    looked_up: set[int] = set()
+    for offset, pair in pairs.items():
+        has_next = offset + 1 in pairs
+        # CJK bigrams overlap, so a bigram is implied by the bigrams before and after it.
+        neighbours = words[offset - 1 : offset + 2]
         if (
-            at - 2 in asked
-            and at + 1 in pairs
-            and all(words.is_cjk(w) and w[1:] for w in row[at - 1 : at + 2])
+            offset - 2 in looked_up
+            and has_next
+            and all(analysis.is_cjk(w) and len(w) > 1 for w in neighbours)
         ):
-            covered.add(at)
-        if at not in covered or at + 1 not in pairs:
-            places = (
-                p for p in index.places(*pair) if cards is None or index.owners[p // index.span] in cards
-            )
-            found = {place - at for place in places}
-            origins = found if origins is None else origins & found
-            covered |= {at, at + 1}
-            asked.add(at)
-            yield sorted({(origin + at) // index.span for origin in origins}), len(covered)
+            covered.add(offset)
+        # The first word is already checked, and the next pair will check the second.
+        if offset in covered and has_next:
+            continue
+        starts = {
+            position - offset
+            for position in index.pair_positions(*pair)
+            if documents is None or index.document_of_segment[position // stride] in documents
+        }
+        phrase_starts = starts if phrase_starts is None else phrase_starts & starts
+        covered |= {offset, offset + 1}
+        looked_up.add(offset)
+        yield sorted({(start + offset) // stride for start in phrase_starts}), len(covered)

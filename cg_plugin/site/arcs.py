@@ -1,4 +1,4 @@
-"""The refutations above a row of attempts, laid out so that no line and no label runs through a label."""
+"""Lay out the arrows above the attempt diagram, which lead from each attempt to the attempts that it refutes."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-# A lane has room for a line and, unless it is thin, its label.
-_LANE, _THIN_LANE, _CORNER = 21, 8, 8
-# No letter of a label is wider. One of Chinese counts as two.
-_LETTER = 8
-_NAMES = 3
+# Each arrow runs in a horizontal lane. A thin lane has no room for a label. All sizes are in SVG units.
+_LANE_HEIGHT, _THIN_LANE_HEIGHT, _CORNER_RADIUS = 21, 8, 8
+# This is the greatest width of a character of a label. A Chinese character counts as two.
+_CHARACTER_WIDTH = 8
+_MAX_NAMES = 3
 
 
-class Stop(NamedTuple):
-    """All that the drawing has of an attempt. A refuter in the same item has its bare id."""
+class AttemptNode(NamedTuple):
+    """One attempt in the diagram. A refuter in the same item is named without the item id."""
 
     id: str
     status: str | None
@@ -22,69 +22,79 @@ class Stop(NamedTuple):
 
 
 class Arcs:
-    """Lines rise only at attempts, and labels lie only between them, each in a lane above all that it spans.
+    """The arrows and their labels, placed so that nothing crosses a label.
 
-    `parts` is SVG that stands on y = 0. `word` is the label of an arc, if there is room for one.
+    Vertical lines are only at attempts, and labels are only between attempts. Each arrow gets a lane above
+    everything that it spans. `parts` holds SVG elements whose baseline is y = 0. `step` is the distance between two
+    attempts, and `label` is the text on each arrow, or empty if there is no room for one.
     """
 
-    def __init__(self, attempts: Sequence[Stop], step: int, word: str) -> None:
+    def __init__(self, attempts: Sequence[AttemptNode], step: int, label: str) -> None:
         self.parts: list[str] = []
         self.width, self._step = 0, step
-        # The height that is taken between each attempt and the next.
-        self._taken: dict[int, int] = {}
-        places = {attempt.id: index for index, attempt in enumerate(attempts)}
-        # What one attempt refutes on one side of it shares a lane and a label.
-        fans: dict[tuple[int, bool], list[int]] = {}
-        elsewhere: dict[int, list[str]] = {}
-        for at, attempt in enumerate(attempts):
+        # This is the height in use above the gap between each attempt and the next.
+        self._used_heights: dict[int, int] = {}
+        indexes = {attempt.id: index for index, attempt in enumerate(attempts)}
+        # The arrows from one attempt in one direction share a lane and a label.
+        groups: dict[tuple[int, bool], list[int]] = {}
+        external: dict[int, list[str]] = {}
+        for position, attempt in enumerate(attempts):
             for name in dict.fromkeys(attempt.refuters):
-                if places.get(name, at) == at:
-                    elsewhere.setdefault(at, []).append(name)
+                if indexes.get(name, position) == position:
+                    external.setdefault(position, []).append(name)
                 else:
-                    fans.setdefault((places[name], at < places[name]), []).append(at)
-        spans = sorted((max(abs(at - key[0]) for at in ends), key[0], ends) for key, ends in fans.items())
+                    groups.setdefault((indexes[name], position < indexes[name]), []).append(position)
+        # Place the shortest arrows first, so that longer ones pass above them.
+        spans = sorted(
+            (max(abs(position - key[0]) for position in ends), key[0], ends) for key, ends in groups.items()
+        )
         for _, refuter, refuted in spans:
-            self._fan(refuter, refuted, word)
-        # From the right, so that a label passes over the lines of those after it.
-        for at in reversed(elsewhere):
-            self._stem(at, elsewhere[at])
-        self.height = max(self._taken.values(), default=0)
+            self._add_arrows(refuter, refuted, label)
+        # Go from right to left, so that each label is placed above the arrows to its right.
+        for position in reversed(external):
+            self._add_external_arrow(position, external[position])
+        self.height = max(self._used_heights.values(), default=0)
 
-    def _fan(self, refuter: int, refuted: list[int], word: str) -> None:
+    def _add_arrows(self, refuter: int, refuted: list[int], label: str) -> None:
+        """Add the arrows from one attempt to the attempts that it refutes on one side."""
         ends = [refuter, *refuted]
-        y = self._lane(range(min(ends), max(ends)), _LANE if word else _THIN_LANE)
-        # Beside an attempt's middle, and further out for the rare arc that points forward.
-        way, aside = (-1, 8) if refuted[0] < refuter else (1, 13)
-        start, turn = self._x(refuter) + way * aside, way * min(_CORNER, self._step // 8)
-        for at in refuted:
-            end = self._x(at) - way * aside
-            bend = y + abs(turn)
-            self._line(
-                f"M{start} 2V{bend}Q{start} {y} {start + turn} {y}H{end - turn}Q{end} {y} {end} {bend}V2"
+        y = self._reserve_lane(range(min(ends), max(ends)), _LANE_HEIGHT if label else _THIN_LANE_HEIGHT)
+        # Arrows end beside an attempt's centre. The rare arrow that points forward ends further out.
+        direction, offset = (-1, 8) if refuted[0] < refuter else (1, 13)
+        start = self._x(refuter) + direction * offset
+        corner = direction * min(_CORNER_RADIUS, self._step // 8)
+        for position in refuted:
+            end = self._x(position) - direction * offset
+            bend = y + abs(corner)
+            self._add_line(
+                f"M{start} 2V{bend}Q{start} {y} {start + corner} {y}H{end - corner}Q{end} {y} {end} {bend}V2"
             )
-        if word:
-            self._label(self._x(refuter) + way * self._step // 2, y - 4, word)
+        if label:
+            self._add_label(self._x(refuter) + direction * self._step // 2, y - 4, label)
 
-    def _stem(self, at: int, names: list[str]) -> None:
-        """For refuters in other items. The card names them all."""
-        words = ", ".join(name[:20] for name in names[:_NAMES])
-        words += f" +{len(names) - _NAMES}" if len(names) > _NAMES else ""
-        length = 10 + _LETTER * sum(1 if letter.isascii() else 2 for letter in words)
-        y, x = self._lane(range(at, at + length // self._step + 1), _LANE), self._x(at)
-        self._line(f"M{x} {y - 13}V0")
-        self._label(x + 5, y - 4, words, " ct-from")
+    def _add_external_arrow(self, position: int, names: list[str]) -> None:
+        """Add a short arrow for refuters in other items. It names the first few, and the attempt's card names all."""
+        text = ", ".join(name[:20] for name in names[:_MAX_NAMES])
+        if len(names) > _MAX_NAMES:
+            text += f" +{len(names) - _MAX_NAMES}"
+        length = 10 + _CHARACTER_WIDTH * sum(1 if letter.isascii() else 2 for letter in text)
+        y = self._reserve_lane(range(position, position + length // self._step + 1), _LANE_HEIGHT)
+        x = self._x(position)
+        self._add_line(f"M{x} {y - 13}V0")
+        self._add_label(x + 5, y - 4, text, " ct-from")
         self.width = max(self.width, x + length)
 
-    def _lane(self, gaps: range, room: int) -> int:
-        floor = max(self._taken.get(gap, 18) for gap in gaps)
-        self._taken |= dict.fromkeys(gaps, floor + room)
+    def _reserve_lane(self, gaps: range, height: int) -> int:
+        """Reserve a lane above these gaps, and return its y coordinate."""
+        floor = max(self._used_heights.get(gap, 18) for gap in gaps)
+        self._used_heights |= dict.fromkeys(gaps, floor + height)
         return -floor
 
-    def _x(self, at: int) -> int:
-        return self._step // 2 + self._step * at
+    def _x(self, position: int) -> int:
+        return self._step // 2 + self._step * position
 
-    def _line(self, path: str) -> None:
+    def _add_line(self, path: str) -> None:
         self.parts.append(f'<path class="ct-arc" d="{path}" marker-end="url(#ct-arrow)"/>')
 
-    def _label(self, x: int, y: int, words: str, kind: str = "") -> None:
-        self.parts.append(f'<text class="ct-arc-label{kind}" x="{x}" y="{y}">{escape(words)}</text>')
+    def _add_label(self, x: int, y: int, text: str, extra_class: str = "") -> None:
+        self.parts.append(f'<text class="ct-arc-label{extra_class}" x="{x}" y="{y}">{escape(text)}</text>')

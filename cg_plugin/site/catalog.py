@@ -1,8 +1,8 @@
-"""Everything in a snapshot with its address in the site. It is complete once it is made."""
+"""Assign a URL to everything in a snapshot, and look up the links between those things."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from cg_plugin.model import Attempt, CodeRef, Item, Node
 from cg_plugin.parse.citations import citing_attempts
-from cg_plugin.search.similar import Similar
+from cg_plugin.search.similar import SimilarItems
 from cg_plugin.site.attachments import Attachments
 from cg_plugin.site.code_files import CodeFile, code_files
 from cg_plugin.site.locale import Locale
@@ -23,16 +23,22 @@ ViewAttempt = tuple[ItemView, Attempt]
 
 
 class MemoryView(NamedTuple):
+    """A link to a node's Memory section. It has the attributes that a list of links reads from any view."""
+
     url: str
     label: Markup
     id: str = ""
 
 
 class Catalog:
-    """`nodes`, `items` and `documents` are by the path of their file. The host itself publishes `hosts_own`."""
+    """The views of a tree's nodes, items and documents. It does not change after it is constructed.
+
+    `nodes`, `items` and `documents` are keyed by the path of their file. `host_paths` are files of the tree that
+    the host site publishes itself.
+    """
 
     def __init__(
-        self, snapshot: Snapshot, urls: Urls, locale: Locale, hosts_own: Container[str] = ()
+        self, snapshot: Snapshot, urls: Urls, locale: Locale, host_paths: Container[str] = ()
     ) -> None:
         self.snapshot, self.urls, self.locale = snapshot, urls, locale
         self.tree = snapshot.tree
@@ -41,17 +47,19 @@ class Catalog:
         self.nodes = {view.node.path: view for view in self._by_node.values()}
         self.root = self._by_node[tree.root.id]
         ids = sorted(tree.items_by_id)
-        by_id = dict(zip(ids, distinct([f"items/{safe_name(each)}" for each in ids], ids), strict=True))
-        # Ids that several items share, with the name of the page that lists them.
-        self.shared = {each: by_id[each] for each, items in tree.items_by_id.items() if len(items) > 1}
-        self.items = self._item_views(by_id)
-        self.documents = self._document_views(hosts_own)
+        page_by_id = dict(zip(ids, distinct([f"items/{safe_name(each)}" for each in ids], ids), strict=True))
+        # This maps each id that several items share to the name of the page that lists those items.
+        self.shared_ids = {
+            each: page_by_id[each] for each, items in tree.items_by_id.items() if len(items) > 1
+        }
+        self.items = self._item_views(page_by_id)
+        self.documents = self._document_views(host_paths)
         self._fill_nodes()
         self.files = code_files(snapshot, {**self.nodes, **self.documents, **self.items}, urls)
         self.attachments = Attachments(
-            tree, sorted(p for p in tree.sources.attachments if p not in hosts_own)
+            tree, sorted(p for p in tree.sources.attachments if p not in host_paths)
         )
-        # Until a team cites anything, every closed bug would only be called asserted.
+        # If no attempt cites a test or a commit, every resolved bug would be marked as asserted, so none is marked.
         self.has_proof = any(citing_attempts(tree))
 
     def file(self, ref: CodeRef) -> CodeFile:
@@ -65,73 +73,76 @@ class Catalog:
         return self.items[item.path] if item else None
 
     def refuters(self, item: Item, attempt: Attempt) -> list[tuple[str, ViewAttempt | None]]:
+        """Return the name of each attempt that refutes this one, with that attempt if it exists."""
         named = self.snapshot.references.refuters_of(item, attempt).items()
         return [(name, (self.items[found[0].path], found[1]) if found else None) for name, found in named]
 
     def refutes(self, item: Item, attempt: Attempt) -> list[ViewAttempt]:
+        """Return the attempts that this one refutes."""
         found = self.snapshot.references.refutes(item, attempt)
         return [(self.items[other.path], refuted) for other, refuted in found]
 
     def mentioned_in(self, item: Item) -> list[ItemView | DocumentView | MemoryView]:
         views = (
-            self._memory(each)
+            self._memory_view(each)
             if isinstance(each, Node)
             else self.items.get(each.path) or self.documents.get(each.path)
             for each in self.snapshot.references.mentioned_in.get(item.path, ())
         )
         return [view for view in views if view]
 
-    def _memory(self, node: Node) -> MemoryView:
-        home = self.nodes[node.path]
-        return MemoryView(f"{home.url}#memory", home.label + " › " + self.locale("Memory"))
+    def _memory_view(self, node: Node) -> MemoryView:
+        node_view = self.nodes[node.path]
+        return MemoryView(f"{node_view.url}#memory", node_view.label + " › " + self.locale("Memory"))
 
     def similar_bugs(self, bug: Item) -> list[ItemView]:
-        return [self.items[path] for path in self.similar[bug.path]]
+        return [self.items[path] for path in self._similar_bugs.similar_to(bug.path)]
 
     @cached_property
-    def similar(self) -> Mapping[str, list[str]]:
-        return Similar([view.item for view in self.items.values() if view.item.kind == "bug"])
+    def _similar_bugs(self) -> SimilarItems:
+        return SimilarItems([view.item for view in self.items.values() if view.item.kind == "bug"])
 
     @cached_property
     def addresses(self) -> dict[str, str]:
-        """The address that stands for each file and folder of the tree."""
+        """The URL for each file and folder of the tree, keyed by its path."""
         found, texts = {"": self.root.url}, self.tree.sources.texts
         for view in self.items.values():
             for attempt in view.item.attempts:
                 for evidence in (*attempt.tests, *attempt.traces):
                     if evidence.file and evidence.file in texts and names.is_markdown(evidence.file):
                         found.setdefault(evidence.file, f"{view.url}#{attempt.id.lower()}")
-        for path, home in self.nodes.items():
-            folder = home.node.folder
+        for path, node_view in self.nodes.items():
+            folder = node_view.node.folder
             found |= dict.fromkeys(
-                (path, folder, *(names.join(folder, n) for n in names.KIND_FOLDERS)), home.url
+                (path, folder, *(names.join(folder, n) for n in names.KIND_FOLDERS)), node_view.url
             )
-            found |= {text.path: f"{home.url}#memory" for text in home.node.memory}
+            found |= {text.path: f"{node_view.url}#memory" for text in node_view.node.memory}
         found |= {path: view.url for path, view in self.items.items()}
         found |= {path: view.url for path, view in self.documents.items()}
         return found | {path: self.urls.file(name) for path, name in self.attachments.names.items()}
 
     def _node_views(self) -> dict[str | None, NodeView]:
-        """By node id. That of the unassigned folder is None, as its items' `node` is."""
+        """Return the views keyed by node id. The unassigned folder has the key None, like its items' `node`."""
         tree = self.tree
         views: dict[str | None, NodeView] = {}
         named = [f"nodes/{safe_path(node.id)}" for node in tree.nodes]
         pairs = list(zip(tree.nodes, distinct(named, [node.id for node in tree.nodes]), strict=True))
         for node, name in [*pairs, *([(tree.unassigned, "unassigned")] if tree.unassigned else [])]:
-            loose = node is tree.unassigned
-            parent = views.get(tree.root.id if loose else node.parent or "")
-            title = self.locale("Unassigned") if loose else node.title
-            views[None if loose else node.id] = NodeView(
+            is_unassigned = node is tree.unassigned
+            parent = views.get(tree.root.id if is_unassigned else node.parent or "")
+            title = self.locale("Unassigned") if is_unassigned else node.title
+            views[None if is_unassigned else node.id] = NodeView(
                 node, name, self.urls.page(name), title, self.locale.label(title), parent, len(views)
             )
         return views
 
-    def _item_views(self, by_id: dict[str, str]) -> dict[str, ItemView]:
+    def _item_views(self, page_by_id: dict[str, str]) -> dict[str, ItemView]:
+        """Return the views keyed by path. If several items share an id, each page's name also includes the node."""
         items, dates = self.tree.items, self.snapshot.history.dates
         named = [
-            f"{by_id[item.id]}/{self.node(item.node).name.removeprefix('nodes/')}"
-            if item.id in self.shared
-            else by_id[item.id]
+            f"{page_by_id[item.id]}/{self.node(item.node).name.removeprefix('nodes/')}"
+            if item.id in self.shared_ids
+            else page_by_id[item.id]
             for item in items
         ]
         return {
@@ -147,8 +158,8 @@ class Catalog:
             for item, name in zip(items, distinct(named, [item.path for item in items]), strict=True)
         }
 
-    def _document_views(self, hosts_own: Container[str]) -> dict[str, DocumentView]:
-        documents = {each.path: each for each in self.tree.documents if each.path not in hosts_own}
+    def _document_views(self, host_paths: Container[str]) -> dict[str, DocumentView]:
+        documents = {each.path: each for each in self.tree.documents if each.path not in host_paths}
         named = distinct(
             [f"documents/{safe_path(path.rpartition('.')[0])}" for path in documents], [*documents]
         )
@@ -160,14 +171,15 @@ class Catalog:
         }
 
     def _fill_nodes(self) -> None:
+        """Give each node its items, documents and children, and add up its totals."""
         for view in self.items.values():
-            view.home.items.append(view)
-            view.home.totals[view.item.kind, view.item.status] += 1
+            view.node_view.items.append(view)
+            view.node_view.totals[view.item.kind, view.item.status] += 1
         for document in self.documents.values():
-            document.home.documents.append(document)
-        for home in self.nodes.values():
-            if home.parent:
-                home.parent.children.append(home)
-        for home in reversed(self.nodes.values()):
-            if home.parent:
-                home.parent.totals.update(home.totals)
+            document.node_view.documents.append(document)
+        for node_view in self.nodes.values():
+            if node_view.parent:
+                node_view.parent.children.append(node_view)
+        for node_view in reversed(self.nodes.values()):
+            if node_view.parent:
+                node_view.parent.totals.update(node_view.totals)

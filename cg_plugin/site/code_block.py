@@ -1,4 +1,4 @@
-"""A block of code, a log or a diagram, as HTML."""
+"""Render a fenced block of code, a log or a diagram as HTML."""
 
 from __future__ import annotations
 
@@ -8,40 +8,68 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
-_BOX = re.compile("[\u2500-\u257f]")
-_PLAIN = ("text", "log", "txt", "plain", "plaintext")
-# How a diagram's block begins.
+_BOX_DRAWING = re.compile("[\u2500-\u257f]")
+_PLAIN_LANGUAGES = ("text", "log", "txt", "plain", "plaintext")
+# Every Mermaid block begins with this text, so a page can be searched for it.
 MERMAID = '<div class="ct-code ct-mermaid">'
-_BEYOND_ASCII = re.compile("[^\x00-\u02ff\u2500-\u257f]")
-# Lexers backtrack on huge input, and nobody reads that much in colour.
-_HIGHLIGHT_SIZE, _HIGHLIGHT_LINE = 20_000, 500
+_IRREGULAR_WIDTH = re.compile("[^\x00-\u02ff\u2500-\u257f]")
+# Larger blocks are not highlighted, because lexers can backtrack badly on huge input.
+_MAX_HIGHLIGHT_SIZE, _MAX_HIGHLIGHT_LINE = 20_000, 500
+# This maps a part of a Pygments token type to a CSS class suffix. The first match is used.
+_TOKEN_CLASSES = {
+    "Comment": "c",
+    "Keyword": "k",
+    "Word": "k",
+    "String": "s",
+    "Number": "n",
+    "Function": "f",
+    "Class": "f",
+    "Tag": "f",
+    "Builtin": "n",
+    "Exception": "k",
+    "Inserted": "ins",
+    "Deleted": "del",
+    "Prompt": "c",
+    "Subheading": "f",
+}
 
 
 def code_block(code: str, info: str = "") -> str:
+    """Return the HTML for a block. `info` is the text after the opening fence."""
     language = info.strip().partition(" ")[0].strip("{}.").lower()[:30]
-    kind, body = "ct-code", None
+    classes, body = "ct-code", None
     if language == "mermaid":
-        kind += " ct-mermaid"
-    elif len(code) < 200_000 and _BOX.search(code):
-        kind, body = "ct-code ct-diagram", _BEYOND_ASCII.sub(_cell, escape(code, quote=False))
-    elif language and len(code) < _HIGHLIGHT_SIZE and max(map(len, code.split("\n"))) < _HIGHLIGHT_LINE:
+        classes += " ct-mermaid"
+    elif len(code) < 200_000 and _BOX_DRAWING.search(code):
+        classes, body = (
+            "ct-code ct-diagram",
+            _IRREGULAR_WIDTH.sub(_fixed_width_span, escape(code, quote=False)),
+        )
+    elif (
+        language and len(code) < _MAX_HIGHLIGHT_SIZE and max(map(len, code.split("\n"))) < _MAX_HIGHLIGHT_LINE
+    ):
         body = _highlight(code, language)
-    # Diagrams scroll where logs wrap, and what scrolls must take the keyboard.
-    focus = ' tabindex="0" lang="en"' if "diagram" in kind else ""
-    # The words after a fence are text too, unless they name a language.
-    is_language = not info.strip() or language in _PLAIN or "mermaid" in kind or _lexer(language)
-    words = info.strip() if " " in info.strip() or not is_language else ""
-    caption = f'<p class="ct-dim">{escape(words, quote=False)}</p>' if words else ""
-    named = f' data-language="{escape(language)}"' if language and not words and kind == "ct-code" else ""
+    # A text diagram scrolls instead of wrapping, and a scrolling element must be focusable with the keyboard.
+    focus_attributes = ' tabindex="0" lang="en"' if "diagram" in classes else ""
+    # Text after the fence is shown as a caption, unless it is only the name of a language.
+    is_language = not info.strip() or language in _PLAIN_LANGUAGES or "mermaid" in classes or _lexer(language)
+    caption_text = info.strip() if " " in info.strip() or not is_language else ""
+    caption = f'<p class="ct-dim">{escape(caption_text, quote=False)}</p>' if caption_text else ""
+    language_attribute = (
+        f' data-language="{escape(language)}"'
+        if language and not caption_text and classes == "ct-code"
+        else ""
+    )
     body = body or escape(code, quote=False)
-    return f'{caption}<div class="{kind}"{focus}{named}><pre><code>{body}</code></pre></div>'
+    return f'{caption}<div class="{classes}"{focus_attributes}{language_attribute}><pre><code>{body}</code></pre></div>'
 
 
-def _cell(match: re.Match[str]) -> str:
-    """No font makes a Chinese character exactly two Latin ones wide, so each gets a cell of its own."""
+def _fixed_width_span(match: re.Match[str]) -> str:
+    """Wrap a character in a fixed-width span, because no font makes CJK exactly twice as wide as Latin."""
     if unicodedata.category(match[0]) in ("Mn", "Cf"):
         return match[0]
-    return f'<span class="ct-w{1 + (unicodedata.east_asian_width(match[0]) in "WF")}">{match[0]}</span>'
+    width = 2 if unicodedata.east_asian_width(match[0]) in "WF" else 1
+    return f'<span class="ct-w{width}">{match[0]}</span>'
 
 
 @lru_cache(maxsize=64)
@@ -50,37 +78,38 @@ def _lexer(language: str) -> Any:
     from pygments.util import ClassNotFound
 
     try:
-        return None if language in _PLAIN else get_lexer_by_name(language, stripnl=False, ensurenl=False)
+        return (
+            None
+            if language in _PLAIN_LANGUAGES
+            else get_lexer_by_name(language, stripnl=False, ensurenl=False)
+        )
     except ClassNotFound:
         return None
 
 
 @lru_cache(maxsize=4096)
 def _highlight(code: str, language: str) -> str | None:
+    """Return highlighted HTML, or None if the language is unknown or its lexer would alter the text."""
     lexer = _lexer(language)
     if lexer is None:
         return None
     tokens = list(lexer.get_tokens(code))
-    # Some lexers drop a last line that has no line end.
+    # Some lexers drop a last line that does not end with a newline.
     if "".join(text for _, text in tokens) != code:
         tokens = list(lexer.get_tokens(code + "\n"))
         if "".join(text for _, text in tokens) != code + "\n":
             return None
     parts = []
     for token, text in tokens:
-        colour, text = _colour(token), escape(text, quote=False)
-        parts.append(f'<span class="ct-{colour}">{text}</span>' if colour else text)
+        css_class, text = _token_class(token), escape(text, quote=False)
+        parts.append(f'<span class="ct-{css_class}">{text}</span>' if css_class else text)
     return "".join(parts)
 
 
 @lru_cache(maxsize=256)
-def _colour(token: tuple[str, ...]) -> str | None:
-    """A few colours of our own, which read in light and dark under any theme."""
-    for part, colour in (
-        *(("Comment", "c"), ("Keyword", "k"), ("Word", "k"), ("String", "s"), ("Number", "n")),
-        *(("Function", "f"), ("Class", "f"), ("Tag", "f"), ("Builtin", "n"), ("Exception", "k")),
-        *(("Inserted", "ins"), ("Deleted", "del"), ("Prompt", "c"), ("Subheading", "f")),
-    ):
+def _token_class(token: tuple[str, ...]) -> str | None:
+    """Return the CSS class suffix for a Pygments token type. site.css has light and dark colours for each."""
+    for part, css_class in _TOKEN_CLASSES.items():
         if part in tuple(token):
-            return colour
+            return css_class
     return None

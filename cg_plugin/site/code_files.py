@@ -1,4 +1,4 @@
-"""Each file that an attempt or a document names, and the page that has its row."""
+"""Collect the source files that records mention, and assign each to a Code page."""
 
 from __future__ import annotations
 
@@ -15,10 +15,12 @@ from cg_plugin.snapshot import Snapshot
 from cg_plugin.text import code_path, natural
 from cg_plugin.tree.code_paths import CodePaths, code_refs
 
-_TOUCHES_A_PAGE = 600
+_MENTIONS_PER_PAGE = 600
 
 
-class Touch(NamedTuple):
+class FileMention(NamedTuple):
+    """One reference to a source file, from an attempt, a document or a node."""
+
     owner: ItemView | DocumentView | NodeView
     attempt: Attempt | None
     ref: CodeRef
@@ -26,73 +28,80 @@ class Touch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CodeFile:
+    """A source file with all its mentions. It is one row on a Code page."""
+
     path: str
-    # The name of its page: a large project has several.
+    # This is the name of the Code page that has the row. A large project has several such pages.
     page: str
     anchor: str
     url: str
-    touches: list[Touch]
+    mentions: list[FileMention]
     names: CodePaths
 
     @cached_property
     def items(self) -> list[ItemView]:
-        return list(dict.fromkeys([owner for owner, _, _ in self.touches if isinstance(owner, ItemView)]))
+        return list(dict.fromkeys([owner for owner, _, _ in self.mentions if isinstance(owner, ItemView)]))
 
     @cached_property
-    def bugs(self) -> int:
+    def bug_count(self) -> int:
         return sum(view.item.kind == "bug" for view in self.items)
 
     @cached_property
-    def refuted(self) -> int:
-        return len({(owner, each.id) for owner, each, _ in self.touches if each and each.status == "Refuted"})
+    def refuted_count(self) -> int:
+        return len(
+            {(owner, each.id) for owner, each, _ in self.mentions if each and each.status == "Refuted"}
+        )
 
     @cached_property
     def former_names(self) -> list[str]:
-        """Those that git saw it have."""
-        return sorted({self.names.recorded_path(ref) for _, _, ref in self.touches} - {self.path})
+        """The names that the file had before git saw it renamed."""
+        return sorted({self.names.recorded_path(ref) for _, _, ref in self.mentions} - {self.path})
 
     @property
     def other_anchors(self) -> list[str]:
-        """Its row is found by each name that a record gives it."""
-        written = {code_path(ref.path) for _, _, ref in self.touches}
+        """The anchors for the other names by which records refer to the file, which lead to the same row."""
+        written = {code_path(ref.path) for _, _, ref in self.mentions}
         return [_anchor(name) for name in sorted(written - {self.path})]
 
     @property
-    def stories(self) -> list[list[Touch]]:
-        """By attempt or document, which may name the file more than once."""
+    def mention_groups(self) -> list[list[FileMention]]:
+        """The mentions, grouped by the attempt, document or node that makes them."""
         return [
-            list(group) for _, group in groupby(self.touches, lambda each: (each.owner, id(each.attempt)))
+            list(group) for _, group in groupby(self.mentions, lambda each: (each.owner, id(each.attempt)))
         ]
 
 
 def code_files(
     snapshot: Snapshot, views: Mapping[str, ItemView | DocumentView | NodeView], urls: Urls
 ) -> dict[str, CodeFile]:
-    """By the name that each has today, in the order in which they are first named. `views` are by path."""
-    by_path: dict[str, list[Touch]] = {}
+    """Return the files keyed by their current path, in order of first mention. `views` is keyed by path."""
+    by_path: dict[str, list[FileMention]] = {}
     for owner, attempt, ref in code_refs(snapshot.tree):
         if view := views.get(owner.path):
-            by_path.setdefault(snapshot.code_paths.current_path(ref), []).append(Touch(view, attempt, ref))
-    pages = _pages(by_path)
+            by_path.setdefault(snapshot.code_paths.current_path(ref), []).append(
+                FileMention(view, attempt, ref)
+            )
+    pages = _paginate(by_path)
     return {
         path: _file(path, found, pages[path], urls, snapshot.code_paths) for path, found in by_path.items()
     }
 
 
-def _pages(by_path: dict[str, list[Touch]]) -> dict[str, str]:
+def _paginate(by_path: dict[str, list[FileMention]]) -> dict[str, str]:
+    """Return the name of each file's page. If they need more than one page, `code` is only an index."""
     numbers, number, size = {}, 1, 0
     for path in sorted(by_path, key=natural):
-        if size and size + len(by_path[path]) > _TOUCHES_A_PAGE:
+        if size and size + len(by_path[path]) > _MENTIONS_PER_PAGE:
             number, size = number + 1, 0
         numbers[path] = number
         size += len(by_path[path])
-    return {path: "code" if number == 1 else f"code/{own}" for path, own in numbers.items()}
+    return {path: "code" if number == 1 else f"code/{page}" for path, page in numbers.items()}
 
 
 def _anchor(path: str) -> str:
     return f"f-{digest(path, 10)}"
 
 
-def _file(path: str, touches: list[Touch], page: str, urls: Urls, names: CodePaths) -> CodeFile:
+def _file(path: str, mentions: list[FileMention], page: str, urls: Urls, names: CodePaths) -> CodeFile:
     anchor = _anchor(path)
-    return CodeFile(path, page, anchor, f"{urls.page(page)}#{anchor}", touches, names)
+    return CodeFile(path, page, anchor, f"{urls.page(page)}#{anchor}", mentions, names)

@@ -1,4 +1,4 @@
-"""The Jinja environment for our pages."""
+"""Create the Jinja environment for the tree's pages."""
 
 from __future__ import annotations
 
@@ -28,9 +28,12 @@ _COMPILED = _MemoryCache()
 
 
 def make_environment(override_folders: Sequence[str]) -> Environment:
-    ours = FileSystemLoader(TEMPLATES)
+    """Return an environment that looks for templates in `override_folders` before the built-in ones."""
+    built_in = FileSystemLoader(TEMPLATES)
     # An override extends the template that it replaces as "!context-tree/item.html".
-    loader = ChoiceLoader([PrefixLoader({"": ours}, delimiter="!"), FileSystemLoader(override_folders), ours])
+    loader = ChoiceLoader(
+        [PrefixLoader({"": built_in}, delimiter="!"), FileSystemLoader(override_folders), built_in]
+    )
     return Environment(
         loader=loader,
         autoescape=True,

@@ -1,4 +1,4 @@
-"""A document's headings: their anchors, and their levels on the page."""
+"""Give a document's headings their anchors and their levels on the page."""
 
 from __future__ import annotations
 
@@ -10,11 +10,12 @@ _TAG = re.compile(r"<[^<>]*>")
 
 
 def slug(heading: str) -> str:
-    """GitHub's anchor for a heading, behind a prefix that keeps it apart from the page's own ids."""
+    """Return GitHub's anchor for a heading, with a prefix so that it cannot clash with the page's own ids."""
     return "h-" + re.sub(r"[^\w -]", "", heading.lower().strip()).replace(" ", "-")[:200]
 
 
 def anchors(titles: list[str]) -> list[str]:
+    """Return a unique anchor for each heading."""
     found: dict[str, None] = {}
     for name in map(slug, titles):
         found[f"{name}-{len(found)}" if name in found else name] = None
@@ -22,14 +23,17 @@ def anchors(titles: list[str]) -> list[str]:
 
 
 def anchor_headings(html: str, top: int, prefix: str = "") -> tuple[str, list[tuple[str, str]]]:
-    """Give a document's headings ids, and levels from `top` down. Returns the ids and titles too."""
+    """Add ids to the headings, and renumber their levels from `top`.
+
+    Return the new HTML, and the anchor and title of each heading.
+    """
     headings = _HEADING_TAG.findall(html)
     levels = sorted({level for level, _ in headings})
     titles = [unescape(_TAG.sub("", inner)) for _, inner in headings]
     names = iter(anchors(titles))
 
-    def mark(match: re.Match[str]) -> str:
+    def rewrite(match: re.Match[str]) -> str:
         level = min(top + levels.index(match[1]), 6)
         return f'<h{level} id="{prefix}{escape(next(names, ""))}">{match[2]}</h{level}>'
 
-    return _HEADING_TAG.sub(mark, html), list(zip(anchors(titles), titles, strict=False))
+    return _HEADING_TAG.sub(rewrite, html), list(zip(anchors(titles), titles, strict=False))

@@ -1,4 +1,4 @@
-"""Where a record's links and ids lead in the site."""
+"""Resolve the links, ids and code locations in records to URLs."""
 
 from __future__ import annotations
 
@@ -31,10 +31,10 @@ if TYPE_CHECKING:
 
 
 class Links:
-    """`elsewhere` has the address of each file that is linked to and that another part of the site publishes."""
+    """Resolves paths to URLs for a whole tree. `external_urls` is as in `HostSettings`."""
 
-    def __init__(self, catalog: Catalog, forge: Forge, elsewhere: Mapping[str, str]) -> None:
-        self.catalog, self.forge, self.elsewhere = catalog, forge, elsewhere
+    def __init__(self, catalog: Catalog, forge: Forge, external_urls: Mapping[str, str]) -> None:
+        self.catalog, self.forge, self.external_urls = catalog, forge, external_urls
         self.sources, self.attachments = catalog.tree.sources, catalog.attachments
         self.tree_in_repository = catalog.snapshot.setup.folder_in_repository()
         self.references = ReferenceParser(catalog.tree.items_by_id)
@@ -42,25 +42,26 @@ class Links:
         self._anchors = cache(lambda view: set(anchors(view.document.headings)))
 
     def url(self, path: str, fragment: str = "") -> str | None:
-        """The page or file for a path from the tree: ours, the host's, or the repository's."""
+        """Return the URL for a path relative to the tree: in the tree's pages, the host site or the repository."""
         catalog = self.catalog
-        view, other = catalog.items.get(path), catalog.documents.get(path)
+        view, document = catalog.items.get(path), catalog.documents.get(path)
         if view and (match := re.match(r"[Aa]\d{1,6}\b", fragment)) and view.item.attempt(match[0].upper()):
             return f"{view.url}#{match[0].lower()}"
-        if other and slug(unquote(fragment)) in self._anchors(other):
-            return f"{other.url}#{slug(unquote(fragment))}"
+        if document and slug(unquote(fragment)) in self._anchors(document):
+            return f"{document.url}#{slug(unquote(fragment))}"
         if path in catalog.addresses:
             return catalog.addresses[path]
         if names.PRIVATE.intersection(path.split("/")) or path in self.sources.unreadable:
             return None
-        found = self.elsewhere.get(path) or self.source_url(path)
+        found = self.external_urls.get(path) or self.source_url(path)
         return f"{found.partition('#')[0]}#{fragment}" if found and fragment else found
 
     def source_url(self, path: str, line: int | None = None) -> str | None:
+        """Return the forge's URL for a path relative to the tree."""
         return self.forge.file(posixpath.join(self.tree_in_repository, path), str(line) if line else None)
 
     def code_url(self, ref: CodeRef, revision: str | None = None) -> str | None:
-        """At a revision, or else under the name that its file has today."""
+        """Return the URL of the referenced code at a revision, or else under the file's current name."""
         if ref.target and _EXTERNAL.match(ref.target):
             return ref.target
         if ref.target and is_relative(ref.target):
@@ -69,111 +70,126 @@ class Links:
                 url := self.forge.file(f"{self.tree_in_repository or '.'}/{written}", ref.lines, revision)
             ):
                 return url
-        known = self.catalog.snapshot.code_paths
+        code_paths = self.catalog.snapshot.code_paths
         return self.code_file_url(
-            known.recorded_path(ref) if revision else known.current_path(ref), ref.lines, revision
+            code_paths.recorded_path(ref) if revision else code_paths.current_path(ref), ref.lines, revision
         )
 
     def code_file_url(self, path: str, lines: str | None = None, revision: str | None = None) -> str | None:
-        """For a path from the code root."""
+        """Return the forge's URL for a path relative to the code root."""
         prefix = self.catalog.snapshot.setup.code_prefix
         is_relative_path = prefix and not re.match(r"[A-Za-z]:|/|~|\w+://", path)
         return self.forge.file(f"{prefix}/{path}" if is_relative_path else path, lines, revision)
 
     def image(self, path: str, alt: str) -> str | None:
+        """Return an <img> tag, or None if the file is not a published image. `alt` must already be escaped."""
         if not path.lower().endswith(IMAGES):
             return None
         is_attached = path in self.attachments.names
         if is_attached and path.lower().endswith(".svg"):
             source = self.attachments.svg_attribute(path)
         else:
-            url = self.catalog.addresses[path] if is_attached else self.elsewhere.get(path)
+            url = self.catalog.addresses[path] if is_attached else self.external_urls.get(path)
             source = url and f'src="{escape(url)}"'
         return f'{PICTURE} {source} alt="{alt}" loading="lazy">' if source else None
 
-    def unshown(self, path: str | None) -> str:
-        """A note, if this is a picture outside the tree that nobody publishes."""
-        if not (path and path.startswith("../") and path.lower().endswith(IMAGES)) or path in self.elsewhere:
+    def unpublished_notice(self, path: str | None) -> str:
+        """Return a notice if the path is an unpublished image outside the tree, or else an empty string."""
+        is_outside_image = path and path.startswith("../") and path.lower().endswith(IMAGES)
+        if not is_outside_image or path in self.external_urls:
             return ""
         locale = self.catalog.locale
-        words = locale("This picture lies outside the tree, and is not published.")
-        return f' <span class="ct-notice" lang="{locale.language}">{words}</span>'
+        text = locale("This picture is outside the tree and is not published.")
+        return f' <span class="ct-notice" lang="{locale.language}">{text}</span>'
 
 
 class Linker:
-    """The links of the text in one file. `item` is the one that a bare `A2` belongs to."""
+    """Resolves the links in the text of one file. An attempt id on its own, such as `A2`, refers to `item`."""
 
-    def __init__(self, links: Links, path: str, item: Item | None, here: bool = False) -> None:
+    def __init__(self, links: Links, path: str, item: Item | None, on_item_page: bool = False) -> None:
         self.links, self.catalog, self.path, self.item = links, links.catalog, path, item
-        # On the item's own page an attempt is a bare anchor, which works wherever the page is opened from.
-        self.own_url = "" if here or not item else links.catalog.items[item.path].url
+        # On the item's own page, a link to an attempt is only a fragment, which works at any URL.
+        self.item_url = "" if on_item_page or not item else links.catalog.items[item.path].url
 
     @property
     def definitions(self) -> Definitions:
         return self.links.definitions(self.path)
 
     def url(self, target: str) -> str | None:
-        """None leaves the link as typed."""
+        """Return the URL for a link's target, or None if the link should be shown as its source text."""
         if _EXTERNAL.match(target):
             return unescape(target).replace("&amp;", "&")
-        path = self.path if target[:1] == "#" else self._file(target)
+        path = self.path if target[:1] == "#" else self._target_path(target)
         return None if path is None else self.links.url(path, target.partition("#")[2])
 
     def image(self, target: str, alt: str) -> str | None:
-        path = self._file(target)
+        path = self._target_path(target)
         return self.links.image(path, alt) if path else None
 
-    def unshown(self, target: str) -> str:
-        return self.links.unshown(self._file(target))
+    def unpublished_notice(self, target: str) -> str:
+        return self.links.unpublished_notice(self._target_path(target))
 
     def footnote_id(self, label: str) -> str:
         return f"note-{digest(f'{self.path} {label}')}"
 
     def footnote_url(self, label: str) -> str:
-        page = self.own_url if self.item else self.catalog.addresses.get(self.path, "").partition("#")[0]
+        page = self.item_url if self.item else self.catalog.addresses.get(self.path, "").partition("#")[0]
         return f"{page}#{self.footnote_id(label)}"
 
-    def place(self, words: str) -> str | None:
-        """In a document, `path:line` is a link."""
-        if self.item or len(words) > 400 or not PLACE.fullmatch(words):
+    def code_location_url(self, text: str) -> str | None:
+        """Return the URL for text such as `src/cart.py:12`. Such text is linked only outside items."""
+        if self.item or len(text) > 400 or not PLACE.fullmatch(text):
             return None
-        ref = code_ref(words, "", None, Location(self.path, 1))
+        ref = code_ref(text, "", None, Location(self.path, 1))
         file = self.catalog.files.get(self.catalog.snapshot.code_paths.current_path(ref))
         return self.links.code_url(ref) or (file.url if file else None)
 
     def mentions(
-        self, text: str, unbroken: Callable[[int, int], bool] | None = None
+        self, text: str, is_contiguous: Callable[[int, int], bool] | None = None
     ) -> list[tuple[int, int, str]]:
-        """The start, end and address of each stretch that becomes a link, in order."""
+        """Return the start, end and URL of each id or code location in the text, in order.
+
+        `is_contiguous` tells whether a range can be one link, which it cannot if it crosses markup.
+        """
         if not self.links.references.may_occur(text) and (self.item or ":" not in text):
             return []
-        found = [link for each in self.links.references.find(text) for link in self._mention(each, unbroken)]
+        found = [
+            link
+            for each in self.links.references.find(text)
+            for link in self._reference_links(each, is_contiguous)
+        ]
         if self.item or ":" not in text:
             return found
-        places = [(*match.span(), url) for match in PLACE.finditer(text) if (url := self.place(match[0]))]
-        apart: list[tuple[int, int, str]] = []
-        for link in sorted(found + places):
-            apart += [link] if not apart or apart[-1][1] <= link[0] else []
-        return apart
+        locations = [
+            (*match.span(), url)
+            for match in PLACE.finditer(text)
+            if (url := self.code_location_url(match[0]))
+        ]
+        non_overlapping: list[tuple[int, int, str]] = []
+        for start, end, url in sorted(found + locations):
+            if not non_overlapping or non_overlapping[-1][1] <= start:
+                non_overlapping.append((start, end, url))
+        return non_overlapping
 
-    def _mention(
-        self, reference: Reference, unbroken: Callable[[int, int], bool] | None
+    def _reference_links(
+        self, reference: Reference, is_contiguous: Callable[[int, int], bool] | None
     ) -> list[tuple[int, int, str]]:
-        catalog, own = self.catalog, self.item
-        view = catalog.find(reference.item, own) if reference.item else own and catalog.items[own.path]
+        """Return the links for one reference. `B1/A2` gives two links if it is not contiguous."""
+        catalog, item = self.catalog, self.item
+        view = catalog.find(reference.item, item) if reference.item else item and catalog.items[item.path]
         if not view:
             return []
-        page = self.own_url if view.item is own else view.url
+        page = self.item_url if view.item is item else view.url
         if reference.attempt_span and view.item.attempt(reference.attempt or ""):
             url = f"{page}#{(reference.attempt or '').lower()}"
-            if not unbroken or unbroken(*reference.span):
+            if not is_contiguous or is_contiguous(*reference.span):
                 return [(*reference.span, url)]
             return [
                 (*span, url) for span in sorted(filter(None, (reference.item_span, reference.attempt_span)))
             ]
-        if view.id in catalog.shared and not (own and own.node == view.item.node):
-            page = catalog.urls.page(catalog.shared[view.id])
+        if view.id in catalog.shared_ids and not (item and item.node == view.item.node):
+            page = catalog.urls.page(catalog.shared_ids[view.id])
         return [(*reference.item_span, page)] if reference.item_span and page else []
 
-    def _file(self, target: str) -> str | None:
+    def _target_path(self, target: str) -> str | None:
         return self.catalog.snapshot.references.links.get((self.path, target))

@@ -1,4 +1,4 @@
-"""llms.txt, and the digest of each node that it leads to, layer by layer."""
+"""Write llms.txt, and the Markdown digest of each node. Each digest links to the digests of the node's children."""
 
 from __future__ import annotations
 
@@ -15,21 +15,21 @@ if TYPE_CHECKING:
     from cg_plugin.site import Site
 
 NAME, DIGESTS = "llms.txt", "digests/"
-_LISTED = 40
+_MAX_LISTED_MODULES = 40
 
 
 def digests(site: Site, nodes: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-    """Of the nodes with these paths."""
+    """Yield the file name and the content of the digest of each node at these paths."""
     for view in (site.catalog.nodes[path] for path in nodes):
-        yield _name(view), _node_digest(site, view).encode()
+        yield _digest_path(view), _node_digest(site, view).encode()
 
 
 def index(site: Site, prefix: str) -> str:
-    """`prefix` leads from where the index is put to the mount."""
+    """Return the text of llms.txt. `prefix` is the path from the folder of that file to the mount."""
     root = site.catalog.root
     base = (
-        site.setting.site_url.rstrip("/") + "/" + quote(site.urls.prefix)
-        if site.setting.site_url
+        site.host_settings.site_url.rstrip("/") + "/" + quote(site.urls.prefix)
+        if site.host_settings.site_url
         else quote(prefix)
     )
     about = shorten(root.node.description.text, 300) if root.node.description else "Bugs, todos and ideas."
@@ -38,34 +38,40 @@ def index(site: Site, prefix: str) -> str:
         "Each digest gives one module's bugs, todos and ideas, conclusions first, and links to the modules below it.",
         "A claim marked REFUTED was tried and disproved: do not act on it.",
     ]
-    lines += ["", "## Digests", "", *(_link(view, base) for view in (root, *root.children[:_LISTED]))]
+    lines += [
+        "",
+        "## Digests",
+        "",
+        *(_link(view, base) for view in (root, *root.children[:_MAX_LISTED_MODULES])),
+    ]
     return "\n".join([*lines, ""])
 
 
 def trees(sites: Sequence[Site]) -> str:
-    """For the root of a site that has several trees: a section that leads to each one's own index."""
+    """Return a section that links to each tree's own llms.txt, for a site that has several trees."""
     lines = ["## Trees", ""]
     for site in sites:
-        base = site.setting.site_url.rstrip("/") + "/" if site.setting.site_url else ""
+        base = site.host_settings.site_url.rstrip("/") + "/" if site.host_settings.site_url else ""
         lines.append(_link(site.catalog.root, base, quote(site.urls.prefix + NAME)))
     return "\n".join([*lines, ""])
 
 
-def _name(view: NodeView) -> str:
+def _digest_path(view: NodeView) -> str:
     return f"{DIGESTS}{view.name}.md"
 
 
 def _link(view: NodeView, base: str, url: str | None = None, title: str | None = None) -> str:
+    """Return a Markdown list item that links to `url`, or else to the node's digest, with a summary."""
     label = re.sub(r"[\[\]\\<]", r"\\\g<0>", title or view.title)
     if url:
         return f"- [{label}]({base}{url})"
     about = f"{shorten(view.node.description.text, 120)} " if view.node.description else ""
-    size = f"{count(view.totals.total(), 'item')}, {view.active} open"
-    return f"- [{label}]({base}{quote(_name(view))}): {about}({size})"
+    size = f"{count(view.totals.total(), 'item')}, {view.unfinished_count} open"
+    return f"- [{label}]({base}{quote(_digest_path(view))}): {about}({size})"
 
 
 def _node_digest(site: Site, view: NodeView) -> str:
-    base, node = "../" * _name(view).count("/"), view.node
+    base, node = "../" * _digest_path(view).count("/"), view.node
     lines = [f"# {view.title}", "", *list_entry("About", node.description)]
     for memory in node.memory:
         lines += list_entry("Memory", memory)

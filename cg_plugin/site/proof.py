@@ -1,4 +1,4 @@
-"""An attempt's commits, tests and proof, as its card shows them."""
+"""Collect the commits, regression tests and verification result that the site shows for an attempt."""
 
 from __future__ import annotations
 
@@ -16,11 +16,11 @@ from cg_plugin.sources.names import is_within
 class Proof(NamedTuple):
     commits: AttemptCommits | None
     regression_tests: list[RegressionTest]
-    # The revisions at which its tests failed, and passed.
+    # The revision at which the tests failed, and the one at which they passed.
     verified: tuple[str, str] | None
 
-    def shows(self, field: Field) -> bool:
-        """Whether the card says all that this field does."""
+    def covers(self, field: Field) -> bool:
+        """Return whether the proof already shows everything in a field, so that the field can be left out."""
         key = citation_key(field)
         is_resolved = (
             self.commits is not None and self.commits.found_by == "written" and not self.commits.missing
@@ -28,18 +28,23 @@ class Proof(NamedTuple):
         is_shown = {"test": True, "verified": self.verified is not None, "commit": is_resolved}
         return is_shown.get(key or "", False) and is_only_citations(field)
 
-    def knows(self, name: str) -> bool:
-        """Whether a hash is one of its commits, or a parent. After a squash, a link to it would lead nowhere."""
+    def includes_commit(self, name: str) -> bool:
+        """Return whether a hash is one of the attempt's commits or a parent of one.
+
+        Other hashes are not linked, because those commits may have been squashed away.
+        """
         revisions = self.commits.revisions if self.commits else []
         return any(each.hash.startswith(name) or (each.parent or "").startswith(name) for each in revisions)
 
 
 class Proofs:
+    """Looks up the proof of any attempt, and builds its links to the forge."""
+
     def __init__(self, snapshot: Snapshot, forge: Forge) -> None:
         self._snapshot, self._forge = snapshot, forge
 
     def of(self, item: Item, attempt: Attempt) -> Proof | None:
-        key, verified = (item.path, attempt.id), _verified(attempt)
+        key, verified = (item.path, attempt.id), _verified_revisions(attempt)
         commits, regression_tests = (
             self._snapshot.history.commits.get(key),
             self._snapshot.regression_tests.get(key, []),
@@ -49,13 +54,13 @@ class Proofs:
     def file_url(self, revision: Revision, file: ChangedFile) -> str | None:
         return self._forge.file(file.path, revision=revision.parent if file.is_deleted else revision.hash)
 
-    def test_url(self, guard: RegressionTest) -> str | None:
-        path = guard.file or ("" if guard.is_missing else guard.test.path)
-        line = str(guard.line) if guard.line else None
+    def test_url(self, regression_test: RegressionTest) -> str | None:
+        path = regression_test.file or ("" if regression_test.is_missing else regression_test.test.path)
+        line = str(regression_test.line) if regression_test.line else None
         return self._forge.file(self._snapshot.setup.in_repository(path), line) if path else None
 
     def revision_of(self, item: Item, attempt: Attempt, ref: CodeRef) -> str | None:
-        """The last of its commits to touch this file, or else the last."""
+        """Return the attempt's last commit that changed the referenced file, or else its last commit."""
         commits = self._snapshot.history.commits.get((item.path, attempt.id))
         if not commits or not commits.revisions:
             return None
@@ -66,18 +71,18 @@ class Proofs:
         return commits.revisions[-1].hash
 
 
-def _verified(attempt: Attempt) -> tuple[str, str] | None:
-    """With no test there is nothing that could have failed, or that anyone could run again."""
+def _verified_revisions(attempt: Attempt) -> tuple[str, str] | None:
+    """Return the revisions in the `Verified` field. They count only if the attempt cites a test to run again."""
     found = verified_range(attempt)
     return found[1:] if found and cited_tests(attempt) else None
 
 
-def how_sure(item: Item) -> str | None:
-    """For a closed bug: `verified` if a confirmed attempt is, and else `asserted`."""
+def proof_status(item: Item) -> str | None:
+    """For a resolved bug, return `verified` if one of its confirmed attempts is verified, or else `asserted`."""
     if item.kind != "bug" or item.status != "Resolved":
         return None
     return (
         "verified"
-        if any(each.status == "Confirmed" and _verified(each) for each in item.attempts)
+        if any(each.status == "Confirmed" and _verified_revisions(each) for each in item.attempts)
         else "asserted"
     )

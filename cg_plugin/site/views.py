@@ -1,4 +1,4 @@
-"""A node, an item and a document as the pages see them: with an address, a label and a place in the tree."""
+"""Wrap nodes, items and documents with what templates need: a page name, a URL, a label and a place in the tree."""
 
 from __future__ import annotations
 
@@ -13,12 +13,16 @@ from cg_plugin.model import ACTIVE, CLOSED, STATUSES, Document, Item, Node
 from cg_plugin.parse.planning import Priority, priority_of
 from cg_plugin.site.locale import Locale
 
-_ORDER = (*ACTIVE, *CLOSED, "Accepted", *STATUSES["bug"], "Cancelled", "Rejected", None)
+_STATUS_ORDER = (*ACTIVE, *CLOSED, "Accepted", *STATUSES["bug"], "Cancelled", "Rejected", None)
 
 
 @dataclass(frozen=True, eq=False)
 class NodeView:
-    """Also of the unassigned folder. The numbers `first` to `last` are its own and those of all below it."""
+    """A node, or the folder of unassigned items.
+
+    Nodes are numbered depth first, so a node and its descendants have the numbers from `number` to
+    `last_descendant`. The module filter in filters.js relies on that.
+    """
 
     node: Node
     name: str
@@ -26,36 +30,37 @@ class NodeView:
     title: str
     label: Markup
     parent: NodeView | None
-    first: int
+    number: int
     children: list[NodeView] = field(default_factory=list)
     items: list[ItemView] = field(default_factory=list)
     documents: list[DocumentView] = field(default_factory=list)
-    # Items here and below, by kind and status.
+    # This counts the items of the node and its descendants, by kind and status.
     totals: Counter[tuple[str, str | None]] = field(default_factory=Counter)
 
     @cached_property
-    def last(self) -> int:
-        return self.children[-1].last if self.children else self.first
+    def last_descendant(self) -> int:
+        return self.children[-1].last_descendant if self.children else self.number
 
     @cached_property
-    def active(self) -> int:
-        return sum(number for (_, status), number in self.totals.items() if status in ACTIVE)
+    def unfinished_count(self) -> int:
+        """The number of unfinished items in the node and its descendants."""
+        return sum(count for (_, status), count in self.totals.items() if status in ACTIVE)
 
     @property
-    def trail(self) -> list[NodeView]:
-        """From the root down to this one."""
-        trail = [self]
-        while trail[-1].parent:
-            trail.append(trail[-1].parent)
-        return trail[::-1]
+    def path_from_root(self) -> list[NodeView]:
+        """The nodes from the root down to this one."""
+        nodes = [self]
+        while nodes[-1].parent:
+            nodes.append(nodes[-1].parent)
+        return nodes[::-1]
 
-    def counts(self, kind: str | None = None, active_only: bool = False) -> list[tuple[str | None, int]]:
-        """Items here and below by status, unfinished first."""
+    def counts(self, kind: str | None = None, unfinished_only: bool = False) -> list[tuple[str | None, int]]:
+        """Count the items of the node and its descendants by status, with the unfinished statuses first."""
         found: Counter[str | None] = Counter()
-        for (each, status), number in self.totals.items():
-            if kind in (None, each) and (status in ACTIVE or not active_only):
-                found[status] += number
-        return sorted(found.items(), key=lambda pair: _ORDER.index(pair[0]))
+        for (each, status), count in self.totals.items():
+            if kind in (None, each) and (status in ACTIVE or not unfinished_only):
+                found[status] += count
+        return sorted(found.items(), key=lambda pair: _STATUS_ORDER.index(pair[0]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +69,7 @@ class ItemView:
     id: str
     name: str
     url: str
-    home: NodeView
+    node_view: NodeView
     dates: Dates
     locale: Locale
 
@@ -83,5 +88,5 @@ class DocumentView:
     name: str
     url: str
     label: Markup
-    home: NodeView
+    node_view: NodeView
     id = ""

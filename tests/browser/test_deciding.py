@@ -59,7 +59,7 @@ def test_a_part_of_code_finds_the_files_of_the_others(visit, tree, tmp_path):
     page = visit((site / "code/1/index.html").as_uri() + "?q=total.py")
     page.get_by_role("link", name="All files").click()
     expect(page.locator(IDS)).to_have_text(["src/total.py"])
-    page.get_by_label("Look in").select_option("text")
+    page.get_by_label("Search in").select_option("text")
     expect(page.locator("#unsearched a:visible")).to_have_text(["1", "2"])
 
 
@@ -106,7 +106,7 @@ def test_health(visit, tree, tmp_path):
         [re.compile(r"closed-without-record.*1\s*–", re.S), re.compile(r"title-mismatch.*1\s*1", re.S)]
     )
     page.locator(".ct-summary td:last-child a").click()
-    expect(page.locator(".ct-findings li:visible")).to_contain_text(["fix mends it"])
+    expect(page.locator(".ct-findings li:visible")).to_contain_text(["auto-fixable"])
     expect(page.locator("output")).to_have_text("1 of 2")
     page.get_by_label("Filter").fill("title-mismatch")
     expect(page.locator("output")).to_have_text("1 of 2")

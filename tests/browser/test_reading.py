@@ -255,7 +255,7 @@ def test_a_wide_diagram_stays_readable_and_scrolls(visit, site, look):
 @pytest.mark.parametrize(
     ("language", "reasons"),
     [
-        ("en", ["cannot read it", "names a picture", "too long", "did not load", "needs JavaScript"]),
+        ("en", ["cannot read it", "refers to a picture", "too long", "did not load", "needs JavaScript"]),
         ("zh", ["无法解析", "引用了图片", "长度上限", "加载失败", "启用 JavaScript"]),
     ],
 )

@@ -27,10 +27,10 @@ def engine(page, queries):
                 const script = Object.assign(document.createElement("script"), {src, onload: () => resolve(script.value)});
                 document.body.append(script);
             });
-            const ask = await contextTreeSearchParts.engine(new URL("assets/context-tree/search/", location), load);
+            const ask = await contextTreeSearchParts.createEngine(new URL("assets/context-tree/search/", location), load);
             const found = [];
             for (const query of queries) found.push(await (await ask(query, {})).slice(0, 20));
-            return found.map((hits) => hits.map((hit) => [hit.head.url, hit.attempt || null, hit.similar]));
+            return found.map((hits) => hits.map((hit) => [hit.metadata.url, hit.attempt || null, hit.similar]));
         }""",
         queries,
     )

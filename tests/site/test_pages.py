@@ -29,7 +29,7 @@ def test_an_item_has_its_conclusion_first_and_cards_that_link_both_ways(sample_s
     item = page(sample_site, "items/B001")
     assert texts(item, "article h2")[:3] == ["Current conclusion", "Symptoms", "Attempts"]
     assert (hrefs(item, "#a3 .ct-head a"), hrefs(item, "#a4 .ct-head a")) == (["#a4"], ["#a3"])
-    assert texts(item, "#a3 .ct-why")[0].startswith("Why it fell: In the failing sale")
+    assert texts(item, "#a3 .ct-why")[0].startswith("Why it was refuted: In the failing sale")
     assert "def test_last_space" in texts(item, "#a2 details")[0]
     assert "NULL" not in "".join(path.read_text() for path in sample_site.rglob("*.html"))
 

@@ -1,23 +1,28 @@
-// Filters the lists of Health and Changes. Changes comes in pages, and those that a filter reaches into are fetched.
+// Filters the lists on the Health and Changes pages. Changes is paginated, so the other pages that a filter covers are fetched.
 (() => {
-  const filter = contextTreeFilter(draw);
-  const [days, note] = ["days", "other-parts"].map((id) => document.getElementById(id));
+  const filter = contextTreeFilter(update);
+  const [days, notice] = ["days", "other-parts"].map((id) => document.getElementById(id));
   const sectionsOf = (page) => page && [...page.querySelectorAll("[data-section]")];
-  const own = sectionsOf(document);
-  const parts = [...(note?.children ?? [])];
-  let turn = 0;
+  const ownSections = sectionsOf(document);
+  const pageLinks = [...(notice?.children ?? [])];
+  // Each update gets the next number, so that a slow one can tell that it has been superseded.
+  let latestUpdate = 0;
 
-  async function draw() {
-    const mine = ++turn;
-    const wanted = parts.filter((link) => link.ariaCurrent || (filter.isOn() && filter.inPeriod(link.dataset.from, link.dataset.to)));
-    const found = await Promise.all(wanted.map(async (link) => (link.ariaCurrent ? own : (link.sections ??= sectionsOf(await contextTreeFetch(link.href.split("?")[0]))))));
-    if (mine !== turn) return;
-    const sections = note ? found.flatMap((each) => each ?? []) : own;
-    if (note) {
+  async function update() {
+    const thisUpdate = ++latestUpdate;
+    const wanted = pageLinks.filter((link) => link.ariaCurrent || (filter.isActive() && filter.inPeriod(link.dataset.from, link.dataset.to)));
+    const found = await Promise.all(wanted.map(async (link) => (link.ariaCurrent ? ownSections : (link.sections ??= sectionsOf(await contextTreeFetch(link.href.split("?")[0]))))));
+    if (thisUpdate !== latestUpdate) return;
+    const sections = notice ? found.flatMap((each) => each ?? []) : ownSections;
+    if (notice) {
       days.replaceChildren(...sections);
-      for (const link of parts) [link.hidden, link.search] = [found[wanted.indexOf(link)] !== null, location.search];
-      note.hidden = parts.every((link) => link.hidden);
-      document.getElementById("pages").hidden = filter.isOn();
+      // The notice links to the pages that were needed but could not be fetched.
+      for (const link of pageLinks) {
+        link.hidden = found[wanted.indexOf(link)] !== null;
+        link.search = location.search;
+      }
+      notice.hidden = pageLinks.every((link) => link.hidden);
+      document.getElementById("pages").hidden = filter.isActive();
     }
     const rows = sections.flatMap((section) => [...section.querySelectorAll(":scope > ul > li")]);
     const matches = filter.matcher();
@@ -27,10 +32,10 @@
       section.hidden = !shown;
       section.querySelector("[data-shown]")?.replaceChildren(shown < all ? `${shown} / ` : "");
     }
-    filter.tell(rows.filter((row) => !row.hidden).length, rows);
-    // Unfiltered, it would count this page alone.
-    if (note) filter.form.querySelector("output").hidden = !filter.isOn();
-    if (filter.isOn() && location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+    filter.showCounts(rows.filter((row) => !row.hidden).length, rows);
+    // Without a filter the count is hidden, because it would cover only this page.
+    if (notice) filter.form.querySelector("output").hidden = !filter.isActive();
+    if (filter.isActive() && location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
   }
-  draw();
+  update();
 })();

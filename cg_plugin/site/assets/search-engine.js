@@ -1,94 +1,123 @@
-// A query's hits as the box shows them. Which passage a hit leads to is as in cg_plugin/search/landing.py.
-(window.contextTreeSearchParts ??= {}).engine = async (base, load) => {
-  const parts = window.contextTreeSearchParts;
-  const index = await parts.open(base, load);
-  const language = parts.language(index.rules);
-  const { placedChunks, isCjk } = language;
-  // Long reports use the same words again and again.
-  const remembering = (work, known = new Map()) => (text) => known.get(text) ?? known.set(text, work(text)).get(text);
-  const [words, terms, fold] = [language.words, language.terms, language.fold].map((work) => remembering(work));
+// Runs a query, and turns each hit into a title and an excerpt with highlighted matches.
+// It chooses a hit's passage in the same way as cg_plugin/search/passages.py.
+(window.contextTreeSearchParts ??= {}).createEngine = async (base, loadScript) => {
+  // These are values of `Level` in cg_plugin/search/documents.py.
   const [TITLE, EVIDENCE] = [0, 3];
-  const best = (list, worth) => list.map((each) => [worth(each), each]).reduce((a, b) => (b[0] > a[0] ? b : a), [-1])[1];
-  // A link's target stays, since it may be what was searched for.
-  const plain = (text) =>
+  // A passage that contains the whole phrase scores higher than any that does not.
+  const PHRASE_BONUS = 2 ** 40;
+  const parts = window.contextTreeSearchParts;
+  const index = await parts.openIndex(base, loadScript);
+  const analyzer = parts.createAnalyzer(index.constants);
+  const { tokensWithOffsets, isCjk } = analyzer;
+
+  function memoize(compute) {
+    const cache = new Map();
+    return (key) => {
+      if (!cache.has(key)) cache.set(key, compute(key));
+      return cache.get(key);
+    };
+  }
+  // Long reports repeat the same words many times.
+  const [splitWords, indexTerms, fold] = [analyzer.splitWords, analyzer.indexTerms, analyzer.fold].map(memoize);
+
+  // Returns the first element that has the highest score, or undefined for an empty list.
+  const maxBy = (list, score) => list.map((element) => [score(element), element]).reduce((a, b) => (b[0] > a[0] ? b : a), [-1])[1];
+  // A link's target is kept, because it may be what the user searched for.
+  const stripMarkdown = (text) =>
     text
       .replace(/!?\[([^[\]\n]{0,200})\]\(([^()\n]{0,300})\)/g, "$1 ($2)")
       .replace(/^ *(?:```+\w*|~~~+|#+ |[-*>] )|\*\*|`/gm, "")
       .replace(/\s+/g, " ")
       .trim();
 
-  // What a text has of the query: the weight, where the phrase begins, and each word that matches.
-  function read(text, query, groups) {
-    const found = new Set(), row = [], marks = [];
-    const groupsOf = remembering((chunk) => groups.filter(({ entries }) => terms(chunk).some((term) => entries.has(term) || entries.has(`:${term}`))));
-    for (const [chunk, start] of placedChunks(text)) {
-      const matching = groupsOf(chunk);
-      matching.forEach((group) => found.add(group));
-      let at = 0;
-      for (const word of words(chunk)) {
-        const from = start + (at = chunk.indexOf(word, at));
-        at += word.length;
-        row.push({ word: fold(word), from, to: from + word.length });
-        for (const { term, weight } of matching.filter((group) => terms(word).some((term) => group.entries.has(term)))) {
-          const inside = isCjk(term) ? word.indexOf(term) : -1;
-          marks.push(inside < 0 ? { ...row.at(-1), weight } : { from: from + inside, to: from + inside + term.length, weight });
+  // Returns a text's score, the range of the query as a phrase if the text has it, and the ranges to highlight.
+  function findMatches(text, query, queryTerms) {
+    const matchedTerms = new Set();
+    const words = [];
+    const highlights = [];
+    const termsMatching = memoize((token) => queryTerms.filter(({ variants }) => indexTerms(token).some((term) => variants.has(term) || variants.has(`:${term}`))));
+    for (const [token, tokenStart] of tokensWithOffsets(text)) {
+      const matching = termsMatching(token);
+      for (const term of matching) matchedTerms.add(term);
+      let offset = 0;
+      for (const word of splitWords(token)) {
+        offset = token.indexOf(word, offset);
+        const from = tokenStart + offset;
+        const to = from + word.length;
+        offset += word.length;
+        words.push({ word: fold(word), from, to });
+        for (const term of matching.filter(({ variants }) => indexTerms(word).some((each) => variants.has(each)))) {
+          // A single CJK character highlights only its half of a bigram.
+          const inside = isCjk(term.text) ? word.indexOf(term.text) : -1;
+          const range = inside < 0 ? { from, to } : { from: from + inside, to: from + inside + term.text.length };
+          highlights.push({ ...range, weight: term.weight });
         }
       }
     }
-    const at = row.findIndex((_, first) => query.words.every((word, step) => row[first + step]?.word === word));
-    const phrase = at >= 0 && query.words.length && { from: row[at].from, to: row[at + query.words.length - 1].to };
-    const weight = [...found].reduce((sum, group) => sum + group.weight ** 2, 0);
-    return { worth: weight + (phrase ? 2 ** 40 : 0), phrase, marks: phrase ? [phrase, ...marks] : marks };
+    const score = [...matchedTerms].reduce((sum, term) => sum + term.weight ** 2, 0);
+    const start = words.findIndex((_, first) => query.words.every((word, step) => words[first + step]?.word === word));
+    if (start < 0 || !query.words.length) return { score, phrase: null, highlights };
+    const phrase = { from: words[start].from, to: words[start + query.words.length - 1].to };
+    return { score: score + PHRASE_BONUS, phrase, highlights: [phrase, ...highlights] };
   }
 
-  // Text as [plain, match, plain, match, …].
-  function split(text, marks, start = 0, end = text.length) {
+  // Returns the text as [plain, highlighted, plain, highlighted, …, plain]. Adjacent highlights are merged.
+  function splitAtHighlights(text, highlights, start = 0, end = text.length) {
     const pieces = [];
-    let done = start;
-    for (const mark of [...marks].sort((a, b) => a.from - b.from)) {
-      const [from, to] = [Math.max(mark.from, done), Math.min(mark.to, end)];
+    let position = start;
+    for (const highlight of [...highlights].sort((a, b) => a.from - b.from)) {
+      const [from, to] = [Math.max(highlight.from, position), Math.min(highlight.to, end)];
       if (from >= to) continue;
-      if (from === done && pieces.length) pieces[pieces.length - 1] += text.slice(from, to);
-      else pieces.push(text.slice(done, from), text.slice(from, to));
-      done = to;
+      if (from === position && pieces.length) pieces[pieces.length - 1] += text.slice(from, to);
+      else pieces.push(text.slice(position, from), text.slice(from, to));
+      position = to;
     }
-    return [...pieces, text.slice(done, end)];
+    return [...pieces, text.slice(position, end)];
   }
 
-  function excerpt(text, { phrase, marks }) {
-    const near = (mark) => new Set(marks.filter((each) => Math.abs(each.from - mark.from - 40) < 60).map((each) => each.weight));
-    const centre = phrase || best(marks.slice(0, 400), (mark) => [...near(mark)].reduce((sum, each) => sum + each ** 2, mark.weight));
+  // Cuts an excerpt around the phrase, or else around the match that has the most term weight near it.
+  function makeExcerpt(text, { phrase, highlights }) {
+    const weightsNear = ({ from }) => new Set(highlights.filter((other) => Math.abs(other.from - from - 40) < 60).map((other) => other.weight));
+    const centre = phrase ?? maxBy(highlights.slice(0, 400), (each) => [...weightsNear(each)].reduce((sum, weight) => sum + weight ** 2, each.weight));
     const at = centre?.from ?? 0;
+    // CJK characters are about twice as wide as Latin ones.
     const width = /[^\0-\u2fff]/.test(text.slice(at, at + 20)) ? 80 : 170;
+    // Do not start inside a word, and do not split a surrogate pair at either end.
     let start = Math.max(at - Math.round(width / 3), 0);
     if (start) start += text.slice(start, at).match(/^(?:[A-Za-z]{1,15} |[\udc00-\udfff])?/)[0].length;
-    const end = start + width + /[\udc00-\udfff]/.test(text[start + width] ?? "");
-    const pieces = split(text, marks, start, end);
+    let end = start + width;
+    if (/[\udc00-\udfff]/.test(text[end] ?? "")) end++;
+    const pieces = splitAtHighlights(text, highlights, start, end);
     if (start) pieces[0] = `…${pieces[0]}`;
     if (end < text.length) pieces[pieces.length - 1] += "…";
-    return { pieces, needle: centre ? text.slice(centre.from, centre.to) : "" };
+    return { pieces, matchedText: centre ? text.slice(centre.from, centre.to) : "" };
   }
 
-  async function describe(hit, query, groups) {
-    const number = hit.sheet >= 0 ? hit.sheet : best([...hit.bySheet.keys()].sort((a, b) => a - b), (each) => hit.bySheet.get(each));
-    const { head, passages } = await index.sheet(number);
-    let passage = best(passages, (each) => (hit.byId ? +(each.attempt === hit.attempt) : read(each.text, query, groups).worth));
+  async function describeHit(hit, query, terms) {
+    const segment = hit.segment ?? maxBy([...hit.segmentScores.keys()].sort((a, b) => a - b), (each) => hit.segmentScores.get(each));
+    const { metadata, passages } = await index.segment(segment);
+    let passage = maxBy(passages, (each) => (hit.isIdMatch ? Number(each.attempt === hit.attempt) : findMatches(each.text, query, terms).score));
     if (passage?.level === TITLE) passage = passages[1]?.attempt ? undefined : passages[1];
-    const attempt = head.attempts?.includes(hit.attempt) ? hit.attempt : passage?.attempt;
-    const title = [head.id, head.title].filter(Boolean).join(" "), text = plain(passage?.text ?? "");
-    const { pieces, needle } = excerpt(text, read(text, query, groups));
+    const title = [metadata.id, metadata.title].filter(Boolean).join(" ");
+    const text = stripMarkdown(passage?.text ?? "");
+    const { pieces, matchedText } = makeExcerpt(text, findMatches(text, query, terms));
     return {
-      head, attempt, similar: hit.similar, isReason: passage?.isReason, excerpt: pieces,
-      title: split(title, read(title, query, groups).marks),
-      conclusion: plain(head.conclusion ?? ""),
-      folded: passage?.level === EVIDENCE && !hit.byId ? needle : null,
+      metadata,
+      attempt: metadata.attempts?.includes(hit.attempt) ? hit.attempt : passage?.attempt,
+      similar: hit.similar,
+      isReason: passage?.isReason,
+      excerpt: pieces,
+      title: splitAtHighlights(title, findMatches(title, query, terms).highlights),
+      conclusion: stripMarkdown(metadata.conclusion ?? ""),
+      // If the match is in evidence, which its page shows collapsed, this is the text to reveal there.
+      evidenceMatch: passage?.level === EVIDENCE && !hit.isIdMatch ? matchedText : null,
     };
   }
 
-  // Hits come a few at a time: each costs a request.
+  // Describing a hit downloads its segment, so the caller asks for a few hits at a time with `slice`.
   return async (text, filters) => {
-    const query = language.readQuery(text);
-    const { hits, groups } = await parts.rank(index, language, query, filters);
-    return { total: hits.length, slice: (from, to) => Promise.all(hits.slice(from, to).map((hit) => describe(hit, query, groups))) };
+    const query = analyzer.parseQuery(text);
+    const { hits, terms } = await parts.rank(index, analyzer, query, filters);
+    return { total: hits.length, slice: (from, to) => Promise.all(hits.slice(from, to).map((hit) => describeHit(hit, query, terms))) };
   };
 };

@@ -1,32 +1,42 @@
-// Reads the files that cg_plugin/search/files.py writes, each at most once, and answers as its Index does.
-(window.contextTreeSearchParts ??= {}).open = async (base, load) => {
-  // Never from the cache: it names the build that all other files must be of.
-  const [stamp, manifest] = await load(new URL(`index.js?${Date.now()}`, base));
-  const { rules, span } = manifest;
+// Reads the index, and offers the same lookups as `Index` in cg_plugin/search/index.py. Each file is loaded at most once.
+// cg_plugin/search/files.py describes the file format.
+(window.contextTreeSearchParts ??= {}).openIndex = async (base, loadScript) => {
+  // The manifest must not come from the cache, because its checksum says which build the other files must belong to.
+  const [checksum, manifest] = await loadScript(new URL(`index.js?${Date.now()}`, base));
+  const { constants, documentCount, segmentCount, segmentStride } = manifest;
   const files = new Map();
-  const file = (name, read = (value) => value) => {
+
+  function loadFile(name, decode = (value) => value) {
     if (!files.has(name)) {
-      const loaded = load(new URL(`${name}.js?${stamp}`, base)).then(([its, value]) => {
-        if (its !== stamp) throw new Error("The site has been built again.");
-        return read(value);
+      const loaded = loadScript(new URL(`${name}.js?${checksum}`, base)).then(([fileChecksum, value]) => {
+        if (fileChecksum !== checksum) throw new Error("The site has been rebuilt.");
+        return decode(value);
       });
       files.set(name, loaded);
     }
     return files.get(name);
-  };
+  }
 
+  // Decodes the output of `_pack` in files.py.
   function unpack(text) {
+    const [LAST_DIGIT, OTHER_DIGIT] = ["(".charCodeAt(0), "]".charCodeAt(0)];
     const numbers = [];
     for (let at = 0, sum = 0, scale = 1; at < text.length; at++) {
       const code = text.charCodeAt(at);
-      sum += (code - (code < 93 ? 40 : 93)) * scale;
-      scale = code < 93 ? (numbers.push(sum), 1) : scale * 32;
+      if (code < OTHER_DIGIT) {
+        sum += (code - LAST_DIGIT) * scale;
+        numbers.push(sum);
+        scale = 1;
+      } else {
+        sum += (code - OTHER_DIGIT) * scale;
+        scale *= 32;
+      }
     }
     return numbers;
   }
 
-  // How many of a sorted list are at most the value.
-  function upTo(sorted, value) {
+  // Returns how many elements of a sorted list are less than or equal to the value.
+  function bisectRight(sorted, value) {
     let low = 0;
     for (let high = sorted.length; low < high; ) {
       const middle = (low + high) >> 1;
@@ -36,41 +46,55 @@
     return low;
   }
 
-  const slice = (numbers, key, stride) =>
-    numbers.slice(upTo(numbers, key * stride - 1), upTo(numbers, (key + 1) * stride - 1)).map((each) => each - key * stride);
-  // Python sorts by code point, and JavaScript by UTF-16.
-  const sortable = (term) => term.replace(/[\ue000-\uffff]/g, "\ud7ff$&");
-  const firsts = manifest.firsts.map(sortable);
-  const [sheetFiles, continued] = [unpack(manifest.sheetFiles), unpack(manifest.continued)];
-  const entries = (number) =>
-    file(`t${number}`, ([first, terms, counts, lists]) => {
-      const entry = (term, at) => [term, { number: first + at, cards: counts[at], list: lists[upTo(lists, first + at) - 1] }];
-      return new Map(terms.split("\n").map(entry));
+  // Extracts one list from the numbers of a packed file.
+  const valuesForKey = (numbers, key, stride) =>
+    numbers.slice(bisectRight(numbers, key * stride - 1), bisectRight(numbers, (key + 1) * stride - 1)).map((number) => number - key * stride);
+  // Python sorts by code point and JavaScript by UTF-16 code unit. This key gives Python's order.
+  const sortKey = (term) => term.replace(/[\ue000-\uffff]/g, "\ud7ff$&");
+  const termFileStarts = manifest.termFileStarts.map(sortKey);
+  const termFileOf = (term) => bisectRight(termFileStarts, sortKey(term));
+  const segmentFileStarts = unpack(manifest.segmentFileStarts);
+  const continuationSegments = unpack(manifest.continuationSegments);
+
+  // Resolves to a map from each term in the file to its number, document frequency and posting file.
+  const loadTermFile = (file) =>
+    loadFile(`t${file}`, ([firstNumber, terms, frequencies, postingFiles]) => {
+      const entries = terms.split("\n").map((term, at) => {
+        const number = firstNumber + at;
+        return [term, { number, documentFrequency: frequencies[at], postingFile: postingFiles[bisectRight(postingFiles, number) - 1] }];
+      });
+      return new Map(entries);
     });
 
   return {
-    rules, span, size: manifest.size,
-    owner: (sheet) => sheet - upTo(continued, sheet),
-    look: async (term) => (await entries(upTo(firsts, sortable(term)))).get(term),
-    async beginning(word, limit) {
+    constants,
+    documentCount,
+    segmentStride,
+    documentOfSegment: (segment) => segment - bisectRight(continuationSegments, segment),
+    lookup: async (term) => (await loadTermFile(termFileOf(term))).get(term),
+    async termsWithPrefix(prefix, limit) {
       const found = [];
-      for (let number = upTo(firsts, sortable(word)); found.length < limit; number++) {
-        found.push(...[...(await entries(number))].filter(([term]) => term.startsWith(word)));
-        if (!manifest.firsts[number]?.startsWith(word)) break;
+      for (let file = termFileOf(prefix); found.length < limit; file++) {
+        found.push(...[...(await loadTermFile(file))].filter(([term]) => term.startsWith(prefix)));
+        // The list has no entry for file 0, so this is the start of the next file.
+        if (!manifest.termFileStarts[file]?.startsWith(prefix)) break;
       }
       return found.slice(0, limit);
     },
-    postings: async ({ number, list }) => slice(await file(`l${list}`, unpack), number - list, manifest.sheets * rules.WEIGHTS),
-    async places(first, second) {
-      const pair = BigInt(first.number) * BigInt(manifest.terms) + BigInt(second.number);
-      const hash = Number((BigInt.asUintN(64, pair * 0x9e3779b97f4a7c15n) >> 16n) % BigInt(manifest.pairFiles * manifest.pairKeys));
-      const numbers = await file(`p${Math.floor(hash / manifest.pairKeys)}`, unpack);
-      return slice(numbers, hash % manifest.pairKeys, manifest.sheets * span + 1);
+    async postings({ number, postingFile }) {
+      return valuesForKey(await loadFile(`l${postingFile}`, unpack), number - postingFile, segmentCount * constants.WEIGHT_STEPS);
     },
-    async sheet(number) {
-      const first = sheetFiles[upTo(sheetFiles, number) - 1];
-      const [head, passages] = (await file(`s${first}`))[number - first];
-      return { head, passages: passages.map(([level, text, attempt, isReason]) => ({ level, text, attempt, isReason })) };
+    async pairPositions(first, second) {
+      const { termCount, pairFileCount, pairKeysPerFile } = manifest;
+      const pair = BigInt(first.number) * BigInt(termCount) + BigInt(second.number);
+      const hash = Number((BigInt.asUintN(64, pair * 0x9e3779b97f4a7c15n) >> 16n) % BigInt(pairFileCount * pairKeysPerFile));
+      const numbers = await loadFile(`p${Math.floor(hash / pairKeysPerFile)}`, unpack);
+      return valuesForKey(numbers, hash % pairKeysPerFile, segmentCount * segmentStride + 1);
+    },
+    async segment(number) {
+      const first = segmentFileStarts[bisectRight(segmentFileStarts, number) - 1];
+      const [metadata, passages] = (await loadFile(`s${first}`))[number - first];
+      return { metadata, passages: passages.map(([level, text, attempt, isReason]) => ({ level, text, attempt, isReason })) };
     },
   };
 };

@@ -1,104 +1,148 @@
-// The twin of words.py and query.py in cg_plugin/search, whose patterns come with the index.
-(window.contextTreeSearchParts ??= {}).language = (rules) => {
-  const all = (pattern) => new RegExp(pattern, "gu");
-  const WORD = `(?:(?![${rules.CJK}])[\\p{L}\\p{N}]){1,80}`;
-  const [word, chunk] = [all(WORD), all(`[${rules.CJK}]+|${WORD}(?:${rules.JOINT}${WORD}){0,40}`)];
-  const [hump, version, cjk] = [all(rules.HUMP), all(rules.VERSION), new RegExp(`^[${rules.CJK}]`, "u")];
-  const endings = rules.ENDINGS.map(([pattern, put]) => [all(pattern), put.replace("\\", "$")]);
-  const file = new RegExp(rules.FILE);
-  const common = new Set(rules.COMMON.split(" "));
+// Text analysis and query parsing: a port of analysis.py and query.py in cg_plugin/search, which document each function.
+// `constants` has their patterns and limits, from the index's manifest.
+(window.contextTreeSearchParts ??= {}).createAnalyzer = (constants) => {
+  const regex = (pattern) => new RegExp(pattern, "gu");
+  const WORD = `(?:(?![${constants.CJK}])[\\p{L}\\p{N}]){1,80}`;
+  const wordPattern = regex(WORD);
+  const tokenPattern = regex(`[${constants.CJK}]+|${WORD}(?:${constants.SEPARATOR}${WORD}){0,40}`);
+  const camelCasePattern = regex(constants.CAMEL_CASE_PART);
+  const versionPattern = regex(constants.VERSION);
+  const cjkPattern = new RegExp(`^[${constants.CJK}]`, "u");
+  const extensionPattern = new RegExp(constants.FILE_EXTENSION);
+  const stemRules = constants.STEM_RULES.map(([pattern, replacement]) => [regex(pattern), replacement.replace("\\", "$")]);
+  const stopWords = new Set(constants.STOP_WORDS.split(" "));
 
-  const isCjk = (text) => cjk.test(text);
+  const isCjk = (text) => cjkPattern.test(text);
+  // Counts code points, as Python's len() does.
   const length = (text) => [...text].length;
   const fold = (text) => text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").normalize("NFC");
-  const hasForms = (text) => /^[a-z]+$/.test(text);
-  const stem = (text) => (hasForms(text) ? `*${endings.reduce((each, [pattern, put]) => each.replace(pattern, put), text)}` : text);
-  const words = (text) => (isCjk(text) ? [text] : text.match(word));
-  const versions = (text) => text.match(version) ?? [];
+  const isStemmable = (word) => /^[a-z]+$/.test(word);
+  const splitWords = (token) => (isCjk(token) ? [token] : token.match(wordPattern));
+  const versionNumbers = (token) => token.match(versionPattern) ?? [];
+  const foldedWords = (tokens) => tokens.flatMap(splitWords).map(fold);
+  const tokenize = (text, edges) => tokensWithOffsets(text, edges).map(([token]) => token);
 
-  // Each with its place in the text.
-  function placedChunks(text, ends = true) {
-    return [...text.matchAll(chunk)].flatMap(({ 0: piece, index }) => {
-      const chars = isCjk(piece) ? [...piece] : [];
-      if (chars.length < 2) return [[piece, index]];
-      let place = index;
-      const pairs = chars.slice(1).map((next, at) => [chars[at] + next, (place += chars[at].length) - chars[at].length]);
-      return ends ? [[chars[0], index], ...pairs, [chars.at(-1), place]] : pairs;
+  // A term's prefix gives its type: "*" for a stem, "/" for a compound, "#" for an id and ":" for a keyword.
+  function stem(word) {
+    if (!isStemmable(word)) return word;
+    return `*${stemRules.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), word)}`;
+  }
+
+  // Returns [token, offset in the text] pairs. The offsets are needed to highlight matches.
+  function tokensWithOffsets(text, edges = true) {
+    return [...text.matchAll(tokenPattern)].flatMap(({ 0: piece, index }) => {
+      const characters = isCjk(piece) ? [...piece] : [];
+      if (characters.length < 2) return [[piece, index]];
+      const bigrams = [];
+      let offset = index;
+      for (let at = 0; at < characters.length - 1; at++) {
+        bigrams.push([characters[at] + characters[at + 1], offset]);
+        offset += characters[at].length;
+      }
+      return edges ? [[characters[0], index], ...bigrams, [characters.at(-1), offset]] : bigrams;
     });
   }
-  const chunks = (text, ends) => placedChunks(text, ends).map(([piece]) => piece);
 
-  function humps(text) {
-    const found = (/^[A-Za-z0-9]+$/.test(text) && /[A-Z]/.test(text) && text.match(hump)) || [];
-    return found.length > 1 ? found.filter((each) => each.length > 1).map(fold) : [];
+  function camelCaseParts(word) {
+    if (!/^[A-Za-z0-9]+$/.test(word) || !/[A-Z]/.test(word)) return [];
+    const parts = word.match(camelCasePattern) ?? [];
+    return parts.length > 1 ? parts.filter((part) => part.length > 1).map(fold) : [];
   }
 
-  function names(text) {
-    if (!/[-_./\\]/.test(text)) return [];
-    const steps = fold(text).split(/[_-]*[./\\][-_./\\]*/);
-    const found = [...versions(text), ...steps.slice(-3).filter((step) => /[-_]/.test(step))];
-    if (steps.length > 1 && !/^\p{Nd}+$/u.test(steps.at(-1))) {
-      found.push(steps.slice(-2).join("."));
-      if (steps.length > 2 && /[/\\]/.test(text)) found.push(steps.slice(-3).join("."));
+  function compoundTerms(token) {
+    if (!/[-_./\\]/.test(token)) return [];
+    const components = fold(token).split(/[_-]*[./\\][-_./\\]*/);
+    const compounds = [...versionNumbers(token), ...components.slice(-3).filter((each) => /[-_]/.test(each))];
+    if (components.length > 1 && !/^\p{Nd}+$/u.test(components.at(-1))) {
+      compounds.push(components.slice(-2).join("."));
+      if (components.length > 2 && /[/\\]/.test(token)) compounds.push(components.slice(-3).join("."));
     }
-    return found.map((name) => `/${name}`);
+    return compounds.map((compound) => `/${compound}`);
   }
 
-  function terms(text) {
-    const found = words(text).flatMap((each) => [fold(each), ...humps(each)]).flatMap((each) => [each, stem(each)]);
-    return [...names(text), ...found, ...(isCjk(text) ? found[0] : "")];
+  function indexTerms(token) {
+    const words = splitWords(token).flatMap((word) => [fold(word), ...camelCaseParts(word)]);
+    const characters = isCjk(token) ? [...words[0]] : [];
+    return [...compoundTerms(token), ...words.flatMap((word) => [word, stem(word)]), ...characters];
   }
 
-  function row(text) {
-    const found = chunks(text).flatMap(words).map(fold);
-    const isEnd = (char, pair) => +(length(pair) === 2 && pair.includes(char) && isCjk(char));
-    return found.length < 3 ? found : found.slice(isEnd(found[0], found[1]), found.length - isEnd(found.at(-1), found.at(-2)));
+  function phraseWords(text) {
+    const words = foldedWords(tokenize(text));
+    const isEdge = (character, bigram) => length(bigram) === 2 && bigram.includes(character) && isCjk(character);
+    if (words.length < 3) return words;
+    const start = isEdge(words[0], words[1]) ? 1 : 0;
+    const end = isEdge(words.at(-1), words.at(-2)) ? -1 : words.length;
+    return words.slice(start, end);
   }
 
-  function telling(pieces) {
-    const folded = pieces.flatMap(words).map(fold), found = folded.filter((each) => !common.has(each));
-    return found.length ? found : folded;
+  function contentWords(tokens) {
+    const words = foldedWords(tokens);
+    const content = words.filter((word) => !stopWords.has(word));
+    return content.length ? content : words;
   }
 
-  const askedTerms = (pieces) => [
-    ...[...telling(pieces), ...pieces.flatMap(words).flatMap(humps).filter((each) => !common.has(each))].map(stem),
-    ...pieces.flatMap(names),
-  ];
-
-  function ids(typed) {
-    const text = length(typed) < 200 ? fold(typed) : "";
-    const key = (name) => row(name).join(" ").replace(all(rules.NOT_OF_ID), "");
-    const named = [...text.matchAll(all(rules.ATTEMPT))].map(({ 0: whole, 1: one, 2: other, index }) => [
-      `${text.slice(0, index)} ${text.slice(index + whole.length)}`, `A${one ?? other}`,
-    ]);
-    const one = [[text, ""], ...named].map(([name, attempt]) => [[key(name.replace(all(rules.AROUND_ID), " ")).replace(all(rules.KIND_OF_ID), "$1$2$3"), attempt]]);
-    const listed = chunks(text).map(key);
-    const several = listed.every((each) => /^[a-z][0-9]+$/.test(each)) ? listed.map((each) => [each, ""]) : [];
-    return [...one, several].map((reading) => reading.map(([name, attempt]) => [`#${name}`, attempt]));
+  function queryTerms(tokens) {
+    const parts = tokens.flatMap(splitWords).flatMap(camelCaseParts).filter((part) => !stopWords.has(part));
+    return [...[...contentWords(tokens), ...parts].map(stem), ...tokens.flatMap(compoundTerms)];
   }
 
-  function readQuery(pasted) {
-    const text = pasted.replace(all(rules.UNSEEN), "").normalize("NFC").trim().replace(/\s+/g, " ");
-    const prose = text.split(all(rules.FRAME));
-    const [pieces, outside] = [text, prose.join(" ")].map((each) => chunks(each, false));
-    const lines = [...text.matchAll(all(rules.LINE))].map(({ index }) => chunks(text.slice(Math.max(index - 200, 0), index)).at(-1));
-    const paths = [...pieces.filter((each) => /[/\\]/.test(each)), ...lines], isPath = new Set(paths);
-    const ends = paths.map((path) => names(path).reverse().filter((name) => file.test(name)));
-    const marks = ends.flat().map((end) => `:${end}`), counts = new Map();
-    for (const term of [...askedTerms(pieces), ...marks]) counts.set(term, (counts.get(term) ?? 0) + 1);
-    const starts = prose.flatMap((each) => [...each.matchAll(all(rules.ERROR))].map((at) => [each, at.index + at[0].length]));
-    const folded = row(text);
+  const pathSuffixes = (token) => compoundTerms(token).reverse().filter((term) => extensionPattern.test(term));
+  const normalizeId = (text) => phraseWords(text).join(" ").replace(regex(constants.ID_PADDING), "");
+
+  function errorMessages(prose) {
+    let messages = prose.flatMap((text) =>
+      [...text.matchAll(regex(constants.ERROR_PREFIX))].map(({ 0: prefix, index }) => text.slice(index + prefix.length, index + prefix.length + 300)),
+    );
+    if (messages.length > 2) messages = [messages[0], messages.at(-1)];
+    return messages.map((message) => phraseWords(message).slice(0, constants.MAX_MESSAGE_WORDS));
+  }
+
+  function idReadings(query) {
+    const text = length(query) < 200 ? fold(query) : "";
+    const candidates = [[text, ""]];
+    for (const match of text.matchAll(regex(constants.ATTEMPT))) {
+      candidates.push([`${text.slice(0, match.index)} ${text.slice(match.index + match[0].length)}`, `A${match[1] ?? match[2]}`]);
+    }
+    const readings = candidates.map(([name, attempt]) => {
+      const key = normalizeId(name.replace(regex(constants.ID_FILLER), " ")).replace(regex(constants.ID_KIND), "$1$2$3");
+      return [[`#${key}`, attempt]];
+    });
+    const keys = tokenize(text).map(normalizeId);
+    if (keys.every((key) => /^[a-z][0-9]+$/.test(key))) readings.push(keys.map((key) => [`#${key}`, ""]));
+    return readings;
+  }
+
+  function parseQuery(input) {
+    const text = input.replace(regex(constants.INVISIBLE), "").normalize("NFC").trim().replace(/\s+/g, " ");
+    const prose = text.split(regex(constants.STACK_FRAME));
+    const tokens = tokenize(text, false);
+    const proseTokens = tokenize(prose.join(" "), false);
+
+    const paths = tokens.filter((token) => /[/\\]/.test(token));
+    for (const { index } of text.matchAll(regex(constants.LINE_NUMBER))) paths.push(tokenize(text.slice(Math.max(index - 200, 0), index)).at(-1));
+    const suffixes = paths.map(pathSuffixes);
+    const keywords = suffixes.flat().map((suffix) => `:${suffix}`);
+    const longestKeywords = suffixes.filter((each) => each.length).map(([suffix]) => `:${suffix}`);
+    const pathSet = new Set(paths);
+    const isMostlyPaths = contentWords([...new Set(proseTokens)].filter((token) => !pathSet.has(token))).length <= 2;
+
+    const required = new Map(contentWords(tokens).map((word) => [stem(word), word]));
+    for (const version of tokens.flatMap(versionNumbers)) required.set(`/${version}`, version);
+    const termCounts = new Map();
+    for (const term of [...queryTerms(tokens), ...keywords]) termCounts.set(term, (termCounts.get(term) ?? 0) + 1);
+    const words = phraseWords(text);
     return {
-      words: folded, counts,
-      said: new Set([...askedTerms(outside.length ? outside : pieces), ...ends.map(([end]) => `:${end}`)]),
-      needed: new Map([...telling(pieces).map((each) => [stem(each), each]), ...pieces.flatMap(versions).map((each) => [`/${each}`, each])]),
-      paths: telling([...new Set(outside)].filter((each) => !isPath.has(each))).length <= 2 ? ends : [],
-      messages: [...starts.slice(0, 1), ...starts.slice(1).slice(-1)].map(([each, at]) => row(each.slice(at, at + 300)).slice(0, rules.MESSAGE)),
-      ids: ids(text),
-      quoted: all(rules.QUOTED).test(text),
-      isShort: folded.length <= rules.SHORT,
+      words,
+      termCounts,
+      primaryTerms: new Set([...queryTerms(proseTokens.length ? proseTokens : tokens), ...longestKeywords]),
+      required,
+      paths: isMostlyPaths ? suffixes : [],
+      messages: errorMessages(prose),
+      idReadings: idReadings(text),
+      quoted: regex(constants.QUOTED).test(text),
+      isShort: words.length <= constants.SHORT_QUERY_WORDS,
     };
   }
 
-  return { readQuery, placedChunks, words, terms, stem, fold, isCjk, length };
+  return { parseQuery, tokensWithOffsets, splitWords, indexTerms, stem, fold, isCjk, length };
 };

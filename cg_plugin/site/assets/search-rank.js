@@ -1,149 +1,209 @@
-// The twin of cg_plugin/search/rank.py, which has the reasons. A test holds the two to the same order.
+// A port of cg_plugin/search/rank.py, which explains the ranking and each function. A test checks that both give the same order.
+// Only the browser has `filters`, such as { kind: "bug" }. A document must have a keyword for each filter that is set.
 (window.contextTreeSearchParts ??= {}).rank = async (index, { stem, isCjk, length }, query, filters) => {
-  const { rules, owner, span } = index;
-  const [ID, PHRASE, MESSAGE, PATH, WORDS, SOME] = [0, 1, 2, 3, 4, 5];
-  const each = (list, task) => Promise.all([...list].map(task));
-  const cardsOf = (entries) => [...entries.values()].reduce((sum, entry) => sum + entry.cards, 0);
-  const sheets = async (entry) => (entry ? (await index.postings(entry)).map((posting) => Math.floor(posting / rules.WEIGHTS)) : []);
-  const within = (room, list, size) => list.filter((one) => room > 0 && ((room -= size(one)), true));
-  const units = (terms) => new Set(terms.filter((term) => query.needed.has(term)).flatMap((term) => (isCjk(term) ? [...term] : [term])));
+  const { constants, documentOfSegment, segmentStride } = index;
+  const [ID, PHRASE, MESSAGE, PATH, ALL_WORDS, SOME_WORDS] = [0, 1, 2, 3, 4, 5];
   const hits = new Map();
-  const hitOf = (card) => {
-    if (!hits.has(card)) hits.set(card, { card, match: SOME, similar: true, sheet: -1, attempt: "", product: 0, covered: 0, units: new Set(), bySheet: new Map() });
-    return hits.get(card);
-  };
+
+  // A lookup may download a file, so independent lookups run concurrently.
+  const mapAsync = (list, task) => Promise.all([...list].map(task));
+  const range = (count) => Array.from({ length: count }, (_, at) => at);
+  const totalFrequency = (variants) => [...variants.values()].reduce((sum, info) => sum + info.documentFrequency, 0);
+  const coverageUnits = (terms) => new Set(terms.filter((term) => query.required.has(term)).flatMap((term) => (isCjk(term) ? [...term] : [term])));
+
+  // Returns the first elements of a list, up to and including the one that uses up the budget.
+  function takeWithinBudget(budget, list, cost) {
+    const taken = [];
+    for (const element of list) {
+      if (budget <= 0) break;
+      budget -= cost(element);
+      taken.push(element);
+    }
+    return taken;
+  }
+
+  function getOrAddHit(document) {
+    if (!hits.has(document)) {
+      hits.set(document, {
+        document, match: SOME_WORDS, similar: true, segment: null, attempt: "", isIdMatch: false,
+        dotProduct: 0, matchedWeight: 0, matchedUnits: new Set(), segmentScores: new Map(),
+      });
+    }
+    return hits.get(document);
+  }
+
+  async function segmentsWith(term) {
+    const info = await index.lookup(term);
+    return info ? (await index.postings(info)).map((posting) => Math.floor(posting / constants.WEIGHT_STEPS)) : [];
+  }
 
   async function completions(word) {
     if (isCjk(word) || /^[0-9]{1,3}$/.test(word)) return [];
-    const longer = (await index.beginning(word, rules.LOOKED_AT)).filter(([term]) => stem(term) !== stem(word));
-    longer.sort((a, b) => b[1].cards - a[1].cards);
-    return within(rules.COMPLETION_POSTINGS, longer.slice(0, rules.COMPLETIONS), ([, entry]) => entry.cards);
+    const candidates = (await index.termsWithPrefix(word, constants.COMPLETION_CANDIDATES)).filter(([term]) => stem(term) !== stem(word));
+    candidates.sort((a, b) => b[1].documentFrequency - a[1].documentFrequency);
+    return takeWithinBudget(constants.MAX_COMPLETION_POSTINGS, candidates.slice(0, constants.MAX_COMPLETIONS), ([, info]) => info.documentFrequency);
   }
 
-  async function group([term, often]) {
-    const entry = await index.look(term), word = query.needed.get(term);
-    const completes = word && query.isShort && !query.quoted && (word === query.words.at(-1) || !entry);
-    const entries = new Map([...(entry ? [[term, entry]] : []), ...(completes ? await completions(word) : [])]);
-    if (word && word === query.words.at(-1) && !entries.size && !query.quoted && length(word) > 4) {
-      const forms = await each(rules.RESTS, async (rest) => [stem(word + rest), await index.look(stem(word + rest))]);
-      for (const [form, found] of forms) if (found) entries.set(form, found);
-    }
-    const share = query.said.has(term) ? 1 : rules.IN_A_FRAME;
-    const rarity = Math.log((index.size + 1) / (Math.min(cardsOf(entries), index.size) + 0.5));
-    return { term, entries, weight: 1 + Math.floor(16 * share * (1 + Math.log(often)) * rarity) };
-  }
-
-  function isSense(groups) {
-    const known = groups.filter(({ term, entries }) => entries.has(term)).map(({ term }) => term);
-    const said = known.filter((term) => query.said.has(term)).map((term) => query.needed.get(term) ?? term);
-    const allSaid = [...query.needed.keys()].filter((term) => query.said.has(term)).length;
-    const telling = said.filter((word) => length(word) > (isCjk(word) ? 1 : 2 + (allSaid > 3)));
-    const hasName = known.some((term) => "/:".includes(term[0])) || telling.some((word) => length(word) > 7);
-    return hasName || telling.reduce((sum, word) => sum + (word[0] === "*" ? 0.5 : 1), 0) >= Math.min(allSaid / 4, 4);
-  }
-
-  async function addUp(group) {
-    const best = new Map();
-    for (const [term, postings] of await each(group.entries, async ([term, entry]) => [term, await index.postings(entry)])) {
-      for (const posting of postings) {
-        const sheet = Math.floor(posting / rules.WEIGHTS), card = owner(sheet);
-        const weight = (posting % rules.WEIGHTS) ** 2 * (1 + (term === group.term));
-        if (!best.has(card) || weight > best.get(card)[0]) best.set(card, [weight, sheet]);
+  async function expandTerm([text, count]) {
+    const info = await index.lookup(text);
+    const variants = new Map(info ? [[text, info]] : []);
+    const word = query.required.get(text);
+    if (word && !query.quoted) {
+      const isLast = word === query.words.at(-1);
+      if (query.isShort && (isLast || !info)) {
+        for (const [term, found] of await completions(word)) variants.set(term, found);
+      }
+      if (isLast && !variants.size && length(word) > 4) {
+        const stems = constants.SUFFIX_COMPLETIONS.map((suffix) => stem(word + suffix));
+        for (const [at, found] of (await mapAsync(stems, index.lookup)).entries()) if (found) variants.set(stems[at], found);
       }
     }
-    const own = units([group.term]);
-    for (const [card, [weight, sheet]] of best) {
-      const hit = hitOf(card);
-      hit.product += group.weight * weight;
-      hit.covered += group.weight;
-      for (const unit of own) hit.units.add(unit);
-      hit.bySheet.set(sheet, (hit.bySheet.get(sheet) ?? 0) + group.weight ** 2);
+    const boost = query.primaryTerms.has(text) ? 1 : constants.STACK_FRAME_WEIGHT;
+    const idf = Math.log((index.documentCount + 1) / (Math.min(totalFrequency(variants), index.documentCount) + 0.5));
+    return { text, variants, weight: 1 + Math.floor(16 * boost * (1 + Math.log(count)) * idf) };
+  }
+
+  function hasEnoughKnownWords(terms) {
+    const known = terms.filter(({ text, variants }) => variants.has(text)).map(({ text }) => text);
+    if (known.some((term) => "/:".includes(term[0]))) return true;
+    const wordCount = [...query.required.keys()].filter((term) => query.primaryTerms.has(term)).length;
+    const minLength = wordCount > 3 ? 4 : 3;
+    const words = known.filter((term) => query.primaryTerms.has(term)).map((term) => query.required.get(term) ?? term);
+    const significant = words.filter((word) => length(word) >= (isCjk(word) ? 2 : minLength));
+    if (significant.some((word) => length(word) > 7)) return true;
+    return significant.reduce((sum, word) => sum + (word[0] === "*" ? 0.5 : 1), 0) >= Math.min(wordCount / 4, 4);
+  }
+
+  function topTerms(terms) {
+    const sorted = [...terms].sort((a, b) => b.weight - a.weight).slice(0, constants.MAX_TERMS);
+    return takeWithinBudget(constants.MAX_POSTINGS, sorted, ({ variants }) => totalFrequency(variants));
+  }
+
+  async function scoreDocuments(term) {
+    const best = new Map();
+    for (const [variant, postings] of await mapAsync(term.variants, async ([variant, info]) => [variant, await index.postings(info)])) {
+      const factor = variant === term.text ? 2 : 1;
+      for (const posting of postings) {
+        const segment = Math.floor(posting / constants.WEIGHT_STEPS);
+        const document = documentOfSegment(segment);
+        const weight = (posting % constants.WEIGHT_STEPS) ** 2 * factor;
+        if (!best.has(document) || weight > best.get(document)[0]) best.set(document, [weight, segment]);
+      }
+    }
+    const units = coverageUnits([term.text]);
+    for (const [document, [weight, segment]] of best) {
+      const hit = getOrAddHit(document);
+      hit.dotProduct += term.weight * weight;
+      hit.matchedWeight += term.weight;
+      for (const unit of units) hit.matchedUnits.add(unit);
+      hit.segmentScores.set(segment, (hit.segmentScores.get(segment) ?? 0) + term.weight ** 2);
     }
   }
 
-  async function withAnId() {
-    for (const reading of query.ids) {
-      const found = (await each(reading, async ([term, attempt]) => (await sheets(await index.look(term))).map((sheet) => [sheet, attempt]))).flat();
-      if (found.length) return found;
+  async function idMatches() {
+    for (const reading of query.idReadings) {
+      const matches = (await mapAsync(reading, async ([term, attempt]) => (await segmentsWith(term)).map((segment) => [segment, attempt]))).flat();
+      if (matches.length) return matches;
     }
     return [];
   }
 
-  async function withAPath() {
-    const found = await each(query.paths, async (path) => {
-      const ends = await each(path, index.look), at = ends.findIndex(Boolean);
-      return (await sheets(ends[at])).map((sheet) => [sheet, at === 0]);
+  async function pathMatches() {
+    const matches = await mapAsync(query.paths, async (suffixes) => {
+      const at = (await mapAsync(suffixes, index.lookup)).findIndex(Boolean);
+      return at < 0 ? [] : (await segmentsWith(suffixes[at])).map((segment) => [segment, at === 0]);
     });
-    return found.flat().sort((a, b) => b[1] - a[1]);
+    return matches.flat().sort((a, b) => b[1] - a[1]);
   }
 
-  async function withAMessage(row) {
-    let kept = [], words = 0;
-    for await (const [found, covered] of narrowing(row, await pairsOf(row, [...row.keys()].slice(0, -1)))) {
-      if (!found.length) break;
-      [kept, words] = [found, covered];
-      if (words >= rules.MESSAGE_WORDS && kept.length === 1) break;
+  async function messageMatches(words) {
+    let segments = [];
+    let matchedWords = 0;
+    const pairs = await wordPairs(words, range(words.length - 1));
+    for await (const [candidates, wordCount] of intersectPairs(words, pairs)) {
+      if (!candidates.length) break;
+      [segments, matchedWords] = [candidates, wordCount];
+      if (matchedWords >= constants.MIN_MESSAGE_WORDS && segments.length === 1) break;
     }
-    return words >= rules.MESSAGE_WORDS && new Set(kept.map(owner)).size <= rules.MESSAGE_CARDS ? kept : [];
+    const documents = new Set(segments.map(documentOfSegment));
+    return matchedWords >= constants.MIN_MESSAGE_WORDS && documents.size <= constants.MAX_MESSAGE_DOCUMENTS ? segments : [];
   }
 
-  async function withThePhrase(cards) {
-    const row = query.words, last = row.length - 1;
-    if (!cards.size || !last) return (cards.size ? await sheets(await index.look(row[0])) : []).filter((sheet) => cards.has(owner(sheet)));
-    const isSampled = !(query.isShort || query.quoted);
-    const starts = Array.from({ length: isSampled ? rules.PAIRS : last }, (_, step) => (isSampled ? Math.floor(((last - 1) * step) / (rules.PAIRS - 1)) : step));
-    const pairs = await pairsOf(row, starts);
-    let found = [];
-    if (pairs.size === last || !query.quoted) for await ([found] of narrowing(row, pairs, cards)) if (!found.length) break;
-    return found;
+  async function phraseMatches(documents) {
+    if (!documents.size) return [];
+    const { words } = query;
+    const pairCount = words.length - 1;
+    if (pairCount === 0) return (await segmentsWith(words[0])).filter((segment) => documents.has(documentOfSegment(segment)));
+    const offsets = query.isShort || query.quoted
+      ? range(pairCount)
+      : range(constants.MAX_PHRASE_PAIRS).map((step) => Math.floor(((pairCount - 1) * step) / (constants.MAX_PHRASE_PAIRS - 1)));
+    const pairs = await wordPairs(words, offsets);
+    if (query.quoted && pairs.size < pairCount) return [];
+    let segments = [];
+    for await ([segments] of intersectPairs(words, pairs, documents)) if (!segments.length) break;
+    return segments;
   }
 
-  async function pairsOf(row, starts) {
-    const pairs = await each(starts, async (at) => [at, await each(row.slice(at, at + 2), index.look)]);
+  async function wordPairs(words, offsets) {
+    const pairs = await mapAsync(offsets, async (offset) => [offset, await mapAsync(words.slice(offset, offset + 2), index.lookup)]);
     return new Map(pairs.filter(([, pair]) => pair.every(Boolean)));
   }
 
-  async function* narrowing(row, pairs, cards) {
-    const covered = new Set(), asked = new Set();
-    let origins;
-    for (const [at, pair] of pairs) {
-      if (asked.has(at - 2) && pairs.has(at + 1) && row.slice(at - 1, at + 2).every((word) => isCjk(word) && length(word) > 1)) covered.add(at);
-      if (covered.has(at) && pairs.has(at + 1)) continue;
-      const places = (await index.places(...pair)).filter((place) => cards?.has(owner(Math.floor(place / span))) ?? true);
-      origins = new Set(places.map((place) => place - at).filter((origin) => origins?.has(origin) ?? true));
-      covered.add(at).add(at + 1), asked.add(at);
-      yield [[...new Set([...origins].map((origin) => Math.floor((origin + at) / span)))], covered.size];
+  async function* intersectPairs(words, pairs, documents) {
+    const covered = new Set();
+    const lookedUp = new Set();
+    let phraseStarts;
+    for (const [offset, pair] of pairs) {
+      const hasNext = pairs.has(offset + 1);
+      const neighbours = words.slice(offset - 1, offset + 2);
+      if (lookedUp.has(offset - 2) && hasNext && neighbours.every((word) => isCjk(word) && length(word) > 1)) covered.add(offset);
+      if (covered.has(offset) && hasNext) continue;
+      const starts = (await index.pairPositions(...pair))
+        .filter((position) => !documents || documents.has(documentOfSegment(Math.floor(position / segmentStride))))
+        .map((position) => position - offset);
+      phraseStarts = new Set(phraseStarts ? starts.filter((start) => phraseStarts.has(start)) : starts);
+      covered.add(offset).add(offset + 1);
+      lookedUp.add(offset);
+      yield [[...new Set([...phraseStarts].map((start) => Math.floor((start + offset) / segmentStride)))], covered.size];
     }
   }
 
-  function lift(match, sheet, similar) {
-    const hit = hits.get(owner(sheet));
-    if (hit) hit.similar &&= similar;
-    if (hit?.match > match) Object.assign(hit, { match, sheet });
+  function promote(match, segment, similar) {
+    const hit = hits.get(documentOfSegment(segment));
+    if (!hit) return;
+    hit.similar &&= similar;
+    if (hit.match > match) Object.assign(hit, { match, segment });
   }
 
-  let groups = (await each(query.counts, group)).filter(({ entries }) => entries.size);
-  const wanted = units([...query.needed.keys()]).size;
-  const isWhole = units(groups.map(({ term }) => term)).size === wanted;
-  if (!isWhole && (query.quoted || !isSense(groups))) groups = [];
-  groups = within(rules.POSTINGS, groups.sort((a, b) => b.weight - a.weight).slice(0, rules.TERMS), ({ entries }) => cardsOf(entries));
-  await each(groups, addUp);
-  const asked = units(groups.map(({ term }) => term)).size;
-  const full = [...hits.values()].filter((hit) => asked && hit.units.size === asked);
-  for (const hit of full) Object.assign(hit, { match: WORDS, similar: asked !== wanted });
-  const allowed = Object.entries(filters).filter(([, value]) => value);
-  const [paths, phrases, ids, kept] = await Promise.all([
-    withAPath(),
-    withThePhrase(new Set(full.map((hit) => hit.card))),
-    withAnId(),
-    each(allowed, async ([name, value]) => new Set((await sheets(await index.look(`:${name}=${value}`))).map(owner))),
-  ]);
-  for (const [sheet, isLongest] of paths) lift(PATH, sheet, !isLongest);
-  for (const sheet of phrases) lift(PHRASE, sheet, !isWhole);
-  for (const sheet of (await each(phrases.length && isWhole ? [] : query.messages, withAMessage)).flat()) lift(MESSAGE, sheet, false);
-  for (const [sheet, attempt] of ids) Object.assign(hitOf(owner(sheet)), { attempt, byId: true }), lift(ID, sheet, false);
+  let terms = (await mapAsync(query.termCounts, expandTerm)).filter(({ variants }) => variants.size);
+  const requiredUnits = coverageUnits([...query.required.keys()]).size;
+  const allWordsIndexed = coverageUnits(terms.map(({ text }) => text)).size === requiredUnits;
+  if (!allWordsIndexed && (query.quoted || !hasEnoughKnownWords(terms))) terms = [];
+  terms = topTerms(terms);
+  await mapAsync(terms, scoreDocuments);
+  const searchedUnits = coverageUnits(terms.map(({ text }) => text)).size;
+  const withAllWords = [...hits.values()].filter((hit) => searchedUnits && hit.matchedUnits.size === searchedUnits);
+  for (const hit of withAllWords) Object.assign(hit, { match: ALL_WORDS, similar: searchedUnits !== requiredUnits });
 
-  const score = (hit) => hit.product * (query.isShort ? hit.covered * hit.covered : Math.sqrt(Math.sqrt(hit.covered)));
-  const shown = [...hits.values()].filter((hit) => (hit.match <= PHRASE || !query.quoted) && kept.every((cards) => cards.has(hit.card)));
-  return { groups, hits: shown.sort((a, b) => a.match - b.match || score(b) - score(a) || a.card - b.card) };
+  const activeFilters = Object.entries(filters).filter(([, value]) => value);
+  const [paths, phraseSegments, ids, documentsByFilter] = await Promise.all([
+    pathMatches(),
+    phraseMatches(new Set(withAllWords.map((hit) => hit.document))),
+    idMatches(),
+    mapAsync(activeFilters, async ([name, value]) => new Set((await segmentsWith(`:${name}=${value}`)).map(documentOfSegment))),
+  ]);
+  for (const [segment, isLongestSuffix] of paths) promote(PATH, segment, !isLongestSuffix);
+  for (const segment of phraseSegments) promote(PHRASE, segment, !allWordsIndexed);
+  if (!(phraseSegments.length && allWordsIndexed)) {
+    for (const segment of (await mapAsync(query.messages, messageMatches)).flat()) promote(MESSAGE, segment, false);
+  }
+  for (const [segment, attempt] of ids) {
+    Object.assign(getOrAddHit(documentOfSegment(segment)), { attempt, isIdMatch: true });
+    promote(ID, segment, false);
+  }
+
+  const score = ({ dotProduct, matchedWeight }) => dotProduct * (query.isShort ? matchedWeight * matchedWeight : Math.sqrt(Math.sqrt(matchedWeight)));
+  const passesFilters = (hit) => documentsByFilter.every((documents) => documents.has(hit.document));
+  const results = [...hits.values()].filter((hit) => (hit.match <= PHRASE || !query.quoted) && passesFilters(hit));
+  return { terms, hits: results.sort((a, b) => a.match - b.match || score(b) - score(a) || a.document - b.document) };
 };

@@ -1,9 +1,12 @@
-// The search box. What finds things is in the other search-*.js, which load on first use.
+// The search box. The search itself is in the other search-*.js files, which are loaded on first use.
 (() => {
+  // Under Material's instant navigation, this script runs again on each page, in the same window.
   if (window.contextTreeSearch) return window.contextTreeSearch();
   const assets = new URL(".", document.currentScript.src);
-  const [PAGE, PATIENCE, FOLDS] = [8, 20_000, "context-tree-folds"];
-  let box, input, root, engine, restore;
+  const PAGE_SIZE = 8;
+  const LOAD_TIMEOUT = 20_000;
+  const EVIDENCE_KEY = "context-tree-folds";
+  let box, input, root, engine, restoreFromUrl;
 
   const make = (tag, attributes = {}, ...children) => {
     const element = document.createElement(tag);
@@ -11,155 +14,181 @@
     element.append(...children);
     return element;
   };
-  // A file of the index leaves its content on its own element.
-  const load = (src) =>
+  // Loads a script. An index file stores its data in the `value` property of its own <script> element.
+  const loadScript = (src) =>
     new Promise((resolve, reject) => {
-      const script = Object.assign(make("script"), { src, onload: () => (script.remove(), resolve(script.value)), onerror: reject });
-      setTimeout(reject, PATIENCE);
+      const script = Object.assign(make("script"), { src, onerror: reject });
+      script.onload = () => {
+        script.remove();
+        resolve(script.value);
+      };
+      setTimeout(reject, LOAD_TIMEOUT);
       document.documentElement.append(script);
     });
-  const start = async () => {
-    const missing = Object.entries({ open: "index", language: "query", rank: "rank", engine: "engine" }).filter(([part]) => !window.contextTreeSearchParts?.[part]);
-    await Promise.all(missing.map(([, name]) => load(new URL(`search-${name}.js`, assets))));
-    return window.contextTreeSearchParts.engine(new URL("search/", assets), load);
+  const loadEngine = async () => {
+    const missing = Object.entries({ openIndex: "index", createAnalyzer: "query", rank: "rank", createEngine: "engine" }).filter(([part]) => !window.contextTreeSearchParts?.[part]);
+    await Promise.all(missing.map(([, name]) => loadScript(new URL(`search-${name}.js`, assets))));
+    return window.contextTreeSearchParts.createEngine(new URL("search/", assets), loadScript);
   };
-  const marked = (pieces) => pieces.map((piece, index) => (index % 2 ? make("mark", {}, piece) : piece));
-  const language = (text) => ({ lang: /\p{Script=Han}/u.test(text) ? "zh" : "en" });
-  const place = ({ pathname, hash }) => pathname.replace(/index\.html$/, "") + hash;
+  // `pieces` alternates between plain and matched text.
+  const highlighted = (pieces) => pieces.map((piece, index) => (index % 2 ? make("mark", {}, piece) : piece));
+  const langAttribute = (text) => ({ lang: /\p{Script=Han}/u.test(text) ? "zh" : "en" });
+  const pageKey = ({ pathname, hash }) => pathname.replace(/index\.html$/, "") + hash;
 
-  // A hit's address is its attempt's. That it is in folded evidence is noted here, for this tab or a new one.
-  function swapFolds(folds) {
+  // A hit's URL names only the attempt. If the match is in collapsed evidence, the matched text is saved in localStorage under
+  // that URL, so that the page can reveal it, even in a new tab. This function stores new matches and returns the old ones.
+  function swapEvidenceMatches(matches) {
     try {
-      const old = JSON.parse(localStorage.getItem(FOLDS)) ?? {};
-      if (Object.keys(folds).length) localStorage.setItem(FOLDS, JSON.stringify(folds));
-      else localStorage.removeItem(FOLDS);
+      const old = JSON.parse(localStorage.getItem(EVIDENCE_KEY)) ?? {};
+      if (Object.keys(matches).length) localStorage.setItem(EVIDENCE_KEY, JSON.stringify(matches));
+      else localStorage.removeItem(EVIDENCE_KEY);
       return old;
     } catch {
       return {};
     }
   }
 
-  function unfold() {
-    const { [place(location)]: needle, ...others } = swapFolds({});
-    swapFolds(others);
-    if (needle === undefined) return;
+  // Expands the evidence that a hit on this page matched, and highlights the matched text.
+  function revealEvidence() {
+    const { [pageKey(location)]: matchedText, ...others } = swapEvidenceMatches({});
+    swapEvidenceMatches(others);
+    if (matchedText === undefined) return;
     const all = [...(document.getElementById(location.hash.slice(1))?.querySelectorAll("details") ?? [])];
-    const holding = all.filter((details) => details.textContent.replace(/\s+/g, " ").includes(needle));
-    for (const details of holding.length ? holding : all) details.open = true;
-    // The places where a path may break would split the words that are looked for.
-    for (const { parentNode } of [...(holding[0]?.querySelectorAll("wbr:first-of-type") ?? [])]) {
-      if (!needle || !parentNode.textContent.includes(needle)) continue;
+    const containing = all.filter((details) => details.textContent.replace(/\s+/g, " ").includes(matchedText));
+    for (const details of containing.length ? containing : all) details.open = true;
+    // The <wbr> tags in a path split its text into several nodes, in which the match would not be found.
+    for (const { parentNode } of [...(containing[0]?.querySelectorAll("wbr:first-of-type") ?? [])]) {
+      if (!matchedText || !parentNode.textContent.includes(matchedText)) continue;
       parentNode.querySelectorAll(":scope > wbr").forEach((each) => each.remove());
       parentNode.normalize();
     }
-    const texts = holding.length && document.createTreeWalker(holding[0], NodeFilter.SHOW_TEXT);
-    while (needle && texts && texts.nextNode()) {
-      const at = texts.currentNode.data.indexOf(needle);
+    const texts = containing.length && document.createTreeWalker(containing[0], NodeFilter.SHOW_TEXT);
+    while (matchedText && texts && texts.nextNode()) {
+      const at = texts.currentNode.data.indexOf(matchedText);
       if (at < 0) continue;
       const [range, mark] = [new Range(), make("mark")];
-      range.setStart(texts.currentNode, at), range.setEnd(texts.currentNode, at + needle.length), range.surroundContents(mark);
-      // After the browser's own jump to the attempt.
+      range.setStart(texts.currentNode, at);
+      range.setEnd(texts.currentNode, at + matchedText.length);
+      range.surroundContents(mark);
+      // Wait until the browser has scrolled to the attempt's anchor.
       return setTimeout(() => mark.scrollIntoView({ block: mark.getBoundingClientRect().bottom > innerHeight ? "center" : "nearest" }), 100);
     }
   }
 
-  function build(settings) {
-    const words = JSON.parse(settings.dataset.words);
+  function buildBox(settings) {
+    const labels = JSON.parse(settings.dataset.words);
     const select = (name) =>
-      make("select", { name }, new Option(words.all, ""), ...Object.entries(words[name]).map(([value, text]) => new Option(text, value)));
+      make("select", { name }, new Option(labels.all, ""), ...Object.entries(labels[name]).map(([value, text]) => new Option(text, value)));
     const [kind, status] = [select("kinds"), select("statuses")];
     const note = make("span", { role: "status" });
-    const list = make("div", { role: "listbox", id: "ct-results", "aria-label": words.search, hidden: "" });
-    const more = make("button", { type: "button", hidden: "" }, words.more);
-    const tools = make("div", { class: "ct-search-tools" }, make("label", {}, `${words.kind} `, kind), make("label", {}, `${words.status} `, status), note);
+    const list = make("div", { role: "listbox", id: "ct-results", "aria-label": labels.search, hidden: "" });
+    const more = make("button", { type: "button", hidden: "" }, labels.more);
+    const tools = make("div", { class: "ct-search-tools" }, make("label", {}, `${labels.kind} `, kind), make("label", {}, `${labels.status} `, status), note);
     const panel = make("div", { class: "ct-search-panel", hidden: "" }, tools, list, more);
     input = make("input", {
-      type: "search", role: "combobox", placeholder: `${words.search}  /`, autocomplete: "off", spellcheck: "false",
-      "aria-label": words.search, "aria-controls": "ct-results", "aria-expanded": "false", "aria-keyshortcuts": "/",
+      type: "search", role: "combobox", placeholder: `${labels.search}  /`, autocomplete: "off", spellcheck: "false",
+      "aria-label": labels.search, "aria-controls": "ct-results", "aria-expanded": "false", "aria-keyshortcuts": "/",
     });
     box = make("div", { class: "ct-search", role: "search" }, input, panel);
-    let shown = [], hits, pending, anchor = "", isTyping = false, turn = 0, active = 0;
+    let shown = [], hits, pending, anchor = "", isTyping = false, active = 0;
+    // Each search gets the next number, so that a slow one can tell that it has been superseded.
+    let latestSearch = 0;
 
-    const open = (yes) => ((panel.hidden = !yes), input.setAttribute("aria-expanded", yes));
-    const choose = (index) => {
+    const setOpen = (isOpen) => {
+      panel.hidden = !isOpen;
+      input.setAttribute("aria-expanded", isOpen);
+    };
+    const setActive = (index) => {
       active = Math.max(0, Math.min(index, list.children.length - 1));
       [...list.children].forEach((row, at) => row.setAttribute("aria-selected", at === active));
       if (list.children.length) input.setAttribute("aria-activedescendant", `ct-result-${active}`);
       else input.removeAttribute("aria-activedescendant");
       if (index) list.children[active]?.scrollIntoView({ block: "nearest" });
     };
-    const address = ({ head, attempt }) => {
-      const url = new URL(head.url + (attempt ? `#${attempt.toLowerCase()}` : ""), root);
+    const hitUrl = ({ metadata, attempt }) => {
+      const url = new URL(metadata.url + (attempt ? `#${attempt.toLowerCase()}` : ""), root);
       if (url.protocol === "file:" && url.pathname.endsWith("/")) url.pathname += "index.html";
       return url;
     };
-    const row = (hit, at) => {
-      const { head, attempt, title, excerpt, conclusion } = hit;
-      const facts = make("small", {}, [words.kinds[head.kind], head.status, head.where, attempt].filter(Boolean).join(" · "));
-      if (head.refuted?.includes(attempt)) facts.append(" ", make("b", {}, `✕ ${words.refuted}`));
-      if (hit.similar) facts.append(" ", make("i", {}, words.similar));
-      const said = make("span", language(excerpt.join("")), ...(hit.isReason ? [make("em", {}, words.reason), " "] : []), ...marked(excerpt));
-      const link = make("a", { href: address(hit), role: "option", id: `ct-result-${at}`, tabindex: "-1" });
-      link.append(make("strong", language(head.title), ...marked(title)), facts, said);
-      if (conclusion) link.append(make("p", language(conclusion), make("em", {}, head.outdated ? words.outdated : words.conclusion), ` ${conclusion}`));
+    const renderHit = (hit, at) => {
+      const { metadata, attempt, title, excerpt, conclusion } = hit;
+      const facts = make("small", {}, [labels.kinds[metadata.kind], metadata.status, metadata.where, attempt].filter(Boolean).join(" · "));
+      if (metadata.refuted?.includes(attempt)) facts.append(" ", make("b", {}, `✕ ${labels.refuted}`));
+      if (hit.similar) facts.append(" ", make("i", {}, labels.similar));
+      const excerptElement = make("span", langAttribute(excerpt.join("")), ...(hit.isReason ? [make("em", {}, labels.reason), " "] : []), ...highlighted(excerpt));
+      const link = make("a", { href: hitUrl(hit), role: "option", id: `ct-result-${at}`, tabindex: "-1" });
+      link.append(make("strong", langAttribute(metadata.title), ...highlighted(title)), facts, excerptElement);
+      if (conclusion) link.append(make("p", langAttribute(conclusion), make("em", {}, metadata.outdated ? labels.outdated : labels.conclusion), ` ${conclusion}`));
       return link;
     };
-    const show = (found, text) => {
+    const showHits = (found, text) => {
       shown = found;
-      list.replaceChildren(...found.map(row));
+      list.replaceChildren(...found.map(renderHit));
       list.hidden = !found.length;
       more.hidden = !found.length || found.length === hits.total;
       note.textContent = text;
-      swapFolds(Object.fromEntries(found.filter((hit) => hit.folded !== null).map((hit) => [place(address(hit)), hit.folded])));
-      choose(active);
+      swapEvidenceMatches(Object.fromEntries(found.filter((hit) => hit.evidenceMatch !== null).map((hit) => [pageKey(hitUrl(hit)), hit.evidenceMatch])));
+      setActive(active);
     };
 
-    // The query is in the fragment, which no server sees. The page's own anchor comes back when the box is emptied.
-    const remember = (text, count = PAGE) => {
-      const state = Object.entries({ q: text, kind: kind.value, status: status.value, n: count > PAGE && count }).filter(([, value]) => value);
+    // Saves the query in the URL's fragment, which no server sees. Emptying the box restores the page's own anchor.
+    const saveToUrl = (text, count = PAGE_SIZE) => {
+      const state = Object.entries({ q: text, kind: kind.value, status: status.value, n: count > PAGE_SIZE && count }).filter(([, value]) => value);
       if (!location.hash.startsWith("#q=")) anchor = location.hash;
       history.replaceState(history.state, "", location.href.split("#")[0] + (text.trim() ? `#${new URLSearchParams(state)}` : anchor));
     };
-    const search = (delay, count = PAGE) => {
-      const mine = ++turn, text = input.value;
+    // Runs the query in the box after `delay` milliseconds, and shows the first `count` hits.
+    const search = (delay, count = PAGE_SIZE) => {
+      const thisSearch = ++latestSearch, text = input.value;
       delete box.dataset.query;
       isTyping = true;
-      open(Boolean(text.trim()));
-      const ask = async () => {
-        const found = await (await (engine ??= start()))(text, { kind: kind.value, status: status.value });
-        return [found, await found.slice(0, count)];
+      setOpen(Boolean(text.trim()));
+      const runQuery = async () => {
+        try {
+          const find = await (engine ??= loadEngine());
+          const found = await find(text, { kind: kind.value, status: status.value });
+          return [found, await found.slice(0, count)];
+        } catch (error) {
+          engine = null;
+          throw error;
+        }
       };
       pending = (async () => {
         await new Promise((resume) => setTimeout(resume, delay));
-        if (mine !== turn) return;
+        if (thisSearch !== latestSearch) return;
         isTyping = false;
-        remember(text, count);
-        if (count === PAGE) active = 0;
-        if (!text.trim()) return show([], "");
-        const slow = setTimeout(() => mine === turn && count === PAGE && show([], words.busy), 700);
-        // Once more from the start, since the site may have been built again.
-        const [all, found] = await ask().catch(() => ((engine = null), ask())).catch(() => ((engine = null), []));
-        clearTimeout(slow);
-        if (mine !== turn) return;
+        saveToUrl(text, count);
+        if (count === PAGE_SIZE) active = 0;
+        if (!text.trim()) return showHits([], "");
+        const busyTimer = setTimeout(() => thisSearch === latestSearch && count === PAGE_SIZE && showHits([], labels.busy), 700);
+        // After a failure, try once more with a new engine, because the site may have been rebuilt.
+        const [all, found] = await runQuery().catch(runQuery).catch(() => []);
+        clearTimeout(busyTimer);
+        if (thisSearch !== latestSearch) return;
         hits = all;
-        const counted = found?.length ? [words.shown.replace("{n}", found.length), found[0].similar && words.onlySimilar] : [words.none];
-        show(found ?? [], found ? counted.filter(Boolean).join(" · ") : words.failed);
+        const notes = found?.length ? [labels.shown.replace("{n}", found.length), found[0].similar && labels.onlySimilar] : [labels.none];
+        showHits(found ?? [], found ? notes.filter(Boolean).join(" · ") : labels.failed);
         box.dataset.query = text;
       })();
       return pending;
     };
-    const showMore = () => search(0, shown.length + PAGE);
-    restore = () => {
-      if (isTyping || !location.hash.startsWith("#q=")) return box.contains(document.activeElement) || open(false);
+    const showMore = () => search(0, shown.length + PAGE_SIZE);
+    restoreFromUrl = () => {
+      if (isTyping || !location.hash.startsWith("#q=")) {
+        if (!box.contains(document.activeElement)) setOpen(false);
+        return;
+      }
       const state = new URLSearchParams(location.hash.slice(1));
       input.value = state.get("q").replace(/[\r\n]+/g, " ");
       for (const [name, choice] of Object.entries({ kind, status })) choice.selectedIndex = Math.max([...choice.options].findIndex((each) => each.value === state.get(name)), 0);
       input.focus({ preventScroll: true });
-      search(0, Math.min(Number(state.get("n")) || PAGE, 200));
+      search(0, Math.min(Number(state.get("n")) || PAGE_SIZE, 200));
     };
 
-    // While an input method composes, the box holds its pinyin, not a query.
-    input.addEventListener("input", (event) => event.isComposing || search(180));
+    // While an input method is composing, the box holds pinyin and not yet a query.
+    input.addEventListener("input", (event) => {
+      if (!event.isComposing) search(180);
+    });
     input.addEventListener("compositionend", () => search(0));
     input.addEventListener("paste", (event) => {
       // Some browsers keep only the first line, or join the lines with nothing between them.
@@ -169,43 +198,66 @@
       input.setRangeText(text.trim().replace(/\s+/g, " "), input.selectionStart, input.selectionEnd, "end");
       search(0);
     });
-    input.addEventListener("focus", () => open(Boolean(input.value.trim())));
+    input.addEventListener("focus", () => setOpen(Boolean(input.value.trim())));
     kind.onchange = status.onchange = () => search(0);
-    more.onclick = () => (input.focus(), showMore());
-    // Escape took the query out of the address, and a hit is about to be opened.
-    list.addEventListener("click", () => remember(input.value, shown.length));
+    more.onclick = () => {
+      input.focus();
+      showMore();
+    };
+    // Escape may have removed the query from the URL. Save it again, so that Back returns to the results.
+    list.addEventListener("click", () => saveToUrl(input.value, shown.length));
     list.onmousedown = more.onmousedown = (event) => event.preventDefault();
-    list.onclick = (event) => event.ctrlKey || event.metaKey || (open(false), input.blur(), setTimeout(unfold, 50));
-    box.addEventListener("focusout", (event) => box.contains(event.relatedTarget) || open(false));
+    list.onclick = (event) => {
+      if (event.ctrlKey || event.metaKey) return;
+      setOpen(false);
+      input.blur();
+      setTimeout(revealEvidence, 50);
+    };
+    box.addEventListener("focusout", (event) => {
+      if (!box.contains(event.relatedTarget)) setOpen(false);
+    });
     box.addEventListener("keydown", async (event) => {
-      // Material has keys of its own.
+      // Keep these keys from Material's own keyboard shortcuts.
       event.stopPropagation();
       if (event.isComposing || event.keyCode === 229) return;
-      if (event.key === "Escape") return event.preventDefault(), document.activeElement.blur(), remember(""), open(false);
+      if (event.key === "Escape") {
+        event.preventDefault();
+        document.activeElement.blur();
+        saveToUrl("");
+        setOpen(false);
+        return;
+      }
       if (event.target !== input || !["Enter", "ArrowDown", "ArrowUp"].includes(event.key)) return;
       event.preventDefault();
       await pending;
-      if (event.key === "Enter") return hits ? panel.hidden || list.children[active]?.click() : search(0);
+      if (event.key === "Enter") {
+        // Without `hits`, the last search failed, and Enter tries it again.
+        if (!hits) search(0);
+        else if (!panel.hidden) list.children[active]?.click();
+        return;
+      }
       if (event.key === "ArrowDown" && active === list.children.length - 1 && !more.hidden) await showMore();
-      choose(active + (event.key === "ArrowDown" ? 1 : -1));
+      setActive(active + (event.key === "ArrowDown" ? 1 : -1));
     });
   }
 
-  // Instant navigation keeps the header, so the box comes and goes with the pages that ask for it.
+  // Instant navigation keeps the header between pages, so the box is added or removed to suit each page.
   window.contextTreeSearch = () => {
     const settings = document.getElementById("ct-search");
     if (!settings) return box?.remove();
     root ??= new URL(settings.dataset.root, location.href);
-    if (!box) build(settings);
+    if (!box) buildBox(settings);
     const header = document.querySelector(".md-header__inner");
-    if (!box.isConnected && header) header.insertBefore(box, header.querySelector(".md-header__source"));
-    else if (!box.isConnected) (document.querySelector(".ct-bar > div") ?? settings.parentElement).append(box);
-    restore();
-    unfold();
+    if (!box.isConnected) {
+      if (header) header.insertBefore(box, header.querySelector(".md-header__source"));
+      else (document.querySelector(".ct-bar > div") ?? settings.parentElement).append(box);
+    }
+    restoreFromUrl();
+    revealEvidence();
   };
   window.contextTreeSearch();
   window.document$?.subscribe(window.contextTreeSearch);
-  // Back to a page that the browser kept, or to another anchor of this one.
+  // Restore the search when the user goes back to a cached page, or to another anchor of this page.
   addEventListener("pageshow", (event) => event.persisted && window.contextTreeSearch());
   addEventListener("hashchange", window.contextTreeSearch);
 
@@ -214,6 +266,10 @@
     if (!box?.isConnected || typing || event.ctrlKey || event.metaKey || event.altKey) return;
     // "s" and "f" would open Material's search, which is hidden.
     if (["/", "s", "f"].includes(event.key)) event.stopPropagation();
-    if (event.key === "/") event.preventDefault(), input.focus(), input.select();
+    if (event.key === "/") {
+      event.preventDefault();
+      input.focus();
+      input.select();
+    }
   }, true);
 })();

@@ -1,6 +1,7 @@
-"""One module for each kind of page, by the name of its template. The order here is the order of the tabs.
+"""The kinds of page. Each has a module here and a template.
 
-Its `pages` says which pages there are. Its `context` gives one of them its values, as it is drawn.
+A module's `pages` function lists the pages of that kind, and its `context` function returns the template variables
+for one of them.
 """
 
 from cg_plugin.site.catalog import Catalog
@@ -20,6 +21,7 @@ from cg_plugin.site.pages import (
     table,
 )
 
+# The keys are the names of the templates. The tabs appear in this order.
 KINDS = {
     "overview": overview,
     "table": table,

@@ -1,4 +1,4 @@
-"""What happened, newest first."""
+"""The Changes pages: the history of all items, newest first."""
 
 from __future__ import annotations
 
@@ -8,42 +8,43 @@ from typing import TYPE_CHECKING, Any
 
 from cg_plugin.history.changes import WORDING, Change
 from cg_plugin.site.catalog import Catalog
+from cg_plugin.site.item_tables import change_type
 from cg_plugin.site.page import Page
-from cg_plugin.site.rows import turn
 
 if TYPE_CHECKING:
     from cg_plugin.site import Site
 
-_CHANGES_A_PAGE = 500
+_CHANGES_PER_PAGE = 500
 
 
 def pages(catalog: Catalog) -> Iterator[Page]:
-    for number, (first, last) in enumerate(pairwise(_cuts(catalog.snapshot.history.changes)), 1):
-        tab, subject = "Changes" if number == 1 else None, f"{number} {first} {last}"
-        yield Page(_name(number), catalog.locale("Changes"), "changes", subject, tab=tab, under="changes")
+    for number, (first, last) in enumerate(pairwise(_page_boundaries(catalog.snapshot.history.changes)), 1):
+        tab, key = "Changes" if number == 1 else None, f"{number} {first} {last}"
+        yield Page(_page_name(number), catalog.locale("Changes"), "changes", key, tab=tab, tab_page="changes")
 
 
 def context(site: Site, page: Page) -> dict[str, Any]:
     catalog, changes = site.catalog, site.snapshot.history.changes
-    number, first, last = map(int, page.subject.split())
+    number, first, last = map(int, page.key.split())
     days = [
-        (day, [(change, wording(catalog, change), change_url(catalog, change)) for change in group])
+        (day, [(change, describe_change(catalog, change), change_url(catalog, change)) for change in group])
         for day, group in groupby(changes[first:last], lambda change: change.day)
     ]
     return {
         "days": days,
-        "turn": turn,
-        # A period may reach into the others.
-        "parts": [
-            (_name(at), changes[end - 1].day, changes[start].day)
-            for at, (start, end) in enumerate(pairwise(_cuts(changes)), 1)
+        "change_type": change_type,
+        # A date filter can match changes on other pages, so each page lists the date ranges of all.
+        "page_ranges": [
+            (_page_name(at), changes[end - 1].day, changes[start].day)
+            for at, (start, end) in enumerate(pairwise(_page_boundaries(changes)), 1)
         ],
-        "newer": _name(number - 1) if number > 1 else None,
-        "older": _name(number + 1) if last < len(changes) else None,
+        "newer": _page_name(number - 1) if number > 1 else None,
+        "older": _page_name(number + 1) if last < len(changes) else None,
     }
 
 
-def wording(catalog: Catalog, change: Change) -> str:
+def describe_change(catalog: Catalog, change: Change) -> str:
+    """Return a short description of a change, in the site's language."""
     old, new = change.old, change.new
     kind = catalog.items[change.path].item.kind if change.path else ""
     if change.event in ("status", "closed", "withdrawn"):
@@ -58,14 +59,14 @@ def change_url(catalog: Catalog, change: Change) -> str | None:
     return view.url if view else None
 
 
-def _cuts(changes: Sequence[Change]) -> list[int]:
-    """Where pages begin and end: between two days, unless one fills half a page."""
-    cuts = [0]
-    while (end := cuts[-1] + _CHANGES_A_PAGE) < len(changes):
-        earlier = range(end, end - _CHANGES_A_PAGE // 2, -1)
-        cuts.append(next((at for at in earlier if changes[at].day != changes[at - 1].day), end))
-    return [*cuts, len(changes)] if changes else []
+def _page_boundaries(changes: Sequence[Change]) -> list[int]:
+    """Return the indexes at which pages begin and end. A day is split only if it fills half a page."""
+    starts = [0]
+    while (end := starts[-1] + _CHANGES_PER_PAGE) < len(changes):
+        earlier = range(end, end - _CHANGES_PER_PAGE // 2, -1)
+        starts.append(next((at for at in earlier if changes[at].day != changes[at - 1].day), end))
+    return [*starts, len(changes)] if changes else []
 
 
-def _name(number: int) -> str:
+def _page_name(number: int) -> str:
     return "changes" if number == 1 else f"changes/{number}"

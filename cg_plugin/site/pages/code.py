@@ -1,4 +1,7 @@
-"""Each file that an attempt touched, with those attempts. A large project gets an index and several parts."""
+"""The Code pages: each source file with the attempts that changed it.
+
+A large project gets several numbered pages, and an index page that lists only the names of the files.
+"""
 
 from __future__ import annotations
 
@@ -16,21 +19,22 @@ if TYPE_CHECKING:
 def pages(catalog: Catalog) -> Iterator[Page]:
     title = catalog.locale("Code")
     yield Page("code", title, "code", tab="Code" if catalog.files else None)
-    parts = _parts(catalog)
-    for number, name in enumerate(parts, 1):
-        yield Page(name, f"{title} {number}/{len(parts)}", "code", under="code")
+    names = _numbered_pages(catalog)
+    for number, name in enumerate(names, 1):
+        yield Page(name, f"{title} {number}/{len(names)}", "code", tab_page="code")
 
 
 def context(site: Site, page: Page) -> dict[str, Any]:
-    own = [file for file in site.catalog.files.values() if file.page == page.name]
-    files = sorted(own or site.catalog.files.values(), key=lambda file: natural(file.path))
+    on_this_page = [file for file in site.catalog.files.values() if file.page == page.name]
+    files = sorted(on_this_page or site.catalog.files.values(), key=lambda file: natural(file.path))
     return {
         "files": files,
-        "detailed": bool(own),
-        "all_files": len(site.catalog.files),
-        "parts": _parts(site.catalog),
+        "detailed": bool(on_this_page),
+        "file_count": len(site.catalog.files),
+        "numbered_pages": _numbered_pages(site.catalog),
     }
 
 
-def _parts(catalog: Catalog) -> list[str]:
+def _numbered_pages(catalog: Catalog) -> list[str]:
+    """Return the names of the numbered pages. There are none if all files fit on one page."""
     return sorted({file.page for file in catalog.files.values()} - {"code"}, key=natural)

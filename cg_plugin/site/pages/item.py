@@ -12,56 +12,64 @@ from markupsafe import Markup
 
 from cg_plugin.model import Field
 from cg_plugin.parse.citations import citation_key
+from cg_plugin.site.attempt_diagram import attempt_diagram
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.code_files import CodeFile
+from cg_plugin.site.date_fields import other_fields
 from cg_plugin.site.page import Page
-from cg_plugin.site.strip import strip
 from cg_plugin.site.views import ItemView
-from cg_plugin.site.written_days import other_fields
 
 if TYPE_CHECKING:
     from cg_plugin.site import Site
 
-# Lists that would otherwise grow with the tree.
-_SAME_FILES, _ALSO, _MENTIONS = 6, 2, 60
+# These limit the lists that would otherwise grow with the tree.
+_MAX_SAME_FILES, _MAX_OTHER_ITEMS, _MAX_MENTIONS = 6, 2, 60
 
 
 def pages(catalog: Catalog) -> Iterator[Page]:
-    """By node: its items share a sidebar, and lie together in memory, so one worker draws them best."""
-    for view in sorted(catalog.items.values(), key=lambda view: view.home.first):
-        item, home = view.item, view.home.node.path
+    """Yield the pages grouped by node. A node's items share a sidebar, so one worker renders them fastest."""
+    for view in sorted(catalog.items.values(), key=lambda view: view.node_view.number):
+        item, node_path = view.item, view.node_view.node.path
         title = f"{item.id} {item.title}".strip()
         yield Page(
-            view.name, title, "item", item.path, home, under=f"{item.kind}s", source=item.location.path
+            view.name,
+            title,
+            "item",
+            item.path,
+            node_path,
+            tab_page=f"{item.kind}s",
+            source=item.location.path,
         )
 
 
 def context(site: Site, page: Page) -> dict[str, Any]:
-    view = site.catalog.items[page.subject]
+    view = site.catalog.items[page.key]
     item = view.item
     files = {ref.path: site.catalog.file(ref) for attempt in item.attempts for ref in attempt.code}
-    neighbours = Counter([other for file in files.values() for other in _others(file, view, 12)])
+    shared_file_counts = Counter([other for file in files.values() for other in _other_items(file, view, 12)])
     mentioned_in = site.catalog.mentioned_in(item)
     return {
         "view": view,
         "item": item,
-        "prose": site.prose(item.path, item, here=True),
-        "strip": strip(item, site.locale) if item.attempts else None,
-        "refuted": sum(attempt.status == "Refuted" for attempt in item.attempts),
+        "prose": site.prose(item.path, item, on_item_page=True),
+        "diagram": attempt_diagram(item, site.locale) if item.attempts else None,
+        "refuted_count": sum(attempt.status == "Refuted" for attempt in item.attempts),
         "files": files,
-        "also": {path: _others(file, view, _ALSO) for path, file in files.items()},
-        "same_files": sorted(neighbours, key=neighbours.__getitem__, reverse=True)[:_SAME_FILES],
-        "mentioned_in": mentioned_in[:_MENTIONS],
+        "other_items": {path: _other_items(file, view, _MAX_OTHER_ITEMS) for path, file in files.items()},
+        "same_files": sorted(shared_file_counts, key=shared_file_counts.__getitem__, reverse=True)[
+            :_MAX_SAME_FILES
+        ],
+        "mentioned_in": mentioned_in[:_MAX_MENTIONS],
         "similar": site.catalog.similar_bugs(item) if item.kind == "bug" else [],
-        "mentions": len(mentioned_in),
+        "mention_count": len(mentioned_in),
         "issue_links": partial(_issue_links, site),
         "other_fields": other_fields,
     }
 
 
 def _issue_links(site: Site, field: Field) -> Markup | None:
-    """`Issue: #812`, with each number as a link. A value with an address or markup is left to the Markdown."""
-    forge = site.setting.forge
+    """Link each number in a field such as `Issue: #812`. Return None if the value has a URL or markup."""
+    forge = site.host_settings.forge
     if citation_key(field) != "issue" or not forge.issue("") or re.search(r"://|[\[`*~<]", field.value):
         return None
     parts = re.split(r"((?<![\w/])#\d+|^\d+$)", field.value.replace("\\#", "#"))
@@ -71,5 +79,6 @@ def _issue_links(site: Site, field: Field) -> Markup | None:
     )
 
 
-def _others(file: CodeFile, view: ItemView, limit: int) -> list[ItemView]:
+def _other_items(file: CodeFile, view: ItemView, limit: int) -> list[ItemView]:
+    """Return up to `limit` other items that changed a file."""
     return [other for other in file.items[: limit + 1] if other is not view][:limit]

@@ -1,4 +1,4 @@
-"""The pattern blocks and lesson lines of all reflections, by pattern class."""
+"""The Lessons page: the patterns and lessons of all reflections, grouped by pattern class."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from cg_plugin.model import Lesson
 from cg_plugin.site.catalog import Catalog
+from cg_plugin.site.line_anchors import lesson_anchors
 from cg_plugin.site.page import Page
-from cg_plugin.site.places import lesson_anchors
 from cg_plugin.site.views import DocumentView
 from cg_plugin.vocabulary import fold
 
@@ -27,7 +27,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     for view in site.catalog.documents.values():
         for lesson in view.document.lessons:
             classes.setdefault(fold(lesson.pattern_class or ""), []).append((view, lesson))
-    # A lesson line inside a pattern block is not the pattern happening again.
+    # Only pattern blocks count as occurrences. A lesson line inside such a block is not another one.
     groups = [
         (rows, sum(lesson.is_pattern for _, lesson in rows) if key else 0) for key, rows in classes.items()
     ]

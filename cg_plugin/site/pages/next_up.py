@@ -1,4 +1,4 @@
-"""What is ready to be worked on, what is blocked, and what waits for a person."""
+"""The Next up page: the items that are ready, blocked, or waiting for acceptance."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from cg_plugin.model import UNFINISHED, is_finished
 from cg_plugin.parse.planning import blockers_in_prose
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.page import Page
-from cg_plugin.site.pages.table import choices
+from cg_plugin.site.pages.table import filter_options
 from cg_plugin.site.views import ItemView
 
 if TYPE_CHECKING:
@@ -27,9 +27,9 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     views = [view for view in catalog.items.values() if view.item.status in UNFINISHED]
     for view in sorted(views, key=lambda view: view.priority.order):
         if view.item.status != "Pending":
-            blockers, words = _blockers(catalog, view), blockers_in_prose(view.item)
-            if blockers or words:
-                blocked.append((view, blockers, words))
+            blockers, text_blockers = _blockers(catalog, view), blockers_in_prose(view.item)
+            if blockers or text_blockers:
+                blocked.append((view, blockers, text_blockers))
             else:
                 ready.append(view)
     return {
@@ -37,12 +37,12 @@ def context(site: Site, page: Page) -> dict[str, Any]:
         "blocked": blocked,
         "waiting": waiting(catalog),
         "unranked": sorted({view.priority.label for view in views if not view.priority.rank} - {""})[:10],
-        **choices(catalog, views),
+        **filter_options(catalog, views),
     }
 
 
 def _blockers(catalog: Catalog, view: ItemView) -> dict[str, ItemView | None]:
-    """By the id that it gives each. One that is put off, or is not there, is not known to be out of the way."""
+    """Return an item's blockers, keyed by the id as written. A deferred or missing item still blocks."""
     named = catalog.snapshot.references.blockers.get(view.item.path, {})
     return {
         name: catalog.items[other.path] if other else None
@@ -52,16 +52,19 @@ def _blockers(catalog: Catalog, view: ItemView) -> dict[str, ItemView | None]:
 
 
 def waiting(catalog: Catalog) -> list[tuple[ItemView, int | None]]:
-    """Pending items, longest wait first, with their age in days.
+    """Return the pending items with their age in days, the oldest first.
 
-    The age is counted to the last change, so that the same input gives the same page. A script brings it up to today.
+    The age is counted up to the tree's last change, so that the same input always gives the same page. In the
+    browser, page.js updates it to today.
     """
     views = catalog.items.values()
-    today = max((view.dates.changed or "" for view in views), default="")
+    latest = max((view.dates.changed or "" for view in views), default="")
 
     def age(since: str | None) -> int | None:
         return (
-            max((date.fromisoformat(today) - date.fromisoformat(since)).days, 0) if since and today else None
+            max((date.fromisoformat(latest) - date.fromisoformat(since)).days, 0)
+            if since and latest
+            else None
         )
 
     found = [(view, age(view.dates.since)) for view in views if view.item.status == "Pending"]

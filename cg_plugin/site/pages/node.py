@@ -21,41 +21,49 @@ def pages(catalog: Catalog) -> Iterator[Page]:
 
 
 def context(site: Site, page: Page) -> dict[str, Any]:
-    catalog, home = site.catalog, site.catalog.nodes[page.subject]
-    node, prose = home.node, site.prose(page.subject)
+    catalog, node_view = site.catalog, site.catalog.nodes[page.key]
+    node, prose = node_view.node, site.prose(page.key)
     listed = (catalog.items.get(entry.refers or "") for _, entry in node.item_entries())
     return {
         "node": node,
         "prose": prose,
         "related": [catalog.node(other) for other in node.related],
-        "tables": {kind: [view for view in home.items if view.item.kind == kind] for kind in KINDS},
-        "elsewhere": list(dict.fromkeys(view for view in listed if view and view.home is not home)),
+        "tables": {kind: [view for view in node_view.items if view.item.kind == kind] for kind in KINDS},
+        "listed_items": list(
+            dict.fromkeys(view for view in listed if view and view.node_view is not node_view)
+        ),
         "memory": [prose.document(text, 3, f"m{index}-")[0] for index, text in enumerate(node.memory)],
-        "remarks": list(_remarks(catalog, node)),
+        "index_notes": list(_index_notes(catalog, node)),
     }
 
 
-def _remarks(catalog: Catalog, node: Node) -> Iterator[tuple[Entry, ItemView | NodeView | None]]:
-    """What the index alone says of its entries would otherwise reach no page."""
+def _index_notes(catalog: Catalog, node: Node) -> Iterator[tuple[Entry, ItemView | NodeView | None]]:
+    """Yield the index entries whose text is on no other page, each with the view that it refers to."""
     for _, entry in node.item_entries():
         view = catalog.items.get(entry.refers or "")
-        if (
-            _adds_to(entry.summary, view.item.description) or len(entry.fields) > 1
-            if view
-            else not entry.found
-        ):
-            yield entry, view
+        if view:
+            if _adds_to(entry.summary, view.item.description) or len(entry.fields) > 1:
+                yield entry, view
+        elif not entry.found:
+            yield entry, None
     for entry in (*node.entries.get("sub", ()), *node.entries.get("related", ())):
         other = catalog.nodes.get(entry.refers or "")
-        if _adds_to(entry.summary, other.node.description) if other else not entry.found:
-            yield entry, other
+        if other:
+            if _adds_to(entry.summary, other.node.description):
+                yield entry, other
+        elif not entry.found:
+            yield entry, None
 
 
-def _adds_to(summary: Text | None, said: Text | None) -> bool:
-    """Whether an entry's summary is more than a copy, perhaps cut short, of what it summarises."""
-    if summary is None or said is None or summary.text == said.text:
-        return summary is not None and said is None
-    return _without_spaces(summary.text).rstrip("….") not in _without_spaces(said.text)
+def _adds_to(summary: Text | None, description: Text | None) -> bool:
+    """Return whether an entry's summary is more than a copy, possibly shortened, of the description."""
+    if summary is None:
+        return False
+    if description is None:
+        return True
+    if summary.text == description.text:
+        return False
+    return _without_spaces(summary.text).rstrip("….") not in _without_spaces(description.text)
 
 
 # Many entries may summarise the same long text.

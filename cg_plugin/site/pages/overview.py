@@ -1,4 +1,4 @@
-"""The home page: what needs attention, with every number leading to its rows."""
+"""The Overview page: what needs attention. Each count links to a table of the items that it counts."""
 
 from __future__ import annotations
 
@@ -8,17 +8,17 @@ from datetime import date, timedelta
 from heapq import nlargest
 from typing import TYPE_CHECKING, Any
 
-from cg_plugin.site import rows
+from cg_plugin.site import item_tables
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.page import Page
 from cg_plugin.site.pages.next_up import waiting
 from cg_plugin.site.pages.ruled_out import refuted
-from cg_plugin.site.proof import how_sure
+from cg_plugin.site.proof import proof_status
 
 if TYPE_CHECKING:
     from cg_plugin.site import Site
 
-_ROWS, _SHORT, _PERIODS = 12, 6, 12
+_MAX_ROWS, _MAX_SHORT_LIST, _MAX_PERIODS = 12, 6, 12
 
 
 def pages(catalog: Catalog) -> Iterator[Page]:
@@ -29,18 +29,20 @@ def pages(catalog: Catalog) -> Iterator[Page]:
 
 def context(site: Site, page: Page) -> dict[str, Any]:
     root, pending = site.catalog.root, waiting(site.catalog)
-    recurring = (file for file in site.catalog.files.values() if file.bugs > 1)
+    recurring = (file for file in site.catalog.files.values() if file.bug_count > 1)
     days = [change.day for change in site.snapshot.history.changes[:1]]
     days += [view.dates.changed or "" for view in site.catalog.items.values()]
     return {
         "root": root,
         "prose": site.prose(root.node.path),
-        "waiting": pending[:_ROWS],
-        "all_waiting": len(pending),
-        "modules": nlargest(_ROWS, root.children, key=lambda view: (view.active, view.totals.total())),
-        "files": nlargest(_SHORT, recurring, key=lambda file: (file.bugs, file.refuted)),
-        "ruled_out": refuted(site.catalog, _SHORT),
-        "sure": Counter(filter(None, map(how_sure, site.catalog.tree.items)))
+        "waiting": pending[:_MAX_ROWS],
+        "waiting_count": len(pending),
+        "modules": nlargest(
+            _MAX_ROWS, root.children, key=lambda view: (view.unfinished_count, view.totals.total())
+        ),
+        "files": nlargest(_MAX_SHORT_LIST, recurring, key=lambda file: (file.bug_count, file.refuted_count)),
+        "ruled_out": refuted(site.catalog, _MAX_SHORT_LIST),
+        "proof_counts": Counter(filter(None, map(proof_status, site.catalog.tree.items)))
         if site.catalog.has_proof
         else {},
         "last_change": max(filter(None, days), default=None),
@@ -49,23 +51,23 @@ def context(site: Site, page: Page) -> dict[str, Any]:
 
 
 def _trend(site: Site) -> list[tuple[str, int, int]]:
-    """Items opened and closed in each of the last periods: months, or days for a young tree."""
+    """Return (period, opened, closed) for the last periods. These are months, or days if the history is short."""
     by_item, views = site.snapshot.history.by_item, site.catalog.items
-    turns = [
+    events = [
         (name, day, path)
         for path, view in views.items()
-        for name, day in rows.days(view, by_item[path].changes if path in by_item else ())
+        for name, day in item_tables.activity(view, by_item[path].changes if path in by_item else ())
         if name in ("opened", "closed")
     ]
-    days = sorted(day for _, day, _ in turns)
+    days = sorted(day for _, day, _ in events)
     if not days:
         return []
     first, last = date.fromisoformat(days[0]), date.fromisoformat(days[-1])
-    if (last - first).days < _PERIODS:
+    if (last - first).days < _MAX_PERIODS:
         periods = [(first + timedelta(offset)).isoformat() for offset in range((last - first).days + 1)]
     else:
-        months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)[-_PERIODS:]
+        months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)[-_MAX_PERIODS:]
         periods = [f"{month // 12:04}-{month % 12 + 1:02}" for month in months]
     width = len(periods[0])
-    items = Counter((name, period) for name, period, _ in {(n, day[:width], path) for n, day, path in turns})
+    items = Counter((name, period) for name, period, _ in {(n, day[:width], path) for n, day, path in events})
     return [(period, items["opened", period], items["closed", period]) for period in periods]

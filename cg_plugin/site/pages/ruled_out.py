@@ -1,4 +1,4 @@
-"""Every refuted claim, why it fell, and what refuted it."""
+"""The Ruled out page: every refuted claim, the reason, and the attempt that refuted it."""
 
 from __future__ import annotations
 
@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from cg_plugin.site import Site
 
 
-_FILES = 8
+_MAX_FILES = 8
 
 
-class Refuted(NamedTuple):
+class RefutedAttempt(NamedTuple):
     view: ItemView
     attempt: Attempt
     day: str | None
-    # Each file that it changed, with its row on the Code page and what was done there.
+    # This has the path of each changed file, its row on the Code page, and a summary of the change.
     changes: list[tuple[str, CodeFile | None, str]]
 
 
@@ -38,8 +38,8 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     return {"ruled_out": rows, "modules": modules_of(site.catalog, [row.view for row in rows])}
 
 
-def refuted(catalog: Catalog, limit: int | None = None) -> list[Refuted]:
-    """Newest first. Without dates, a higher id counts as newer."""
+def refuted(catalog: Catalog, limit: int | None = None) -> list[RefutedAttempt]:
+    """Return the refuted attempts, newest first. Without dates, a higher id counts as newer."""
     found = [
         (catalog.snapshot.history.attempt_dates(item, attempt)[1], item, attempt)
         for item, attempt in catalog.tree.attempts()
@@ -49,15 +49,15 @@ def refuted(catalog: Catalog, limit: int | None = None) -> list[Refuted]:
         key=lambda row: (row[0] or "", row[1].kind == "bug", natural(row[1].id), row[2].number), reverse=True
     )
     return [
-        Refuted(catalog.items[item.path], attempt, day, _changes(catalog, item, attempt))
+        RefutedAttempt(catalog.items[item.path], attempt, day, _changes(catalog, item, attempt))
         for day, item, attempt in found[:limit]
     ]
 
 
 def _changes(catalog: Catalog, item: Item, attempt: Attempt) -> list[tuple[str, CodeFile | None, str]]:
-    """Where the record names no file, its commits may."""
+    """Return the files that the attempt's record names, or else those that its commits changed."""
     commits = None if attempt.code else catalog.snapshot.history.commits.get((item.path, attempt.id))
     if commits:
         paths = dict.fromkeys(file.path for each in commits.revisions for file in each.files)
-        return [(path, catalog.files.get(path), "") for path in [*paths][:_FILES]]
+        return [(path, catalog.files.get(path), "") for path in [*paths][:_MAX_FILES]]
     return [((file := catalog.file(ref)).path, file, ref.summary) for ref in attempt.code]

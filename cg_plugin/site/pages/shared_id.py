@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 
 def pages(catalog: Catalog) -> Iterator[Page]:
-    for item_id, name in catalog.shared.items():
+    for item_id, name in catalog.shared_ids.items():
         yield Page(name, item_id, "shared-id", item_id)
 
 
 def context(site: Site, page: Page) -> dict[str, Any]:
-    return {"views": [site.catalog.items[item.path] for item in site.snapshot.tree.items_by_id[page.subject]]}
+    return {"views": [site.catalog.items[item.path] for item in site.snapshot.tree.items_by_id[page.key]]}

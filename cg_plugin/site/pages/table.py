@@ -1,4 +1,4 @@
-"""A table of all items of each kind, and one of them all."""
+"""The table pages: one for each kind of item, and one for all items."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from cg_plugin.model import KINDS, STATUSES
 from cg_plugin.site.catalog import Catalog
+from cg_plugin.site.item_tables import custom_fields
 from cg_plugin.site.locale import KIND_TITLES
 from cg_plugin.site.page import Page
-from cg_plugin.site.rows import own_fields
 from cg_plugin.site.views import ItemView, NodeView
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def pages(catalog: Catalog) -> Iterator[Page]:
 
 
 def context(site: Site, page: Page) -> dict[str, Any]:
-    kind = page.subject or None
+    kind = page.key or None
     views = [view for view in site.catalog.items.values() if kind in (None, view.item.kind)]
     used = {view.item.status for view in views}
     statuses = dict.fromkeys(status for each in ([kind] if kind else KINDS) for status in STATUSES[each])
@@ -32,21 +32,21 @@ def context(site: Site, page: Page) -> dict[str, Any]:
         "kind": kind,
         "views": views,
         "statuses": [status for status in statuses if status in used],
-        **choices(site.catalog, views),
+        **filter_options(site.catalog, views),
     }
 
 
-def choices(catalog: Catalog, views: list[ItemView]) -> dict[str, Any]:
-    """What these items can be filtered by."""
+def filter_options(catalog: Catalog, views: list[ItemView]) -> dict[str, Any]:
+    """Return the template variables that list the options of the filters for these items."""
     priorities = sorted({(view.priority.order, view.priority.label) for view in views if view.priority.label})
     return {
         "priorities": [label for _, label in priorities],
         "modules": modules_of(catalog, views),
-        "own_fields": own_fields(views),
+        "custom_fields": custom_fields(views),
     }
 
 
 def modules_of(catalog: Catalog, items: list[ItemView]) -> list[NodeView]:
-    """The nodes worth filtering by: those with one of these items in or below them."""
-    used = {above for home in {view.home for view in items} for above in home.trail}
+    """Return the nodes for the module filter: those that contain one of these items at any depth."""
+    used = {ancestor for node in {view.node_view for view in items} for ancestor in node.path_from_root}
     return [view for view in catalog.nodes.values() if view in used and view.parent]

@@ -1,4 +1,8 @@
-"""A date that is written in a record is shown once: in the line of dates, or else among its own words."""
+"""Show each date in a record only once.
+
+A field that holds only a date moves to the summary line of the item or attempt. A field that has other words too is
+shown in full, and its date is left out of the summary line.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +12,11 @@ from cg_plugin.vocabulary import EMPTY
 
 
 def other_fields(owner: Item | Attempt) -> list[Field]:
-    """The fields that the page does not already show in full in a place of their own."""
+    """Return the fields that the page does not already show in full somewhere else."""
     if isinstance(owner, Item):
-        keys = ["date", "changed", *["closed"] * is_finished(owner.status)]
+        keys = ["date", "changed", "closed"] if is_finished(owner.status) else ["date", "changed"]
     else:
-        keys = ["date", *["refuted_on"] * (owner.status == "Refuted")]
+        keys = ["date", "refuted_on"] if owner.status == "Refuted" else ["date"]
     return [
         field
         for field in owner.fields
@@ -21,8 +25,8 @@ def other_fields(owner: Item | Attempt) -> list[Field]:
     ]
 
 
-def untold(owner: Item | Attempt, key: str, day: str | None) -> str | None:
-    """The day, unless it is written with more words, and so is shown where they are."""
+def summary_day(owner: Item | Attempt, key: str, day: str | None) -> str | None:
+    """Return the day for the summary line, or None if the page already shows it as part of a longer text."""
     if not day:
         return None
     texts = [field.value for field in other_fields(owner) if field.key == key]

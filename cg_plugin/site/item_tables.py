@@ -1,0 +1,102 @@
+"""Work out the columns of a table of items, and the values that its filters use."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cg_plugin.history.changes import Change
+from cg_plugin.history.dates import written_days
+from cg_plugin.markdown.link_syntax import LINK
+from cg_plugin.model import Item, is_finished
+from cg_plugin.parse.fields import bare
+from cg_plugin.site.proof import proof_status
+from cg_plugin.site.views import ItemView
+from cg_plugin.text import natural, shorten
+
+DATES = ("opened", "changed", "closed")
+# These query parameters already have a meaning, so a custom field with such a name gets a prefix.
+_RESERVED_PARAMETERS = {
+    "q",
+    "sort",
+    "rows",
+    "status",
+    "module",
+    "priority",
+    "proof",
+    "from",
+    "to",
+    "date",
+    "csv",
+    *DATES,
+}
+_MAX_CHOICES = 50
+
+
+class CustomField(NamedTuple):
+    """A filter for a field that the team defined. `values` is empty if there are too many for a drop-down list."""
+
+    key: str
+    name: str
+    values: list[str]
+
+
+def columns(views: Sequence[ItemView], has_proof: bool) -> tuple[str, ...]:
+    """Return the optional columns for which at least one item has a value."""
+    found = {
+        "priority": any(view.priority.label for view in views),
+        "attempts": any(view.item.attempts for view in views),
+        **{name: any(getattr(view.dates, name) for view in views) for name in DATES},
+        "proof": has_proof and any(proof_status(view.item) for view in views),
+    }
+    return tuple(name for name, is_used in found.items() if is_used)
+
+
+def custom_values_of(item: Item) -> dict[str, list[str]]:
+    """Return the values of an item's custom fields, keyed by query parameter. A list is split into elements."""
+    found: dict[str, list[str]] = {}
+    for field in item.fields:
+        if field.key is None and (value := bare(field.value)):
+            listed = re.sub(r"^\[([^\[\]]*)\]$", r"\1", LINK.sub(r"\2", value[:400]))
+            # A comma between two digits is part of a number.
+            parts = (bare(part.removeprefix("- ")) for part in re.split(r",(?!\d)|(?<!\d),|[，、\n]", listed))
+            found.setdefault(_parameter(field.name), []).extend(shorten(part) for part in parts if part)
+    return found
+
+
+def custom_fields(views: Sequence[ItemView]) -> list[CustomField]:
+    """Return the custom fields of these items, the most used first."""
+    values: dict[str, list[str]] = {}
+    for view in views:
+        for key, each in custom_values_of(view.item).items():
+            values.setdefault(key, []).extend(each)
+    names = {_parameter(field.name): field.name for view in reversed(views) for field in view.item.fields}
+    found = []
+    for key in sorted(values, key=lambda key: -len(values[key])):
+        distinct = {value.lower(): value for value in reversed(values[key])}.values()
+        found.append(
+            CustomField(
+                key, names[key], sorted(distinct, key=natural) if len(distinct) <= _MAX_CHOICES else []
+            )
+        )
+    return found
+
+
+def _parameter(name: str) -> str:
+    return f"field-{name.lower()}" if name.lower() in _RESERVED_PARAMETERS else name.lower()
+
+
+def change_type(change: Change) -> str:
+    """Classify a change as `opened`, `closed`, `reopened` or `changed`."""
+    if change.event in ("status", "closed") and is_finished(change.new) != is_finished(change.old):
+        return "closed" if is_finished(change.new) else "reopened"
+    return "opened" if change.event == "opened" else "changed"
+
+
+def activity(view: ItemView, changes: Sequence[Change]) -> list[tuple[str, str]]:
+    """Return the type and the day of each change to an item, from git and from the dates in the record."""
+    found = [(change_type(change), change.day) for change in changes]
+    found += [(name, day) for name, day in zip(DATES, view.dates, strict=False) if day]
+    found += [("changed", day) for day in written_days(view.item)]
+    return sorted(set(found))
