@@ -1,6 +1,7 @@
-"""The format's words in English and Chinese. A new spelling is one more word in a table.
+"""The words of the format in English and Chinese: headings, statuses and placeholders.
 
-The first spelling in each language is the one that `new` and `fix` write.
+Each entry lists its spellings with "|" between them, so a new spelling is one more word. Commands write the
+first spelling of each language. The fields of items and attempts are in `parse/field_table.py`.
 """
 
 from __future__ import annotations
@@ -9,13 +10,14 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from cg_plugin.model import Language
 from cg_plugin.text import has_han
 
 _K = TypeVar("_K")
 
+# The sections of an item, by its kind and their number. The kind "" stands for bugs and todos alike.
 SECTIONS: dict[tuple[str, int], str] = {
     ("bug", 1): "Symptoms|Symptom|Phenomenon|现象|問題現象|问题现象|現象",
     ("bug", 2): "Follow-up Corrections|Later correction events|后续纠正事件|後續糾正事件",
@@ -35,6 +37,7 @@ CONCLUSIONS = {
     "bug": "Current Valid Conclusion|Current Conclusion|当前有效结论|当前结论|當前有效結論",
     "todo": "Current Valid Approach|Current valid solution|Current Approach|当前有效方案|当前方案|當前有效方案",
 }
+# The label of an attempt's claim.
 CLAIMS = {"bug": "Cause|Root cause|原因|根因|根本原因", "todo": "Approach|Solution|方案"}
 CODE_INDEX = "code index|代码索引|代碼索引"
 INDEX_SECTIONS = {
@@ -46,27 +49,19 @@ INDEX_SECTIONS = {
     "idea": "Idea|Ideas|想法",
     "memory": "Memory|记忆",
 }
-FIELDS = {
-    "id": "Id|编号",
-    "title": "Title|标题|问题标题",
-    "status": "Status|状态|狀態",
-    "reporter": "Reporter|Reported by|报告人|报告者|提出人",
-    "current_attempt": "CurrentAttempt|当前尝试|当前轮次",
-    "priority": "Priority|优先级",
-    "blocked_by": "BlockedBy|阻塞于|被阻塞",
-    "refuted_by": "RefutedBy|推翻者|被推翻",
-    "refutation": "Refutation|Reason|推翻依据|推翻原因|推翻理由",
-    "date": "Date|Opened|Created|Created at|Reported|日期|创建日期|创建时间",
-    "changed": "Changed|Updated|Updated at|Last updated|更新日期|更新时间",
-    "closed": "Closed|Closed at|Resolved at|Resolved on|关闭日期|解决日期",
-    "refuted_on": "RefutedOn|Refuted at|推翻日期",
-}
-# Read only where the value has the right form: see citations.py.
-CITATIONS = {
-    "commit": "Commit|Commits|提交",
-    "test": "Test|Tests|测试|測試",
-    "verified": "Verified|已验证|已驗證",
-    "issue": "Issue|Issues|工单",
+# The fields of fix reports and reflections.
+DOCUMENT_FIELDS = {
+    "title": "问题标题|Issue title|Problem title",
+    "type": "问题类型|Type|Issue type|Problem type",
+    "priority": "优先级|Priority",
+    "location": "所在位置|位置|Location",
+    "date": "日期|Date",
+    "severity": "严重程度|严重性|Severity",
+    "recurrence": "复发次数|Recurrence",
+    "root_cause": "根因|根本原因|Root Cause",
+    "fix": "修复|修复方案|Fix",
+    "trigger": "触发条件|未来触发|Future Trigger|Trigger",
+    "lesson": "教训|Lesson|Lessons|Lesson learned",
 }
 # What trackers call the priorities.
 PRIORITY_WORDS = {
@@ -95,17 +90,28 @@ STATUS_WORDS = {
 # What Context Guard's writer puts where it has nothing yet.
 PLACEHOLDERS = ("待确认", "待定位", "待补充", "待记录修复方法", "未修", "未知")
 EMPTY_WORDS = ("NULL", "（无）", "(无)", *PLACEHOLDERS)
+# The lines that mean "empty".
 EMPTY = frozenset({"`NULL`", *(bullet + word for word in EMPTY_WORDS for bullet in ("", "- ", "* "))})
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _NUMBER = re.compile(r"[\W_]{0,6}(?:(\d{1,2})|([一二三四五六七八九十])(?=[、.．)） ]))[\W_]{0,4}")
 _REMARK = re.compile(r"(?:[(（\[][^()（）\[\]]*[)）\]]|[\s:：·]\d+)$")
-_PAIR = re.compile(r"[/|·(（]")
+_TRANSLATION_SEPARATOR = re.compile(r"[/|·(（]")
+
+
+class SectionName(NamedTuple):
+    """What the heading of an item's section means."""
+
+    # The kind of item that uses this heading, or "" if both bugs and todos do.
+    kind: str
+    number: int
+    # Whether the heading begins with a number.
+    is_numbered: bool
 
 
 @lru_cache(maxsize=8192)
 def fold(words: str) -> str:
-    """What is left of a label without case, width, spacing, punctuation and markup."""
+    """Return a name without case, character width, spaces, punctuation and markup, for comparison."""
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", words.replace("&", "and"))).casefold()
 
 
@@ -113,18 +119,18 @@ def _by_spelling(table: Mapping[_K, str]) -> dict[str, _K]:
     return {fold(word): key for key, words in table.items() for word in words.split("|")}
 
 
-FIELD_KEYS = _by_spelling(FIELDS)
-CITATION_KEYS = _by_spelling(CITATIONS)
+# Each of these maps a folded spelling to its key.
+DOCUMENT_FIELD_KEYS = _by_spelling(DOCUMENT_FIELDS)
 STATUS_KEYS = _by_spelling(STATUS_WORDS)
 CLAIM_KEYS = _by_spelling(CLAIMS)
 _SECTION_KEYS = _by_spelling(SECTIONS)
 _INDEX_KEYS = _by_spelling(INDEX_SECTIONS)
-_PART_KEYS = _by_spelling({"conclusion": "|".join(CONCLUSIONS.values()), "code": CODE_INDEX})
+_SUBSECTION_KEYS = _by_spelling({"conclusion": "|".join(CONCLUSIONS.values()), "code": CODE_INDEX})
 
 
 @lru_cache(maxsize=256)
 def spell(words: str, language: Language) -> str:
-    """The spelling to write, from one row of a table above."""
+    """Return the spelling to write in a language, from the spellings of one entry."""
     choices = words.split("|")
     return next((word for word in choices if bool(has_han(word)) == (language == "zh")), choices[0])
 
@@ -134,21 +140,28 @@ def section_title(kind: str, number: int, language: Language) -> str:
 
 
 def colon(language: Language) -> str:
+    """Return what stands between a label and its text."""
     return "：" if language == "zh" else ": "
 
 
 def empty_claim(kind: str, language: Language) -> str:
+    """Return the line for a claim that is not written yet, such as `Cause: NULL`."""
     return f"{spell(CLAIMS[kind], language)}{colon(language)}NULL"
 
 
 def status_word(status: str, kind: str, language: Language) -> str:
+    """Return the word to write for a status. In Chinese, todos have their own word for InProgress."""
     if (status, kind, language) == ("InProgress", "todo", "zh"):
         return "进行中"
     return spell(STATUS_WORDS[status], language)
 
 
+def is_claim_label(name: str) -> bool:
+    return fold(name) in CLAIM_KEYS
+
+
 def split_number(heading: str) -> tuple[int | None, str]:
-    """`1. 现象`, `1、现象` and `一、现象` all give (1, "现象")."""
+    """Separate a heading from its number: `1. 现象`, `1、现象` and `一、现象` all give (1, "现象")."""
     match = _NUMBER.match(heading)
     if not match:
         return None, heading
@@ -162,33 +175,33 @@ def _look_up(table: dict[str, _K], words: str) -> _K | None:
         return None
     if (found := table.get(fold(words))) is not None:
         return found
-    # A heading in both languages at once: "现象 / Symptoms".
-    meanings = {table.get(fold(part)) for part in _PAIR.split(words) if fold(part)}
+    # A heading may be in both languages: "现象 / Symptoms".
+    meanings = {table.get(fold(part)) for part in _TRANSLATION_SEPARATOR.split(words) if fold(part)}
     return meanings.pop() if len(meanings) == 1 else None
 
 
 @lru_cache(maxsize=4096)
-def item_section(heading: str) -> tuple[str, int, bool] | None:
-    """The kind that uses this heading ("" for any), its section, and whether it is numbered."""
+def item_section(heading: str) -> SectionName | None:
+    """Return the section of an item that a heading names."""
     number, words = split_number(heading)
     found = _look_up(_SECTION_KEYS, words)
-    return (*found, number is not None) if found else None
+    return SectionName(*found, is_numbered=number is not None) if found else None
 
 
 @lru_cache(maxsize=4096)
 def index_section(heading: str) -> str | None:
-    """Also with a count or a remark after it: `Bugs (3)`."""
+    """Return the section of an index that a heading names. A count or a remark may follow, as in `Bugs (3)`."""
     words = split_number(heading)[1]
     return _look_up(_INDEX_KEYS, words) or _look_up(_INDEX_KEYS, _REMARK.sub("", words[:100]))
 
 
 def has_remark(heading: str) -> bool:
-    """Whether an index's heading has words beyond its section's name. A count is none."""
+    """Return whether an index's heading has words besides the name of its section and a count."""
     words = re.sub(r"\d", "", split_number(heading)[1])
     return _look_up(_INDEX_KEYS, words) is None
 
 
 @lru_cache(maxsize=4096)
-def part(heading: str) -> str | None:
-    """`conclusion` or `code`, for the two named parts of section 4."""
-    return _look_up(_PART_KEYS, heading)
+def subsection(heading: str) -> str | None:
+    """Return "conclusion" or "code" if a heading names one of these parts of section 4."""
+    return _look_up(_SUBSECTION_KEYS, heading[:100])

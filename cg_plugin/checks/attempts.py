@@ -9,7 +9,7 @@ from cg_plugin.checks.graph import find_cycles
 from cg_plugin.checks.registry import Example, Run, builtin, parser_rule, per_disputed_attempt
 from cg_plugin.messages import Message
 from cg_plugin.model import Attempt, AutoFix, Item, Problem, Tree
-from cg_plugin.parse.fields import is_blank
+from cg_plugin.parse.values import is_blank
 from cg_plugin.text import shorten
 
 _REFUTATION = "Refutation: A fresh rate gives the same total."

@@ -10,7 +10,7 @@ from cg_plugin.checks.items import is_misfiled, listed_paths, moved_item_fix
 from cg_plugin.checks.registry import Example, Run, builtin
 from cg_plugin.messages import Message
 from cg_plugin.model import AutoFix, Entry, Item, Node, Problem, Tree
-from cg_plugin.parse.header import split_title
+from cg_plugin.parse.title import split_title
 from cg_plugin.sources import names
 from cg_plugin.text import shorten
 from cg_plugin.tree.entries import has_wrong_id, written_path

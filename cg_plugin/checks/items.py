@@ -12,9 +12,9 @@ from cg_plugin.checks.registry import Example, Run, builtin, parser_rule
 from cg_plugin.history.published import items_sharing_an_id
 from cg_plugin.messages import Message
 from cg_plugin.model import CLOSED, STATUSES, AutoFix, Entry, Item, Location, Problem, Tree
-from cg_plugin.parse.fields import bare
-from cg_plugin.parse.header import split_title
 from cg_plugin.parse.struck_out import without_struck_out
+from cg_plugin.parse.title import split_title
+from cg_plugin.parse.values import plain_value
 from cg_plugin.sources import names
 from cg_plugin.text import shorten
 from cg_plugin.tree.entries import written_path
@@ -96,7 +96,9 @@ def id_mismatch(run: Run) -> Iterator[Problem]:
                 item=item.id,
             )
             yield Problem(item.location, message, auto_fix=next(auto_fixes, None))
-        elif (field := item.field("id")) and (written := split_title(bare(field.value), item.id)[0]) not in (
+        elif (field := item.field("id")) and (
+            written := split_title(plain_value(field.value), item.id)[0]
+        ) not in (
             None,
             item.id,
         ):

@@ -21,34 +21,34 @@ from cg_plugin.write.values import Value, read_value
 @click.argument("pairs", metavar="NAME=VALUE...", nargs=-1, required=True)
 @tree_option
 def command(name: str, pairs: tuple[str, ...], tree: str | None, config_file: str | None) -> None:
-    """Give an item or an attempt new values, and keep the indexes in step.
+    """Give an item or an attempt new values, and update the indexes to match.
 
-    An item has title, status, node, symptoms, conclusion and any field. An attempt has status, cause,
-    reproduction, code, commit, test, result and any field. A VALUE of - is standard input. It refuses what would
-    rewrite history or add an error.
+    For an item, NAME is title, status, node, symptoms, conclusion or any field. For an attempt, it is status,
+    cause, reproduction, code, commit, test, result or any field. A VALUE of - is read from standard input.
+    A change that would rewrite history or add an error is refused.
 
     \b
     Examples:
       context-tree set B014/A2 cause="Each line is rounded." code=src/total.py commit=HEAD
       context-tree set B014 status=Resolved conclusion="Round once, at the end."
     """
-    trees, (values, place) = find_trees(tree, config_file), read_values(pairs)
+    trees, (values, node_name) = find_trees(tree, config_file), read_values(pairs)
     with editing(trees.setups):
         snapshot, item = find_item(trees.read(), name)
         transaction, attempt = Transaction(snapshot), attempt_named(item, name)
-        node = find_node([snapshot], place)[1] if place is not None else None
-        now, notes = set_values(transaction, item, attempt.id if attempt else None, values, node)
+        node = find_node([snapshot], node_name)[1] if node_name is not None else None
+        updated, notes = set_values(transaction, item, attempt.id if attempt else None, values, node)
         transaction.refuse_new_errors()
         is_changed = bool(transaction.changed())
-        if needs_backup(item, now) and (note := transaction.back_up()):
+        if needs_backup(item, updated) and (note := transaction.back_up()):
             print_text(note)
         transaction.commit()
-    done = "Moved to" if now.path != item.path else "Changed" if is_changed else "Nothing to change in"
-    print_text("\n".join([f"{done} {join(snapshot.setup.display_folder(), now.path)}", *notes]))
+    done = "Moved to" if updated.path != item.path else "Changed" if is_changed else "Nothing to change in"
+    print_text("\n".join([f"{done} {join(snapshot.setup.display_folder(), updated.path)}", *notes]))
 
 
 def read_values(pairs: Sequence[str]) -> tuple[list[Value], str | None]:
-    """And apart from them, the node. Commits and tests that are given one by one make a list."""
+    """Return the values, and separately the name of the node. Repeated commits or tests are joined into a list."""
     split = [pair.partition("=") for pair in pairs]
     if bad := next((name for name, equals, _ in split if not equals), None):
         raise UsageError(f"'{bad}' should be NAME=VALUE. Put quotes around a value with spaces.")
@@ -59,8 +59,8 @@ def read_values(pairs: Sequence[str]) -> tuple[list[Value], str | None]:
         if text == "-" and not (text := standard_input()).strip():
             raise UsageError(f"Standard input had nothing for '{name}'.")
         value = read_value(name, text)
-        if value.key in ("commit", "test") and value.key in values:
+        if value.is_citation_list and value.key in values:
             value = value._replace(text=f"{values[value.key].text}, {value.text}")
-        values[value.key if value.key in ("commit", "test", "node") else number] = value
+        values[value.key if value.is_citation_list or value.key == "node" else number] = value
     node = values.pop("node", None)
     return list(values.values()), node.text if node else None

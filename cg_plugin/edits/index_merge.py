@@ -1,4 +1,4 @@
-"""Merge two versions of an index entry by entry. git goes by lines, and takes two new entries for a conflict."""
+"""Merge two versions of an index entry by entry. git merges by line, and reports two new entries as a conflict."""
 
 from __future__ import annotations
 
@@ -8,63 +8,100 @@ from collections.abc import Container
 from itertools import pairwise
 from typing import NamedTuple
 
-from cg_plugin.parse.header import split_title
 from cg_plugin.parse.index import IndexReader
+from cg_plugin.parse.title import split_title
 from cg_plugin.vocabulary import EMPTY
 
-_Key = tuple[object, ...]
 _ROW = re.compile(r" *(?:[-*+|]|\d+[.)])\s")
 
 
+class _Key(NamedTuple):
+    """What identifies a block in every version of the index."""
+
+    section: str
+    # What the entry lists. It is "" for a heading, and "NULL" for a placeholder.
+    listed: str
+    # Counts the blocks that have the same section and list the same thing.
+    occurrence: int
+
+
 class _Block(NamedTuple):
-    """An entry, a heading with the text under it, or a lone NULL."""
+    """An entry, a heading with the text under it, or a NULL that stands alone."""
 
     lines: list[str]
-    # The same without an entry's status, which its item decides.
-    core: list[str]
-    # The blank lines after it, and what follows them.
+    # The lines that are compared. An entry's status is left out, because its item decides that.
+    content: list[str]
+    # The number of blank lines after the block, and the block that follows them.
     gap: int
     following: _Key | None
 
 
 def merge_index(path: str, base: str, first: str, second: str, titles: Container[str]) -> str | None:
-    """None if both changed the same thing differently. Of new entries, those of `first` come first."""
-    old, one, two = (_blocks(path, text, titles) for text in (base, first, second))
-    order, at = list(one), -1
-    for key in two:
-        if key in one:
-            at = order.index(key)
-            continue
-        # After the other side's new entries, and before its new sections unless this is one.
-        while at + 1 < len(order) and (new := order[at + 1]) not in two and (new[1] or not key[1]):
-            at += 1
-        order.insert(at := at + 1, key)
-    kept: dict[_Key, _Block] = {}
-    for key in order:
-        versions = old.get(key), one.get(key), two.get(key)
-        was, ours, theirs = (block and block.core for block in versions)
-        if ours != theirs and was not in (ours, theirs):
+    """Return the merged index, or None if the two sides changed one block in different ways.
+
+    Among new entries, those of `first` come first. `titles` has the titles of all nodes.
+    """
+    original, ours, theirs = (_blocks(path, text, titles) for text in (base, first, second))
+    merged: dict[_Key, _Block] = {}
+    for key in _merged_order(ours, theirs):
+        old, our, their = original.get(key), ours.get(key), theirs.get(key)
+        old_content, our_content, their_content = (block and block.content for block in (old, our, their))
+        if our_content == their_content:
+            # The two can differ only in a status, so take the side that changed it.
+            block = their if old and our and old.lines == our.lines else our
+        elif old_content in (our_content, their_content):
+            block = their if our_content == old_content else our
+        else:
             return None
-        takes_second = versions[0] and versions[1] and versions[0].lines == versions[1].lines
-        if block := versions[2 if (ours == was if ours != theirs else takes_second) else 1]:
-            kept[key] = block
-    filled = {key[0] for key in kept if key[1] not in ("", "NULL")}
-    blocks = [(key, block) for key, block in kept.items() if not (key[1] == "NULL" and key[0] in filled)]
-    lines: list[str] = []
-    for (_, block), (key, following) in pairwise(blocks):
-        is_list = _ROW.match(block.lines[0]) and _ROW.match(following.lines[0])
-        lines += block.lines + [""] * (block.gap if block.following == key else not is_list)
-    text = "\n".join([*lines, *(blocks[-1][1].lines if blocks else ()), ""])
-    # It must read back as the very blocks that it was made of.
+        if block:
+            merged[key] = block
+    with_entries = {key.section for key in merged if key.listed not in ("", "NULL")}
+    kept = {
+        key: block for key, block in merged.items() if key.listed != "NULL" or key.section not in with_entries
+    }
+    text = _join(kept)
+    # The result must parse into exactly the blocks that it was made of.
+    parsed = _blocks(path, text, titles)
     return (
-        text
-        if [each.lines for each in _blocks(path, text, titles).values()] == [b.lines for _, b in blocks]
-        else None
+        text if [each.lines for each in parsed.values()] == [each.lines for each in kept.values()] else None
     )
 
 
+def _merged_order(ours: dict[_Key, _Block], theirs: dict[_Key, _Block]) -> list[_Key]:
+    """Return our keys in order, with each key that only they have placed after the key that it follows there."""
+    order, position = list(ours), -1
+    for key in theirs:
+        if key in ours:
+            position = order.index(key)
+            continue
+        position += 1
+        # Go past our new entries. Only a new section also goes past our new sections.
+        while (
+            position < len(order)
+            and order[position] not in theirs
+            and (order[position].listed or not key.listed)
+        ):
+            position += 1
+        order.insert(position, key)
+    return order
+
+
+def _join(blocks: dict[_Key, _Block]) -> str:
+    """Return the text of the blocks. Blocks that were neighbours keep the gap between them."""
+    lines: list[str] = []
+    previous = None
+    for key, block in blocks.items():
+        if previous and previous.following == key:
+            lines += [""] * previous.gap
+        elif previous and not (_ROW.match(previous.lines[0]) and _ROW.match(block.lines[0])):
+            lines.append("")
+        lines += block.lines
+        previous = block
+    return "\n".join([*lines, ""])
+
+
 def _blocks(path: str, text: str, titles: Container[str]) -> dict[_Key, _Block]:
-    """By section, by what is listed, and by a count."""
+    """Divide an index into blocks."""
     lines = text.split("\n")
     index = IndexReader(path, text).read(titles, unassigned=path.lower().endswith("unassigned/index.md"))
     starts: dict[int, tuple[str, str]] = {1: ("", "")}
@@ -72,21 +109,23 @@ def _blocks(path: str, text: str, titles: Container[str]) -> dict[_Key, _Block]:
     for name, part in index.parts.items():
         starts[part.line] = name, ""
         inside = range(part.span.line, part.span.end_line) if part.span and not index.entries[name] else ()
-        starts |= {at: (name, "NULL") for at in inside if lines[at - 1].strip() in EMPTY}
-    statuses = set()
+        starts |= {number: (name, "NULL") for number in inside if lines[number - 1].strip() in EMPTY}
+    status_lines = set()
     for name, entries in index.entries.items():
         for entry in entries:
             starts[entry.line] = name, entry.target or split_title(entry.title)[0] or entry.title
-            statuses |= {field.line for field in entry.fields if field.key == "status"} - {entry.line}
+            status_lines |= {field.line for field in entry.fields if field.key == "status"} - {entry.line}
     seen: Counter[tuple[str, str]] = Counter()
     keys: dict[int, _Key] = {}
     for line, name_and_entry in sorted(starts.items()):
         seen[name_and_entry] += 1
-        keys[line] = (*name_and_entry, seen[name_and_entry])
+        keys[line] = _Key(*name_and_entry, seen[name_and_entry])
     blocks = {}
     for line, end in pairwise([*keys, len(lines) + 1]):
-        used = [at for at in range(line, end) if lines[at - 1].strip()]
+        used = [number for number in range(line, end) if lines[number - 1].strip()]
         if used:
-            core = [lines[at - 1].rstrip() for at in used if at not in statuses]
-            blocks[keys[line]] = _Block(lines[line - 1 : used[-1]], core, end - used[-1] - 1, keys.get(end))
+            content = [lines[number - 1].rstrip() for number in used if number not in status_lines]
+            blocks[keys[line]] = _Block(
+                lines[line - 1 : used[-1]], content, end - used[-1] - 1, keys.get(end)
+            )
     return blocks

@@ -1,4 +1,4 @@
-"""A change to one file, given by the lines and columns that the reader saw."""
+"""The edits of one file, given by the lines and columns that the parser saw."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from cg_plugin.model import Span
-from cg_plugin.parse.outline import BARE, is_rule
+from cg_plugin.parse.excerpt import BARE, is_rule
 from cg_plugin.sources.invisible import strip_invisible
 from cg_plugin.vocabulary import EMPTY
 
 
 class Replacement(NamedTuple):
-    """Other text for a stretch of one line."""
+    """Replaces the columns from `start` up to `end` of one line."""
 
     path: str
     line: int
@@ -23,7 +23,7 @@ class Replacement(NamedTuple):
 
 
 class Insertion(NamedTuple):
-    """New lines above this one. Several at one place keep their order."""
+    """Inserts lines above a line. Several insertions at one place keep their order."""
 
     path: str
     line: int
@@ -31,6 +31,8 @@ class Insertion(NamedTuple):
 
 
 class Deletion(NamedTuple):
+    """Deletes one line."""
+
     path: str
     line: int
 
@@ -39,7 +41,7 @@ Edit = Replacement | Insertion | Deletion
 
 
 class Lines:
-    """A file as the reader saw it, which makes edits and is never changed by them."""
+    """The lines of a file as the parser saw them, counted from 1. The methods return edits and change nothing."""
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
@@ -50,25 +52,32 @@ class Lines:
 
     @property
     def everything(self) -> Span:
+        """The span of the whole file."""
         return Span(1, 0, len(self._lines) + 1, 0)
 
     def whole(self, line: int) -> Span:
+        """Return the span of one whole line."""
         return Span(line, 0, line, len(self[line]))
 
     def under(self, span: Span) -> list[str]:
+        """Return the lines of a span that consists of whole lines."""
         return self._lines[span.line - 1 : span.end_line - 1]
 
     def replace(self, span: Span, text: str) -> Replacement:
-        """For a span within one line."""
+        """Replace the part of a span that lies on its first line."""
         end = span.end_column if span.end_line == span.line else len(self[span.line])
         return Replacement(self.path, span.line, span.column, end, text)
 
     def substitute(
         self, span: Span | None, pattern: re.Pattern[str], new: Callable[[re.Match[str]], str]
     ) -> Iterator[Replacement]:
-        """Each match on its own, so that the rest of the span is never written back: it may be masked."""
-        for line in range(span.line, span.end_line + 1) if span else ():
-            assert span
+        """Replace each match in a span separately.
+
+        The rest of the span is never written back, because a secret in it may be masked.
+        """
+        if span is None:
+            return
+        for line in range(span.line, span.end_line + 1):
             start = span.column if line == span.line else 0
             end = span.end_column if line == span.end_line else len(self[line])
             for match in pattern.finditer(self[line], start, end):
@@ -76,19 +85,21 @@ class Lines:
                     yield Replacement(self.path, line, *match.span(), text)
 
     def insert(self, line: int, new: list[str]) -> Insertion:
-        """With a blank line after them, unless there is one."""
-        return Insertion(self.path, line, new + [""] * bool(self[line]))
+        """Insert lines above a line, with a blank line after them unless there is one."""
+        return Insertion(self.path, line, [*new, ""] if self[line] else new)
 
     def delete(self, first: int, last: int) -> list[Edit]:
+        """Delete the lines from `first` to `last`, including both."""
         return [Deletion(self.path, line) for line in range(first, last + 1)]
 
     def append(self, span: Span, new: list[str], gap: bool = True) -> list[Edit]:
-        """New lines after the last text in a section, or in place of a lone NULL there."""
+        """Add lines after the last text of a section, or in place of its NULL. `gap` puts a blank line first."""
         used = [line for line in range(span.line, span.end_line) if self[line] and not is_rule(self[line])]
         if len(used) == 1 and self[used[0]].strip() in EMPTY:
             return [self.replace(self.whole(used[0]), new[0]), self.insert(used[0] + 1, new[1:])]
-        return [self.insert(used[-1] + 1 if used else span.line, [""] * (gap or not used) + new)]
+        return [self.insert(used[-1] + 1 if used else span.line, ["", *new] if gap or not used else new)]
 
 
 def heading(level: int, words: str, deeper: int = 0) -> str:
+    """Return a heading that is `deeper` levels below `level`. In a file with no markup it has none either."""
     return words if level == BARE else f"{'#' * min(level + deeper, 6)} {words}"

@@ -1,4 +1,4 @@
-"""The text of a new index and of a new item."""
+"""Make the text of a new index or a new item."""
 
 from __future__ import annotations
 

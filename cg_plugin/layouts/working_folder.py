@@ -32,8 +32,9 @@ from cg_plugin.model import (
 )
 from cg_plugin.parse.bug_files import BugFiles, read_bug_files
 from cg_plugin.parse.code_index import code_ref
-from cg_plugin.parse.fields import Problems, check_status
+from cg_plugin.parse.problems import Problems
 from cg_plugin.parse.reference import read_attempts
+from cg_plugin.parse.values import check_status
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files
 from cg_plugin.sources.json_with_lines import JsonObject, JsonString, load

@@ -1,11 +1,11 @@
-"""Rules for blocks. Most ask one question, and leave the rest to the stock rule."""
+"""The block rules that replace markdown-it's own. Most check one condition and then call the built-in rule."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
 
-from markdown_it import rules_block as stock
+from markdown_it import rules_block as builtin
 from markdown_it.rules_block import StateBlock
 from mdit_py_plugins.footnote.index import footnote_def
 
@@ -13,18 +13,18 @@ from cg_plugin.markdown.fences import fences
 from cg_plugin.markdown.link_syntax import as_label, hide_code
 from cg_plugin.markdown.scope import DEFINITION, FOOTNOTE, scope_of, target_and_title
 
-# Past its own limit of 100 the parser would drop text.
-_DEEPEST = 60
-# A cell takes three tokens and at least one typed character, so only filled-in cells can pass this.
+# Deeper quotes and lists are text. At its own limit of 100 levels, markdown-it would drop them.
+_MAX_DEPTH = 60
+# A cell takes three tokens and at least one typed character, so only padding with empty cells can exceed this.
 _TOKENS_PER_CHARACTER = 4
-# How many times a quote may go on after lines that have no ">".
+# How many times a quote may continue after lines that have no ">".
 _QUOTE_GAPS = 20
 _LABELLED_FENCE = re.compile(r"([ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?)([^`~]{1,80}[:：]) ?([`~]{3}.*)")
 _CELL_END = re.compile(r"(?<!\\)\|")
 
 
 def fences_on_their_own(lines: list[str]) -> list[str]:
-    """People open a fence on the line of its label: `Log: ```text`."""
+    """Move a fence that opens after a label, as in `Log: ```text`, to a line of its own. This changes `lines`."""
     for start, end in reversed(list(fences(lines))):
         if match := _LABELLED_FENCE.match(lines[start]):
             margin = re.sub(r"[^>\s]", " ", match[1]) if lines[end][:1] in " \t>" else ""
@@ -32,24 +32,25 @@ def fences_on_their_own(lines: list[str]) -> list[str]:
     return lines
 
 
-def _text(state: StateBlock, line: int) -> str:
+def _line_text(state: StateBlock, line: int) -> str:
     return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
 
 
 def _before_pasted(state: StateBlock, start: int, end: int) -> int:
-    """Where a paragraph has to end. The stock rule would run on into an indented trace."""
+    """Return the line at which a paragraph must end. The built-in rule would continue into an indented trace."""
     starts = scope_of(state).pasted_starts
     following = bisect_right(starts, start)
     return min(starts[following], end) if following < len(starts) else end
 
 
 def pasted(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parse a block that `pasted.py` found, such as a stack trace, as code."""
     stop = scope_of(state).pasted.get(start)
     is_indented_code = state.is_code_block(start) and (not start or state.isEmpty(start - 1))
     if stop is None or is_indented_code:
         return False
-    # On its first line the list or the quote that it stands in comes first.
-    opens = (rule(state, start, end, True) for rule in (listing, quote))
+    # If the block's first line also opens a list or a quote, that container is parsed first.
+    opens = (rule(state, start, end, True) for rule in (list_block, quote))
     if not silent and any(opens):
         return False
     if not silent:
@@ -61,40 +62,42 @@ def pasted(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parse a paragraph, which ends before any pasted block."""
     last, state.lineMax = state.lineMax, _before_pasted(state, start, state.lineMax)
-    stock.paragraph(state, start, end, silent)
+    builtin.paragraph(state, start, end, silent)
     state.lineMax = last
     return True
 
 
 def heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """In a record, one `#` is a shell's comment."""
-    is_comment = not scope_of(state).document and not _text(state, start).startswith("##")
-    return not is_comment and stock.heading(state, start, end, silent)
+    """Parse a heading. In a record, a line with a single `#` is a shell comment and stays text."""
+    is_comment = not scope_of(state).document and not _line_text(state, start).startswith("##")
+    return not is_comment and builtin.heading(state, start, end, silent)
 
 
 def underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    return scope_of(state).document and stock.lheading(
+    """Parse an underlined heading, but only in a document."""
+    return scope_of(state).document and builtin.lheading(
         state, start, _before_pasted(state, start, end), silent
     )
 
 
-def rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """In a record, dashes straight under a line are part of what was pasted."""
+def horizontal_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parse a horizontal rule. In a record, dashes directly under a line are part of the pasted text."""
     underlines = state.parentType == "paragraph" and not scope_of(state).document
-    return not (silent and underlines) and stock.hr(state, start, end, silent)
+    return not (silent and underlines) and builtin.hr(state, start, end, silent)
 
 
 def quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Not for a Python prompt or a comparison."""
-    is_text = state.level > _DEEPEST or re.match(r">(?:>>|=|\d)", _text(state, start))
-    if is_text or not stock.blockquote(state, start, end, True):
+    """Parse a quote, unless the `>` begins a Python prompt or a comparison."""
+    is_text = state.level > _MAX_DEPTH or re.match(r">(?:>>|=|\d)", _line_text(state, start))
+    if is_text or not builtin.blockquote(state, start, end, True):
         return False
-    return silent or stock.blockquote(state, start, _quote_end(state, start, end), False)
+    return silent or builtin.blockquote(state, start, _quote_end(state, start, end), False)
 
 
 def _quote_end(state: StateBlock, start: int, end: int) -> int:
-    """Limit how far the stock rule looks ahead. It would read all later quotes again for each short one."""
+    """Limit how far the built-in rule looks ahead. It would read all later quotes again for each short one."""
     gaps, was_marked = 0, True
     for line in range(start + 1, end):
         if state.isEmpty(line):
@@ -107,21 +110,22 @@ def _quote_end(state: StateBlock, start: int, end: int) -> int:
     return end
 
 
-def listing(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    return state.level <= _DEEPEST and stock.list_block(state, start, end, silent)
+def list_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parse a list, unless it nests too deeply."""
+    return state.level <= _MAX_DEPTH and builtin.list_block(state, start, end, silent)
 
 
 def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """The stock rule drops the cells that the header has no column for."""
+    """Parse a table. The built-in rule drops the cells that have no column, so they join the last cell here."""
     first = len(state.tokens)
-    if not stock.table(state, start, end, silent):
+    if not builtin.table(state, start, end, silent):
         return False
     rows: dict[int, list[int]] = {}
     for index in range(first, len(state.tokens)):
         if state.tokens[index].type == "inline" and (lines := state.tokens[index].map):
             rows.setdefault(lines[0], []).append(index)
     for line, indexes in rows.items():
-        row = re.sub(r"^\||(?<!\\)\|$", "", _text(state, line).strip())
+        row = re.sub(r"^\||(?<!\\)\|$", "", _line_text(state, line).strip())
         if len(_CELL_END.findall(row)) >= len(indexes):
             cuts = [match.start() for match in _CELL_END.finditer(hide_code(row))][: len(indexes) - 1]
             cells = [row[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
@@ -136,10 +140,10 @@ def sparse_table_end(state: StateBlock, start: int, end: int, silent: bool) -> b
 
 
 def definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Of a link or a footnote, if the file uses it."""
+    """Parse the definition of a link or a footnote, if the file uses it."""
     scope, position = scope_of(state), state.bMarks[start] + state.tShift[start]
     if (note := FOOTNOTE.match(state.src, position)) and note[1] in scope.definitions.footnotes:
-        is_note = state.level <= _DEEPEST and footnote_def(state, start, end, silent)
+        is_note = state.level <= _MAX_DEPTH and footnote_def(state, start, end, silent)
         scope.defined.update([note[1]] if is_note else [])
         return is_note
     match = DEFINITION.match(state.src, position)
@@ -152,21 +156,21 @@ def definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """One that has its lines to itself, or holds blank ones. `inline.comment` has the others."""
-    if not _text(state, start).startswith("<!--") or state.is_code_block(start):
+    """Parse a comment that has its lines to itself or contains blank lines. `inline.comment` parses the others."""
+    if not _line_text(state, start).startswith("<!--") or state.is_code_block(start):
         return False
-    # It ends at the first closing mark, and one that another comment comes before was never closed.
+    # A comment ends at the first `-->`. If another comment opens before that, this one was never closed.
     lines = (
         line
         for line in range(start, end)
-        if "-->" in _text(state, line) or (line > start and "<!--" in _text(state, line))
+        if "-->" in _line_text(state, line) or (line > start and "<!--" in _line_text(state, line))
     )
     last = next(lines, None)
     typed = "" if last is None else state.getLines(start, last + 1, state.blkIndent, False).strip()
     typed, _, rest = typed.partition("-->")
     if (
         last is None
-        or "-->" not in _text(state, last)
+        or "-->" not in _line_text(state, last)
         or typed.count("<!--") > 1
         or (rest and "\n\n" not in typed)
     ):

@@ -1,7 +1,7 @@
-"""Which `*`, `_` and `~~` may open or close emphasis. The stock rules then pair them.
+"""Decide which `*`, `_` and `~~` may open or close emphasis. markdown-it's own rules then pair them.
 
-It is CommonMark's rule, with two changes: Chinese sets words apart as a space does, and a mark that is
-part of a name, a pattern or a sum is text.
+This follows CommonMark, with two changes: a Chinese character separates words as a space does, and a mark
+that is part of an identifier, a glob or a formula is text.
 """
 
 from __future__ import annotations
@@ -13,14 +13,15 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Delimiter
 
 _RUN = re.compile(r"\*++|_++|~++")
-# `__init__`, `__FILE__` and `_a_b_`.
+# Identifiers such as `__init__`, `__FILE__` and `_a_b_`.
 _NAME = re.compile(
     r"(?<![A-Za-z0-9])(?:__(?![A-Z][a-z]+__)[A-Za-z]\w*__\w*+|_++[^\W_]++(?:_++[^\W_]++)++_*+)", re.ASCII
 )
-_LONGEST = 6
+_LONGEST_RUN = 6
 
 
 def emphasis(state: StateInline, silent: bool) -> bool:
+    """Parse a run of emphasis marks, as delimiters or as text."""
     source, start = state.src, state.pos
     run = _RUN.match(source, start, state.posMax)
     if not run:
@@ -31,7 +32,7 @@ def emphasis(state: StateInline, silent: bool) -> bool:
     # In `*a*/*b*` the slash stands between two words, and not in a path.
     before = " " if before == "/" and source.endswith(f"{marks}/", 0, start) and state.delimiters else before
     after = source[run.end() : min(run.end() + 2, state.posMax)]
-    opens, closes = (False, False) if name else _sides(marks, before, after.ljust(2))
+    opens, closes = (False, False) if name else _opens_and_closes(marks, before, after.ljust(2))
     if not opens and not closes:
         state.pending += (name or run)[0]
         state.pos = (name or run).end()
@@ -44,22 +45,22 @@ def emphasis(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _sides(marks: str, before: str, after: str) -> tuple[bool, bool]:
-    """`after` is the next two characters."""
+def _opens_and_closes(marks: str, before: str, after: str) -> tuple[bool, bool]:
+    """Return whether the marks may open emphasis, and whether they may close it. `after` has two characters."""
     opens, closes = _flanks(after[0], before), _flanks(before, after[0])
     if marks[0] == "~":
         return (opens and after[0] not in "/^", closes and before != "^") if marks == "~~" else (False, False)
     if _is_latin(before) and _is_latin(after[0]):
-        # `**Error**s`, but not `x**2`.
+        # Inside a word, `**Error**s` closes bold text and `x**2` does not.
         return False, marks == "**" and after[0].isalpha()
-    if (before == after[0] and before in "\"'") or len(marks) > _LONGEST:
+    if (before == after[0] and before in "\"'") or len(marks) > _LONGEST_RUN:
         return False, False
     if marks[0] == "_":
-        # Before the rest of a file's name, as in `conf_.py`, it closes nothing.
-        goes_on = after[0] in "./\\-" and after[1].isalnum()
+        # An underscore inside a file name, as in `conf_.py`, closes nothing.
+        name_continues = after[0] in "./\\-" and after[1].isalnum()
         return (
             opens and not before.isalnum() and before not in "/\\.$%@=-",
-            closes and not after[0].isalnum() and not goes_on and before != "/",
+            closes and not after[0].isalnum() and not name_continues and before != "/",
         )
     if len(marks) == 1:
         return opens and before not in "/.=-" and (
@@ -71,6 +72,7 @@ def _sides(marks: str, before: str, after: str) -> tuple[bool, bool]:
 
 
 def _flanks(inside: str, outside: str) -> bool:
+    """Return whether marks are "flanking" in CommonMark's sense, given the characters inside and outside them."""
     if inside.isspace():
         return False
     return not _is_punctuation(inside) or _is_wide(inside) or _is_wide(outside) or not outside.isalnum()

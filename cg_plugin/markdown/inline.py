@@ -1,15 +1,15 @@
-"""Rules that keep a line's characters as they were typed."""
+"""The inline rules that keep the characters of a line as they were typed."""
 
 from __future__ import annotations
 
 import re
 
-from markdown_it import rules_inline as stock
+from markdown_it import rules_inline as builtin
 from markdown_it.rules_inline import StateInline
 
 from cg_plugin.markdown.scope import scope_of
 
-# Up to a character at which another rule may begin.
+# Text up to the next character at which another rule may begin.
 _TEXT = re.compile(r"(?:[^\n\\`*_~\[!<&hw]++|h(?!ttps?://)|w(?!ww\.))++")
 _COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->)){0,2000}+-->")
 
@@ -21,12 +21,13 @@ _PATH_OR_PATTERN = re.compile(
 )
 _FORMATTED = re.compile(r"(?<!\S)\\_|\\_\w*\\_")
 _ENDS_PROSE = re.compile(r"[*_`]*+\w[\w'’，、]*+[*_`.,:;!?。：；！？]*+")
-# How much of a word is looked at, on each side of a backslash.
-_REACH = 80
-_WORD_END = re.compile(rf"\S{{0,{_REACH}}}+")
+# How many characters of a word are looked at, on each side of a backslash.
+_WORD_LIMIT = 80
+_WORD_END = re.compile(rf"\S{{0,{_WORD_LIMIT}}}+")
 
 
 def text(state: StateInline, silent: bool) -> bool:
+    """Parse plain text. Unlike the built-in rule, it also stops at a web address."""
     match = _TEXT.match(state.src, state.pos, state.posMax)
     if match:
         state.pending += match[0]
@@ -35,7 +36,7 @@ def text(state: StateInline, silent: bool) -> bool:
 
 
 def newline(state: StateInline, silent: bool) -> bool:
-    """Every line end is a break, and the next line keeps its indentation."""
+    """Parse a line end as a line break. The next line keeps its indentation."""
     if state.src[state.pos] != "\n":
         return False
     state.pending = state.pending.rstrip(" ")
@@ -45,21 +46,21 @@ def newline(state: StateInline, silent: bool) -> bool:
 
 
 def backslash(state: StateInline, silent: bool) -> bool:
-    """A formatter's `\\_` is an underscore. In a path or a pattern, the backslash is the fact."""
+    """Parse a backslash. A formatter's `\\_` is an underscore, but a path or a pattern keeps its backslashes."""
     source, at = state.src, state.pos
     if source[at] != "\\":
         return False
-    head = source[max(at - _REACH, 0) : at].rsplit(None, 1)[-1] if source[at - 1 : at].strip() else ""
+    head = source[max(at - _WORD_LIMIT, 0) : at].rsplit(None, 1)[-1] if source[at - 1 : at].strip() else ""
     tail = _WORD_END.match(source, at, state.posMax)
     word, after = head + (tail[0] if tail else ""), source[at + 1 : min(at + 2, state.posMax)]
     if after == "\n" and _ENDS_PROSE.fullmatch(head) and source[at + 2 : at + 3] not in " \t":
-        # Markdown's own way to break a line, and not a command that goes on.
+        # This is a Markdown line break, and not a shell command that continues.
         state.pos += 1
     elif _ESCAPE.match(source, at, state.posMax) and not _is_literal(word, source, at - len(head)):
         state.pending += after
         state.pos += 2
     else:
-        # What it stands before is part of the path too, unless that closes the markup around the path.
+        # The next character is part of the path too, unless it closes the markup around the path.
         kept = after if after in "\\_*" and not source.startswith("**", at + 1) else ""
         state.pending += "\\" + kept
         state.pos += 1 + len(kept)
@@ -67,6 +68,7 @@ def backslash(state: StateInline, silent: bool) -> bool:
 
 
 def _is_literal(word: str, source: str, start: int) -> bool:
+    """Return whether the backslashes in a word belong to a path or a pattern, and are not escapes."""
     if _PATH_OR_PATTERN.search(word):
         return True
     folder, _, name = word.partition("\\")
@@ -75,7 +77,7 @@ def _is_literal(word: str, source: str, start: int) -> bool:
         return False
     if mark not in ("_", "*"):
         return re.match(r"[#~&!]\w|\[[^\\]*\.\w", name) is not None
-    # `name\_x` is a path or an escape. A formatter escapes every mark of a kind, and not this one alone.
+    # `name\_x` is a path or an escape. A formatter would have escaped every such mark in the word.
     if word.count(mark) > word.count(f"\\{mark}"):
         return True
     if mark == "_":
@@ -85,9 +87,9 @@ def _is_literal(word: str, source: str, start: int) -> bool:
 
 
 def code(state: StateInline, silent: bool) -> bool:
-    """After a stray backtick, the spaces that Markdown trims are those between two words."""
+    """Parse a code span, and keep the spaces at its ends. After a stray backtick they separate two words."""
     start, count = state.pos, len(state.tokens)
-    if not stock.backtick(state, silent):
+    if not builtin.backtick(state, silent):
         return False
     if (
         len(state.tokens) > count
@@ -99,7 +101,7 @@ def code(state: StateInline, silent: bool) -> bool:
 
 
 def comment(state: StateInline, silent: bool) -> bool:
-    """A record shows it, since it may be pasted XML. Nothing in it is live."""
+    """Parse a comment. A record shows it as plain text, since it may be pasted XML. A document hides it."""
     match = _COMMENT.match(state.src, state.pos, state.posMax)
     if match:
         if not scope_of(state).document:
@@ -109,5 +111,5 @@ def comment(state: StateInline, silent: bool) -> bool:
 
 
 def entity(state: StateInline, silent: bool) -> bool:
-    """In a record `&amp;` is as likely to be the bug."""
-    return scope_of(state).document and stock.entity(state, silent)
+    """Parse an HTML entity, but only in a document. In a record, `&amp;` may be the bug itself."""
+    return scope_of(state).document and builtin.entity(state, silent)

@@ -1,4 +1,4 @@
-"""The link that an entry or a field is made of, and code spans, found in linear time."""
+"""Find links and code spans in one line, in linear time and without the Markdown parser."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 _TICKS = re.compile("`+")
-# Bounded and possessive, so that no line can make it backtrack.
+# The groups are the `!` of an image, the label, a target in angle brackets, its title, and a plain target.
+# The quantifiers are bounded and possessive, so that no line can make the pattern backtrack.
 LINK = re.compile(
     r"(!?)\[((?:[^\[\]\n]|\[[^\[\]\n]{0,200}+\]){0,600}+)\]\("
     r"(?:<([^<>\n]{0,2000}+)>( ++\"[^\"\n]{0,300}+\")?|((?:[^()\n]|\([^()\n]{0,200}+\)){0,2000}+))\)"
@@ -18,7 +19,7 @@ _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:|//|\\\\")
 
 
 def code_spans(line: str) -> Iterator[tuple[int, int]]:
-    """The start and end of each code span, backticks included."""
+    """Yield the start and the end of each code span, including its backticks."""
     runs = [match.span() for match in _TICKS.finditer(line)]
     partner: dict[int, int] = {}
     latest: dict[int, int] = {}
@@ -36,7 +37,7 @@ def code_spans(line: str) -> Iterator[tuple[int, int]]:
 
 
 def hide_code(line: str) -> str:
-    """The line, at the same length, with each code span blotted out."""
+    """Return the line with each character of its code spans replaced by NUL."""
     if "`" not in line:
         return line
     parts, done = [], 0
@@ -47,6 +48,7 @@ def hide_code(line: str) -> str:
 
 
 def as_label(words: str) -> str:
+    """Return the form in which the labels of reference links are compared."""
     return " ".join(words.casefold().split())
 
 
@@ -55,4 +57,5 @@ def is_image(target: str) -> bool:
 
 
 def is_relative(target: str) -> bool:
+    """Return whether a target is a path, and not an anchor or an address with a scheme."""
     return bool(target) and target[0] != "#" and not _SCHEME.match(target)

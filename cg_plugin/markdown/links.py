@@ -1,4 +1,4 @@
-"""Rules for links, pictures, footnotes and bare addresses. A target stays as it was typed."""
+"""The inline rules for links, pictures, footnotes and bare addresses. A target stays as it was typed."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from cg_plugin.text import HAN
 
 _PIECE = r"[^\[\]\\`]++|\\.|`[^`]{0,300}+`|`"
 _LABEL = re.compile(rf"(!?)\[((?:{_PIECE}|\[(?:{_PIECE}){{0,50}}+\]){{0,200}}+)\]", re.DOTALL)
-# People leave spaces, parentheses and backslashes in a file's name as they are.
+# People do not escape the spaces, parentheses and backslashes in a file name.
 _TARGET = re.compile(
     r"\(\s*+(?:<([^<>\n]{0,2000}+)>|((?:[^()\s\\]++|\\.|\([^()\n]{0,200}+\)|\s++(?![\"')])){0,100}+))"
     r"(?:\s++(?:\"([^\"]{0,300}+)\"|'([^']{0,300}+)'))?\s*+\)"
@@ -25,11 +25,12 @@ _FILE = re.compile(
 
 _HOST = r"(?:https?://|www\.)[\w\[][\w.:@%\[\]-]*+"
 _ASCII = r"[!#-;=?-\[\]_a-z|~\u00c0-\u052f]"
-# Chinese goes on in a path. Straight after a Latin letter it is the next word, unless the writer uses spaces.
+# The path of an address may contain Chinese. Directly after a Latin letter, Chinese begins the next word instead,
+# unless the writer put a space before the address and so probably puts one after it too.
 _ADDRESS = (
     rf"(?a:{_HOST})(?:(?=[/?#])(?:{_ASCII}|\\(?=[_*&#~])|%s[{HAN}\u3041-\u30fa\u30fc\uac00-\ud7af]++)*+)?"
 )
-_SPACED, _RUN_IN = (
+_ADDRESS_AFTER_SPACE, _ADDRESS_AFTER_TEXT = (
     re.compile(_ADDRESS.replace("%s[", "[")),
     re.compile(_ADDRESS.replace("%s[", "(?<![A-Za-z0-9])[")),
 )
@@ -39,6 +40,7 @@ _Target = tuple[str, str, int, str | None]
 
 
 def link(state: StateInline, silent: bool) -> bool:
+    """Parse a link or a picture, with its target in parentheses or in a definition."""
     source, start = state.src, state.pos
     label = _LABEL.match(source, start, state.posMax) if source[start] in "[!" else None
     if not label or (state.linkLevel and not label[1]):
@@ -68,11 +70,12 @@ def link(state: StateInline, silent: bool) -> bool:
 
 
 def _inline_target(state: StateInline, label: re.Match[str], is_index: bool) -> _Target | None:
+    """Read the target in parentheses after a label. Return None if it looks like code."""
     match = _TARGET.match(state.src, label.end(), state.posMax)
     if not match:
         return None
     target = match[1] or " ".join((match[2] or "").split())
-    # Only a file's name has spaces. After an address, the brackets hold a title.
+    # Only a file name can contain spaces. After a web address, parentheses hold a title.
     target, _, title = (target, "", "") if is_relative(target) or match[1] else target.partition(" (")
     is_code = is_relative(target) and not match[1] and _CODE.search(target) and not _FILE.search(target)
     if (
@@ -86,6 +89,7 @@ def _inline_target(state: StateInline, label: re.Match[str], is_index: bool) -> 
 
 
 def _defined_target(state: StateInline, label: re.Match[str], is_index: bool) -> _Target | None:
+    """Look up the target of a reference link."""
     scope, second = scope_of(state), _REFERENCE.match(state.src, label.end(), state.posMax)
     name = as_label((second and second[1]) or label[2])
     if is_index or name not in scope.definitions.links:
@@ -95,6 +99,7 @@ def _defined_target(state: StateInline, label: re.Match[str], is_index: bool) ->
 
 
 def footnote(state: StateInline, silent: bool) -> bool:
+    """Parse a reference to a footnote that the file defines."""
     scope, match = scope_of(state), FOOTNOTE.match(state.src, state.pos, state.posMax)
     if not match or match[1] not in scope.definitions.footnotes or state.linkLevel:
         return False
@@ -105,6 +110,7 @@ def footnote(state: StateInline, silent: bool) -> bool:
 
 
 def address(state: StateInline, silent: bool) -> bool:
+    """Parse a web address that is bare or in angle brackets."""
     if state.linkLevel:
         return False
     source, start = state.src, state.pos
@@ -112,7 +118,9 @@ def address(state: StateInline, silent: bool) -> bool:
     if bracketed := _BRACKETED.match(source, start, state.posMax):
         typed, end = bracketed[1], bracketed.end()
     elif source[start] in "hw" and (source[start] == "h" or not re.match(r"[\w./@-]", before, re.ASCII)):
-        match = (_SPACED if before.isspace() else _RUN_IN).match(source, start, state.posMax)
+        match = (_ADDRESS_AFTER_SPACE if before.isspace() else _ADDRESS_AFTER_TEXT).match(
+            source, start, state.posMax
+        )
         typed = _without_punctuation(match[0]) if match else ""
         end = start + len(typed)
     else:
@@ -126,7 +134,7 @@ def address(state: StateInline, silent: bool) -> bool:
 
 
 def _without_punctuation(address: str) -> str:
-    """What ends the sentence, the emphasis or the brackets around an address is no part of it."""
+    """Remove the punctuation that ends the sentence, the emphasis or the brackets around an address."""
     address = address.partition("**")[0].partition("](")[0]
     while address:
         opening = {")": "(", "]": "["}.get(address[-1])

@@ -1,6 +1,6 @@
-"""Markdown to tokens: markdown-it-py, and a table of the rules that are ours.
+"""Parse Markdown into tokens with markdown-it-py, using our own rules in place of many of its rules.
 
-The reader takes links and mentions from these tokens, and the site draws them, so the two always agree.
+Links and mentions are taken from the same tokens that the site renders, so the two always agree.
 docs/rendering.md lists what differs from GitHub.
 """
 
@@ -23,12 +23,12 @@ from cg_plugin.sources import limits
 
 _BRACKETED = re.compile(r"\[([^\[\]]++)\]")
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]
-# Each of these takes the place of the stock rule of its name, with the blocks that it may interrupt.
+# Each of these replaces the built-in rule of that name. The list names the blocks that it may interrupt.
 _BLOCK_RULES: tuple[tuple[str, RuleFuncBlockType, list[str]], ...] = (
     ("table", blocks.table, ["paragraph"]),
     ("blockquote", blocks.quote, [*_INTERRUPTS, "list"]),
-    ("hr", blocks.rule, [*_INTERRUPTS, "list"]),
-    ("list", blocks.listing, _INTERRUPTS),
+    ("hr", blocks.horizontal_rule, [*_INTERRUPTS, "list"]),
+    ("list", blocks.list_block, _INTERRUPTS),
     ("reference", blocks.definition, _INTERRUPTS),
     ("html_block", blocks.comment, _INTERRUPTS),
     ("heading", blocks.heading, _INTERRUPTS),
@@ -59,13 +59,13 @@ def _parser() -> MarkdownIt:
     parser.block.ruler.before("table", "sparse_table_end", blocks.sparse_table_end, {"alt": ["blockquote"]})
     for name, inline_rule in _INLINE_RULES:
         parser.inline.ruler.at(name, inline_rule)
-    # `emphasis` finds the tildes too.
+    # Our emphasis rule also handles `~~`.
     parser.inline.ruler.disable("strikethrough")
     return parser
 
 
 def parse(text: str, definitions: Definitions = NO_DEFINITIONS, document: bool = False) -> list[Token]:
-    """`definitions` are those of the file that the text stands in."""
+    """Parse a text. `definitions` are those of the file that the text comes from."""
     return _parse(text, definitions, document)[0]
 
 
@@ -78,14 +78,14 @@ def _parse(text: str, definitions: Definitions, document: bool) -> tuple[list[To
 
 
 def definitions_in(source: str) -> Definitions:
-    """A file's link definitions and footnotes that it also uses. Any other is text, as `[error]: a.b` is."""
+    """Return the link definitions and footnotes that a file uses. An unused one, such as `[error]: a.b`, is text."""
     found = candidate_definitions(source)
     if found == NO_DEFINITIONS:
         return found
     scope = _parse(source, found, False)[1]
-    live = scope.defined & scope.used
-    links = {label: each for label, each in found.links.items() if label in live}
-    return Definitions(_within_limit(links, source), found.footnotes & live)
+    in_use = scope.defined & scope.used
+    links = {label: each for label, each in found.links.items() if label in in_use}
+    return Definitions(_within_limit(links, source), found.footnotes & in_use)
 
 
 def _within_limit(links: dict[str, tuple[str, str]], source: str) -> dict[str, tuple[str, str]]:
@@ -100,5 +100,5 @@ def _within_limit(links: dict[str, tuple[str, str]], source: str) -> dict[str, t
     costs = {label: uses[key(label)] * len(target + title) for label, (target, title) in links.items()}
     cheapest = sorted(costs, key=costs.__getitem__)
     totals = accumulate(costs[label] for label in cheapest)
-    room = limits.COPIES * len(source)
-    return {label: links[label] for label, total in zip(cheapest, totals, strict=True) if total <= room}
+    budget = limits.COPIES * len(source)
+    return {label: links[label] for label, total in zip(cheapest, totals, strict=True) if total <= budget}

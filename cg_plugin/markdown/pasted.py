@@ -1,4 +1,4 @@
-"""Which lines are a trace, a diff, a session or a drawing that was pasted with no fence."""
+"""Find stack traces, diffs, shell sessions and drawings that were pasted without a code fence."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?(?:```|~~~)")
 
 _PYTHON_FRAME = re.compile(r"\s*+File \"[^\"]++\", line \d")
 _PYTHON_ERROR = re.compile(r"\s*+(?:\w++\.)*+[A-Z]\w*?(?:(?:Error|Exception|Warning|Interrupt|Exit)\b|: \S)")
-# Java, C#, JavaScript and Rust; then Go, Ruby, gdb and PHP.
+# A stack frame of Java, C#, JavaScript or Rust, and then of Go, Ruby, gdb or PHP.
 _FRAME = re.compile(
     r"\s*+(?:(?:at|在) (?:[\w$<>/@`+-]++\.[\w$<>/.`+\[\],-]*+ ?\(|[^\s(]*+(?: [^\s(]++){0,4} \(\S*?:\d"
     r"|\S*?\.\w++:\d[\d:]*+(?!\S|\s\w))"
@@ -22,7 +22,7 @@ _FRAME = re.compile(
     r"|goroutine \d++ \[|\S*?\.go:\d++(?: \+0x|$)|(?:from )?\S*?:\d++:in |#\d++ ++(?:0x|\S*?\(|\S++ \(|\{main)"
     r"|\d++: ++(?:0x|\S*?::))"
 )
-# The line above the first frame, where it names the error and is not somebody's sentence about it.
+# The line above the first frame, if it names the error and is not somebody's sentence about the error.
 _ERROR = re.compile(
     r"(?:Exception|Error|Throwable|^panic)(?: \[\w++\])?(?:: \S|$)|^stack (?:back)?trace:$|^\S++\)$"
 )
@@ -35,24 +35,27 @@ _PROMPT = re.compile(
 
 
 def pasted_blocks(lines: list[str]) -> dict[int, int]:
-    """The line after each block, by its first. None takes in a blank line, a fence, or the prose around it."""
+    """Map the first line of each pasted block to the line after it.
+
+    A block never includes a blank line, a fence, or the prose around it.
+    """
     found: dict[int, int] = {}
     for first, group in _paragraphs(lines):
         if len(group) > limits.PARAGRAPH_LINES or max(map(len, group)) > limits.LINE_CHARACTERS:
             found[first] = first + len(group)
             continue
-        at = free = 0
+        at = previous_end = 0
         while at < len(group) and len(group) > 1:
-            start, end = next((span for kind in _KINDS if (span := kind(group, at))), (at, at + 1))
-            if end - max(start, free) > 1:
-                found[first + max(start, free)] = first + end
-                free = end
+            start, end = next((span for find in _BLOCK_FINDERS if (span := find(group, at))), (at, at + 1))
+            if end - max(start, previous_end) > 1:
+                found[first + max(start, previous_end)] = first + end
+                previous_end = end
             at = end
     return found
 
 
 def _paragraphs(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
-    """Each run of lines with no blank line or fence in it, without the marks of a quote."""
+    """Yield each run of lines that has no blank line or fence, with its first index and without quote marks."""
     group: list[str] = []
     for at, line in enumerate((*lines, "")):
         quotes = _QUOTES.match(line)
@@ -64,8 +67,8 @@ def _paragraphs(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
             group = []
 
 
-def _in_item(line: str) -> str:
-    """The line with spaces for its bullet."""
+def _without_bullet(line: str) -> str:
+    """Return the line with spaces in place of its bullet."""
     bullet = _BULLET.match(line)
     return " " * bullet.end() + line[bullet.end() :] if bullet else line
 
@@ -74,29 +77,29 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _end(lines: list[str], at: int, goes_on: Callable[[int], object]) -> int:
-    return next((below for below in range(at + 1, len(lines)) if not goes_on(below)), len(lines))
+def _block_end(lines: list[str], at: int, continues: Callable[[int], object]) -> int:
+    return next((below for below in range(at + 1, len(lines)) if not continues(below)), len(lines))
 
 
-def _python(lines: list[str], at: int) -> tuple[int, int] | None:
-    line = _in_item(lines[at])
+def _python_traceback(lines: list[str], at: int) -> tuple[int, int] | None:
+    line = _without_bullet(lines[at])
     if not line.lstrip().startswith("Traceback (most recent call last)") and not _PYTHON_FRAME.match(line):
         return None
 
-    def goes_on(below: int) -> object:
+    def continues(below: int) -> object:
         # A web page may have dropped the indentation. Then a frame still has its line of source.
         is_source = _PYTHON_FRAME.match(lines[below - 1]) and not _PYTHON_ERROR.match(lines[below])
         return _indent(lines[below]) > _indent(line) or is_source or _PYTHON_FRAME.match(lines[below])
 
-    end = _end(lines, at, goes_on)
+    end = _block_end(lines, at, continues)
     return at, end + bool(end < len(lines) and _PYTHON_ERROR.match(lines[end]))
 
 
-def _frames(lines: list[str], at: int) -> tuple[int, int] | None:
+def _stack_frames(lines: list[str], at: int) -> tuple[int, int] | None:
     if not _FRAME.match(lines[at]):
         return None
 
-    def goes_on(below: int) -> object:
+    def continues(below: int) -> object:
         # One line between two frames is the next error, or the rest of a frame that was wrapped.
         between = (
             below + 1 < len(lines) and _FRAME.match(lines[below + 1]) and not _MARKUP.search(lines[below])
@@ -104,7 +107,7 @@ def _frames(lines: list[str], at: int) -> tuple[int, int] | None:
         return _FRAME.match(lines[below]) or between
 
     named = at > 0 and _ERROR.search(lines[at - 1]) and not _MARKUP.search(lines[at - 1])
-    return at - bool(named), _end(lines, at, goes_on)
+    return at - bool(named), _block_end(lines, at, continues)
 
 
 def _diff(lines: list[str], at: int) -> tuple[int, int] | None:
@@ -112,17 +115,17 @@ def _diff(lines: list[str], at: int) -> tuple[int, int] | None:
     opens = _DIFF_START.match(lines[at], margin)
     if not opens or (opens[0][0] == "-" and "+++ " not in "".join(lines[at + 1 : at + 2])):
         return None
-    return at, _end(
+    return at, _block_end(
         lines, at, lambda below: _DIFF_LINE.match(lines[below], margin) and not lines[below][:margin].strip()
     )
 
 
-def _session(lines: list[str], at: int) -> tuple[int, int] | None:
-    line = _in_item(lines[at])
+def _shell_session(lines: list[str], at: int) -> tuple[int, int] | None:
+    line = _without_bullet(lines[at])
     if not _PROMPT.match(line, _indent(line)):
         return None
-    # Nothing tells output from prose, but for markup, a next step, and the end of a list's item.
-    return at, _end(
+    # Output looks like prose, so the block ends only at markup, a numbered step or the end of a list item.
+    return at, _block_end(
         lines, at, lambda below: _indent(lines[below]) >= _indent(line) and not _is_prose(lines[below])
     )
 
@@ -135,14 +138,15 @@ def _drawing(lines: list[str], at: int) -> tuple[int, int] | None:
     if not BOX.search(lines[at]) or lines[at].startswith("|") or _BULLET.match(lines[at]):
         return None
 
-    def goes_on(below: int) -> object:
+    def continues(below: int) -> object:
         return _indent(lines[below]) > _indent(lines[at]) or any(map(BOX.search, lines[below : below + 3]))
 
-    end = _end(lines, at, goes_on)
+    end = _block_end(lines, at, continues)
     # A tree of folders has its root above it.
     has_root = at > 0 and lines[at].lstrip()[0] in "├└│" and " " not in lines[at - 1].strip()
     has_root = has_root and lines[at - 1][-1] not in ":："
     return (at - has_root, end) if sum(bool(BOX.search(line)) for line in lines[at:end]) > 1 else None
 
 
-_KINDS = (_python, _frames, _diff, _session, _drawing)
+# Each takes the lines of a paragraph and an index, and returns the start and the end of a block found there.
+_BLOCK_FINDERS = (_python_traceback, _stack_frames, _diff, _shell_session, _drawing)

@@ -1,4 +1,4 @@
-"""What the rules know beyond the text that they are parsing."""
+"""The context that the Markdown rules need besides the text that they are parsing."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ FOOTNOTE = re.compile(r"\[(\^[^\s\[\]]{1,100}+)\]")
 
 
 class Definitions(NamedTuple):
-    """By label. A footnote's keeps its `^`."""
+    """The targets and titles of a file's links by label, and the labels of its footnotes with their `^`."""
 
     links: Mapping[str, tuple[str, str]]
     footnotes: frozenset[str]
@@ -34,11 +34,14 @@ NO_DEFINITIONS = Definitions({}, frozenset())
 
 @dataclass(frozen=True)
 class Scope:
+    """The context of one parse."""
+
     definitions: Definitions
-    # A document is Markdown by intent, and a record is mostly pasted.
+    # A document is written as Markdown, whereas much of a record is pasted text.
     document: bool
-    # The line after each pasted block, by its first line.
+    # Maps the first line of each pasted block to the line after it.
     pasted: dict[int, int]
+    # The labels that the rules have seen defined, and seen used.
     defined: set[str] = field(default_factory=set)
     used: set[str] = field(default_factory=set)
 
@@ -57,6 +60,7 @@ def target_and_title(definition: re.Match[str]) -> tuple[str, str]:
 
 
 def candidate_definitions(source: str) -> Definitions:
+    """Return every line that looks like a definition, whether or not the file uses it."""
     links: dict[str, tuple[str, str]] = {}
     footnotes = set()
     for start in re.finditer(r"(?m)^[ \t>]*+(?=\[)", source):

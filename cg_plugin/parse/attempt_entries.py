@@ -1,163 +1,207 @@
-"""The list entries by which a section speaks of each attempt, such as `- A1 / Human: text`."""
+"""Find the list entries, such as `- A1 / Human: text`, that divide a section by attempt.
+
+Many forms of entry could also be prose. They count only if their attempt is in `known`, which has the
+attempts that other sections establish.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 from cg_plugin.markdown.link_syntax import LINK
 from cg_plugin.model import Text
-from cg_plugin.parse.attempt_headings import ATTEMPT_NAME, dressed_attempt
-from cg_plugin.parse.blocks import Block, Region
-from cg_plugin.parse.fields import BULLET, read_verdict
-from cg_plugin.parse.outline import Outline
-from cg_plugin.sources import limits
+from cg_plugin.parse.attempt_headings import ATTEMPT_NAME, read_decorated_name
+from cg_plugin.parse.excerpt import BULLET, PLAIN_BULLETS, Excerpt, Line
+from cg_plugin.parse.values import read_verdict
 from cg_plugin.sources.names import stem
-from cg_plugin.text import shorten
 
+# The forms that the format's own writers use: `- A1:`, `- A1 / Human:` and `- [A1](tests/B1-A1.md):`.
+_STANDARD_ENTRY = re.compile(
+    r"- (?:A(\d{1,6})(?: / (\w{1,40}))?|\[A(\d{1,6})\]\(([\w./-]{1,200})\))(?:[:：]|$)"
+)
 _ENTRY = re.compile(rf"([ \t]*+)({BULLET}(?:\[[ xX]\] )?)?(\*\*|__|`)?(\[)?[*`]{{0,2}}{ATTEMPT_NAME}")
-_MORE = re.compile(r" ?(?:[,，、&+]|and) ?[Aa](\d{1,6})(?![A-Za-z\d])")
+_LIST_ITEM = re.compile(BULLET)
+_ANOTHER_ATTEMPT = re.compile(r" ?(?:[,，、&+]|and) ?[Aa](\d{1,6})(?![A-Za-z\d])")
+
+# What may stand between an entry's attempt and its text: `:`, ` / Human:`, ` - Refuted:` or ` (Refuted)`.
+_SEPARATOR = re.compile(r" ?(?:[:：]|[-–—]{1,2} |$)")
 _QUALIFIER = re.compile(
     r" ?(?:[/／|] ?((?:[^:：\d]|\d\d?:\d\d(?::\d\d)?|\d){1,60}?)|[(（]([^()（）]{1,60})[)）])"
     r"(?:\*\*|__|`)? ?(?:[:：]|$| [-–—] )"
 )
-_SEPARATOR = re.compile(r" ?(?:[:：]|[-–—]{1,2} |$)")
-# The two forms that nearly every entry has, in one step.
-_USUAL_ENTRY = re.compile(r"- (?:A(\d{1,6})(?: / (\w{1,40}))?|\[A(\d{1,6})\]\(([\w./-]{1,200})\))(?:[:：]|$)")
-_LIST_ITEM = re.compile(BULLET)
+_VERDICT = re.compile(r"(?: ?[-–—=→]{1,2}>? ?| )([^:：]{1,60}?)(?:\*\*)?(?:[:：](?:\*\*)?|$| [-–—] )")
+_BRACKETED_VERDICT = re.compile(r" ?[(（\[【]([^()（）\[\]]{1,40})[)）\]】]")
 
-_VERDICT_FIRST = re.compile(r"(?: ?[-–—=→]{1,2}>? ?| )([^:：]{1,60}?)(?:\*\*)?(?:[:：](?:\*\*)?|$| [-–—] )")
-_STRUCK = re.compile(r"~~[^~]*+(?:~~)?\s*+")
-_BRACKETED = re.compile(r" ?[(（\[【]([^()（）\[\]]{1,40})[)）\]】]")
-_NEXT_ENTRY = re.compile(r"(?<=[.。!！?？)）])\s*+(?=\[?A\d)")
+_STRUCK_OUT = re.compile(r"~~[^~]*+(?:~~)?\s*+")
+_ENTRY_AFTER_SENTENCE = re.compile(r"(?<=[.。!！?？)）])\s*+(?=\[?A\d)")
+# A wrapped label takes at most this many lines.
+_LABEL_LINES = 4
 
 
-def opens_entry(line: str) -> bool:
+class EntryStart(NamedTuple):
+    """The first line of an entry, taken apart."""
+
+    line: int
+    # The attempts that the entry is about. A list item about no attempt has none.
+    numbers: tuple[int, ...]
+    # The words between the attempts and the text, such as a verdict or an actor.
+    qualifier: str
+    # Where the name of the attempt links to.
+    target: str | None
+    # The first line of the entry's text.
+    rest: str
+
+
+class EntryList(NamedTuple):
+    starts: tuple[EntryStart, ...]
+    # The section, with each wrapped label on one line.
+    body: Excerpt
+
+
+def is_bulleted_entry(line: str) -> bool:
+    """Return whether a line is a list item that begins with the name of an attempt."""
     match = _ENTRY.match(line)
     return match is not None and bool(match[2])
 
 
-def attempt_entries(outline: Outline, region: Region, known: Container[int]) -> list[Block]:
-    """The `- A1 / Human: text` entries of a section. A list item about no attempt gets the number -1."""
-    marks = outline.marks
-    found: list[Block] = []
-    bulleted = in_list = False
-    for at in range(region.heading.end, region.end):
-        line = marks[at]
-        if not line:
+def find_entries(section: Excerpt, known: Container[int]) -> EntryList:
+    """Return the entries of a section."""
+    unwrapped = list(_unwrap_labels(section))
+    body = section.replacing(unwrapped) if unwrapped else section
+    starts: list[EntryStart] = []
+    # Whether any entry so far has a bullet, and whether the text of the last entry is itself a list.
+    is_bulleted = holds_list = False
+    for line in body.lines:
+        if not line.syntax:
             continue
-        if ":" not in line and "：" not in line:
-            line = _unwrap(outline, at, region.end)
-        if usual := _USUAL_ENTRY.match(line):
-            rest = line[usual.end() :].strip()
-            found.append(Block(int(usual[1] or usual[3]), at, at, 0, rest, usual[2] or "", usual[4]))
-            bulleted, in_list = True, rest[:2] in ("- ", "* ", "+ ")
+        if start := _standard_entry(line):
+            is_bulleted, holds_list = True, start.rest.startswith(PLAIN_BULLETS)
+        elif start := _other_entry(line, stem(body.path), known, is_bulleted):
+            is_bulleted = is_bulleted or bool(_LIST_ITEM.match(line.syntax.lstrip()))
+            holds_list = bool(_LIST_ITEM.match(start.rest))
+        elif is_bulleted and not holds_list and line.syntax.startswith(PLAIN_BULLETS) and starts[-1].numbers:
+            start = EntryStart(line.number, (), "", None, line.syntax)
+        else:
             continue
-        match = _ENTRY.match(line)
-        entries = _entry(match, at, known, bulleted) if match else _dressed(outline, at, known, bulleted)
-        if entries:
-            found += entries
-            bulleted = bulleted or bool(_LIST_ITEM.match(line.lstrip()))
-            in_list = bool(_LIST_ITEM.match(entries[0].first or ""))
-        elif bulleted and not in_list and line[:2] in ("- ", "* ", "+ ") and found[-1].number >= 0:
-            found.append(Block(-1, at, at, 0, line))
-    end = following = region.end
-    for block in reversed(found):
-        if block.at != following:
-            end, following = following, block.at
-        block.end = block.end or end
-    return found
+        starts.append(start)
+    return EntryList(tuple(starts), body)
 
 
-def _unwrap(outline: Outline, at: int, end: int) -> str:
-    """A formatter may break `- A1 / Agent B: text` at any space. Returns the line, with its label whole again."""
-    marks, line = outline.marks, outline.marks[at]
-    name = _ENTRY.match(line)
-    for below in range(at + 1, min(at + 4, end)) if name and not name[4] else ():
-        if not marks[below] or _LIST_ITEM.match(marks[below]):
-            break
-        line = f"{line} {marks[below].strip()}"
-        if name and (label := _QUALIFIER.match(line, name.end())) and label[0][-1] in ":：":
-            outline.blank(at + 1, below + 1)
-            marks[at] = outline.lines[at] = line
-            break
-    return marks[at]
+def _unwrap_labels(body: Excerpt) -> Iterator[Line]:
+    """Yield the lines that restore each label, such as `- A1 / Agent B:`, that a formatter broke at a space."""
+    resume = body.start
+    for line in body.lines:
+        if not line.syntax or line.number < resume or ":" in line.syntax or "：" in line.syntax:
+            continue
+        name = _ENTRY.match(line.syntax)
+        if not name or name[4]:
+            continue
+        joined = line.syntax
+        for below in body.between(line.number + 1, line.number + _LABEL_LINES).lines:
+            if not below.syntax or _LIST_ITEM.match(below.syntax):
+                break
+            joined = f"{joined} {below.syntax.strip()}"
+            if (label := _QUALIFIER.match(joined, name.end())) and label[0].endswith((":", "：")):
+                resume = below.number + 1
+                yield line.rewritten(joined)
+                yield from (each.rewritten("") for each in body.between(line.number + 1, resume).lines)
+                break
 
 
-def _dressed(outline: Outline, at: int, known: Container[int], bulleted: bool) -> list[Block] | None:
-    """An entry with a date or a mark before its attempt, or another name for it. What stood before is kept."""
-    line = outline.marks[at]
-    bullet = _LIST_ITEM.match(line)
-    words = line[bullet.end() if bullet else 0 :]
-    struck = _STRUCK.match(words)
-    rest = words[struck.end() if struck else 0 :]
-    found = dressed_attempt(rest, stem(outline.path)) if bullet or not bulleted else None
-    if not found or found[1] not in known or line[0] in " \t>#":
+def _standard_entry(line: Line) -> EntryStart | None:
+    match = _STANDARD_ENTRY.match(line.syntax)
+    if not match:
         return None
-    before, number, rest = found
-    match = _ENTRY.match(f"{'- ' * bool(bullet)}A{number}{rest}")
-    entries = _entry(match, at, known, bulleted) if match else None
-    before = struck[0].strip() if struck else before.strip(" []():：-–—|")
-    return entries and [
-        replace(each, words=" / ".join(filter(None, (each.words, before)))) for each in entries
-    ]
+    rest = line.syntax[match.end() :].strip()
+    return EntryStart(line.number, (int(match[1] or match[3]),), match[2] or "", match[4], rest)
 
 
-def run_together(block: Block, text: Text, known: Container[int]) -> Iterator[tuple[Block, Text]]:
-    """Entries with no bullet are one paragraph to a formatter. Each begins again where a sentence has ended."""
-    flat, start = text.text.replace("\n", " "), 0
-    for gap in _NEXT_ENTRY.finditer(flat):
-        match = _ENTRY.match(flat[gap.end() :])
-        line = text.line + text.text.count("\n", 0, gap.end())
-        entries = _entry(match, line - 1, known, False) if match and gap.end() >= start else None
-        if entries and entries[0].number in known:
-            yield block, Text(text.path, max(block.at + 1, text.line), text.text[start : gap.start()])
-            block, start = entries[0], len(flat) - len(entries[0].first or "")
-    yield block, Text(text.path, max(block.at + 1, text.line), text.text[start:]) if start else text
+def _other_entry(line: Line, item_id: str, known: Container[int], is_bulleted: bool) -> EntryStart | None:
+    if _ENTRY.match(line.syntax):
+        return _read_entry(line.syntax, line.number, known, is_bulleted)
+    return _decorated_entry(line, item_id, known, is_bulleted)
 
 
-def _entry(match: re.Match[str], at: int, known: Container[int], bulleted: bool) -> list[Block] | None:
+def _decorated_entry(line: Line, item_id: str, known: Container[int], is_bulleted: bool) -> EntryStart | None:
+    """Read an entry that has a date or a symbol before its attempt, or another form of the attempt's name.
+
+    What stands before the attempt becomes part of the qualifier.
+    """
+    bullet = _LIST_ITEM.match(line.syntax)
+    if line.syntax[0] in " \t>#" or (is_bulleted and not bullet):
+        return None
+    words = line.syntax[bullet.end() if bullet else 0 :]
+    struck_out = _STRUCK_OUT.match(words)
+    name = read_decorated_name(words[struck_out.end() if struck_out else 0 :], item_id)
+    if not name or name.number not in known:
+        return None
+    entry = _read_entry(
+        f"{'- ' if bullet else ''}A{name.number}{name.after}", line.number, known, is_bulleted
+    )
+    before = struck_out[0].strip() if struck_out else name.before.strip(" []():：-–—|")
+    return entry and entry._replace(qualifier=" / ".join(filter(None, (entry.qualifier, before))))
+
+
+def _read_entry(text: str, line: int, known: Container[int], is_bulleted: bool) -> EntryStart | None:
+    """Read a line that begins with the name of an attempt, perhaps after a bullet, in bold or as a link."""
+    match = _ENTRY.match(text)
+    if not match:
+        return None
     indent, bullet, bold, bracket, digits = match.groups()
-    line, position = match.string, match.end()
-    numbers, words, target = [int(digits)], "", None
-    if bulleted and (indent if not bullet else len(indent) > 1 and numbers[0] not in known):
+    numbers, qualifier, target, position = [int(digits)], "", None, match.end()
+    is_known = numbers[0] in known
+    # In a bulleted list, a line that is indented or has no bullet usually continues the entry above.
+    if is_bulleted and (len(indent) > 1 and not is_known if bullet else indent or not is_known):
         return None
     if bracket:
-        link = LINK.match(line, match.start(4))
+        link = LINK.match(text, match.start(4))
         if not link:
             return None
         target, position = (link[3] or link[5] or "").split(' "')[0].strip(), link.end()
-        words = link[2].partition(digits)[2].strip(" */`")
-    while line[position : position + 1] not in ":：" and (more := _MORE.match(line, position)):
-        numbers.append(int(more[1]))
-        position = more.end()
-    if bold and line.startswith(bold, position):
+        qualifier = link[2].partition(digits)[2].strip(" */`")
+    while another := _ANOTHER_ATTEMPT.match(text, position):
+        numbers.append(int(another[1]))
+        position = another.end()
+    if bold and text.startswith(bold, position):
         position, bold = position + len(bold), None
-    if label := _qualifier(line, position):
-        words, position = label[0] or words, label[1]
-    elif not bracket and not (bullet and numbers[0] in known):
+    if found := _read_qualifier(text, position):
+        qualifier, position = found[0] or qualifier, found[1]
+    elif not bracket and not (bullet and is_known):
         return None
-    if bulleted and not bullet and numbers[0] not in known:
-        return None
-    rest = line[position:].removeprefix(bold or "").strip()
-    # Past the limit, an attempt gets only the start of the entry's first line.
-    return [
-        Block(number, at, at, 0, rest, words, target)
-        if copies < limits.COPIES
-        else Block(number, at, at, at + 1, shorten(rest), words, target)
-        for copies, number in enumerate(numbers)
-    ]
+    return EntryStart(
+        line, tuple(numbers), qualifier, target, text[position:].removeprefix(bold or "").strip()
+    )
 
 
-def _qualifier(line: str, position: int) -> tuple[str, int] | None:
-    """What stands between an entry's attempt and its text, and where that text begins."""
-    for pattern in (_VERDICT_FIRST, _SEPARATOR, _QUALIFIER, _BRACKETED):
-        if match := pattern.match(line, position):
+def _read_qualifier(text: str, position: int) -> tuple[str, int] | None:
+    """Return the words between an entry's attempt and its text, and the position at which the text begins."""
+    for pattern in (_VERDICT, _SEPARATOR, _QUALIFIER, _BRACKETED_VERDICT):
+        if match := pattern.match(text, position):
             words = next(filter(None, match.groups()), "").strip(" *`")
-            # These two are as likely to be prose, unless they hold a verdict and nothing else.
-            if pattern not in (_VERDICT_FIRST, _BRACKETED) or (
-                read_verdict(words)[0] and words[0] not in "/／|(（"
+            # The two verdict patterns match prose too, so their words must really be a verdict.
+            if pattern in (_SEPARATOR, _QUALIFIER) or (
+                read_verdict(words).status and words[0] not in "/／|(（"
             ):
                 return words, match.end()
     return None
+
+
+def split_joined_entries(
+    start: EntryStart, text: Text, known: Container[int]
+) -> Iterator[tuple[EntryStart, Text]]:
+    """Yield each entry in the text of an entry that has no bullet.
+
+    A formatter joins such entries into one paragraph. Another entry begins where a sentence has ended.
+    """
+    flat, position = text.text.replace("\n", " "), 0
+    for gap in _ENTRY_AFTER_SENTENCE.finditer(flat):
+        if gap.end() < position:
+            continue
+        line = text.line + text.text.count("\n", 0, gap.end())
+        following = _read_entry(flat[gap.end() :], line, known, is_bulleted=False)
+        if following and following.numbers[0] in known:
+            yield start, Text(text.path, max(start.line, text.line), text.text[position : gap.start()])
+            start, position = following, len(flat) - len(following.rest)
+    yield start, Text(text.path, max(start.line, text.line), text.text[position:]) if position else text

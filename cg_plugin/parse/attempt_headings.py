@@ -1,4 +1,4 @@
-"""The headings by which a section speaks of each attempt, such as `### A1`."""
+"""Find the headings, such as `### A1`, that divide a section by attempt."""
 
 from __future__ import annotations
 
@@ -7,123 +7,133 @@ from collections import Counter
 from collections.abc import Container
 from typing import NamedTuple
 
-from cg_plugin.parse.blocks import Block, Region
-from cg_plugin.parse.fields import read_field
-from cg_plugin.parse.outline import Heading, Outline
+from cg_plugin.parse.excerpt import Excerpt, Heading
+from cg_plugin.parse.field_lines import read_field
 from cg_plugin.parse.reference import reference_at
 from cg_plugin.sources.names import stem
-from cg_plugin.vocabulary import CLAIM_KEYS, fold, part
+from cg_plugin.vocabulary import is_claim_label, subsection
 
 ATTEMPT_NAME = r"(?:(?i:attempt) |尝试 ?)?[AaＡ](\d{1,6})(?![A-Za-z\d]|[.-]\d)"
-_USUAL = re.compile(rf"[*_`\[]{{0,3}}{ATTEMPT_NAME}(?:[*_`]{{1,3}}|\](?:\([^()]{{0,200}}\))?)?(.*)")
-# A mark, a tag, a number or a date before the name.
+_STANDARD = re.compile(rf"[*_`\[]{{0,3}}{ATTEMPT_NAME}(?:[*_`]{{1,3}}|\](?:\([^()]{{0,200}}\))?)?(.*)")
+# A symbol, a tag, a number or a date before the name of an attempt.
 _DECORATION = re.compile(r"(?:[\W_]|\d[\d.:/年月日-]*+(?![次轮])|(?<=\[)\w{1,12}(?=\]))*+")
 _DIGIT = re.compile(r"\d")
-_BARE_WORDS = re.compile(r"[:：]?\**|\s?[(（][^()（）]*[)）]\**[:：]?")
+# What may follow the name in a heading with no markup: a colon, or a remark in brackets.
+_AFTER_BARE_NAME = re.compile(r"[:：]?\**|\s?[(（][^()（）]*[)）]\**[:：]?")
+_VERDICT_KEYS = ("status", "refuted_by", "refutation")
 
 
-class Named(NamedTuple):
-    """A heading that begins with an attempt's name. `usual` is false for `Attempt 3` and `✅ B001-A3`."""
+class AttemptHeading(NamedTuple):
+    """A heading that begins with the name of an attempt."""
 
     heading: Heading
     number: int
+    # The rest of the heading.
     rest: str
-    usual: bool
+    # False for other forms than `A3`, such as `Attempt 3` and `✅ B001-A3`.
+    is_standard: bool
+
+    @property
+    def style(self) -> tuple[int, bool]:
+        return self.heading.level, self.is_standard
+
+    @property
+    def title(self) -> str:
+        """The rest of the heading without the punctuation that sets it off."""
+        words = self.rest.strip(" \t*:：").lstrip("-–—/·.、 ")
+        return words[1:-1] if words and re.fullmatch(r"[(（][^()（）]*[)）]", words) else words
 
 
-def dressed_attempt(text: str, item_id: str) -> tuple[str, int, str] | None:
-    """What stands before the name of one of this item's attempts, its number, and what stands after."""
+class DecoratedName(NamedTuple):
+    """The name of an attempt in any form, with the text on each side of it."""
+
+    before: str
+    number: int
+    after: str
+
+
+def read_decorated_name(text: str, item_id: str) -> DecoratedName | None:
+    """Read a text such as `✅ B001-A3` or `2026-06-01 Attempt 3`. The attempt must be one of this item's."""
     if not _DIGIT.search(text):
         return None
     decoration = _DECORATION.match(text)
     before = decoration[0] if decoration else ""
     found = reference_at(text[len(before) :])
-    if not found or not found[0].attempt or (found[0].item or item_id).casefold() != item_id.casefold():
+    if found is None:
         return None
-    return before.strip(" *_`~"), int(found[0].attempt[1:]), found[1].lstrip("*_`~")
+    reference, after = found
+    if not reference.attempt or (reference.item or item_id).casefold() != item_id.casefold():
+        return None
+    return DecoratedName(before.strip(" *_`~"), int(reference.attempt[1:]), after.lstrip("*_`~"))
 
 
-def named_attempt(heading: Heading, path: str) -> Named | None:
-    if match := _USUAL.match(heading.text):
-        return Named(heading, int(match[1]), match[2], True)
-    found = dressed_attempt(heading.text[:300], stem(path))
-    return Named(heading, found[1], f"{found[2]} {found[0]}".rstrip(), False) if found else None
+def read_attempt_heading(heading: Heading, path: str) -> AttemptHeading | None:
+    if match := _STANDARD.match(heading.text):
+        return AttemptHeading(heading, int(match[1]), match[2], True)
+    name = read_decorated_name(heading.text[:300], stem(path))
+    return name and AttemptHeading(heading, name.number, f"{name.after} {name.before}".rstrip(), False)
 
 
-def is_structure(heading: str) -> bool:
-    return bool(_USUAL.match(heading) or part(heading[:100]))
+def is_inner_heading(text: str) -> bool:
+    """Return whether the format uses this heading inside a section: an attempt, a conclusion or a code index."""
+    return bool(_STANDARD.match(text) or subsection(text))
 
 
-def opens_attempt(outline: Outline, heading: Heading) -> bool:
-    """Whether an attempt's verdict or claim stands right under a heading."""
-    line = next((line for line in outline.marks[heading.end : heading.end + 4] if line), "")
-    field = read_field(line, "", 0)
-    return field is not None and (
-        field.key in ("status", "refuted_by", "refutation") or fold(field.name) in CLAIM_KEYS
-    )
+def is_above_attempt_fields(body: Excerpt, heading: Heading) -> bool:
+    """Return whether a verdict or a claim stands directly under a heading."""
+    line = body.between(heading.end, heading.end + 4).first_content()
+    field = read_field(line.syntax) if line else None
+    return field is not None and (field.key in _VERDICT_KEYS or is_claim_label(field.name))
 
 
-def attempt_headings(
-    outline: Outline, region: Region, headings: list[Heading], known: Container[int]
-) -> list[Block]:
-    """The blocks of a section, given the headings that stand in it and the attempts that are known so far."""
-    named = [each for heading in headings if (each := named_attempt(heading, outline.path))]
-    if len({(each.heading.level, each.usual) for each in named}) > 1 or (named and not named[0].usual):
-        named = _fitting(outline, region, named, known)
-    if named and "\n**" in outline.source:
-        # One in bold among proper headings.
-        taken = {each.number for each in named}
-        bold = (each for each in _without_markup(outline, region) if each.heading.text[:2] == "**")
-        named = sorted([*named, *(each for each in bold if not each.rest and each.number not in taken)])
-    if not named:
-        named = [
+def find_attempt_headings(body: Excerpt, section: int, known: Container[int]) -> list[AttemptHeading]:
+    """Return the headings of attempts in a section. `known` has the attempts that other sections establish."""
+    found = [each for heading in body.headings() if (each := read_attempt_heading(heading, body.path))]
+    if len({each.style for each in found}) > 1 or (found and not found[0].is_standard):
+        found = _without_lookalikes(found, body, section, known)
+    if not found:
+        return [
             each
-            for each in _without_markup(outline, region)
-            if each.usual or each.number in known or opens_attempt(outline, each.heading)
+            for each in _bare_attempt_headings(body)
+            if each.is_standard or each.number in known or is_above_attempt_fields(body, each.heading)
         ]
-    ends = [each.heading.at for each in named[1:]] + [region.end]
-    return [
-        Block(number, heading.at, heading.end, end, None, rest and _extra_words(rest), None, heading.level)
-        for (heading, number, rest, _), end in zip(named, ends, strict=False)
-    ]
-
-
-def _fitting(outline: Outline, region: Region, named: list[Named], known: Container[int]) -> list[Named]:
-    """Off the section's own style, a heading is an attempt only if none in that style is, and it reads as one."""
-    style = Counter((each.heading.level, each.usual) for each in named if each.usual).most_common(1)
-    taken = {each.number for each in named if style and (each.heading.level, each.usual) == style[0][0]}
-    found = []
-    for each in named:
-        if style and (each.heading.level, each.usual) == style[0][0]:
-            found.append(each)
-        elif each.number not in taken and _reads_as_attempt(
-            outline, region, each, known, style[0][0][0] if style else None
-        ):
-            found.append(each)
-            taken.add(each.number)
+    if any(line.syntax.startswith("**") for line in body.lines):
+        # Somebody may have added an attempt in bold among proper headings.
+        numbers = {each.number for each in found}
+        bold = (each for each in _bare_attempt_headings(body) if each.heading.text.startswith("**"))
+        found = sorted([*found, *(each for each in bold if not each.rest and each.number not in numbers)])
     return found
 
 
-def _reads_as_attempt(
-    outline: Outline, region: Region, each: Named, known: Container[int], level: int | None
-) -> bool:
-    has_words = each.rest[1:2].isalpha()
-    if each.number in known or (each.usual and not has_words):
-        return True
-    is_in_line = level is None or (level == each.heading.level and not has_words)
-    return region.number == 4 and (is_in_line or opens_attempt(outline, each.heading))
+def _without_lookalikes(
+    candidates: list[AttemptHeading], body: Excerpt, section: int, known: Container[int]
+) -> list[AttemptHeading]:
+    """Keep the headings in the section's usual style, and any other that is plausible and has a new number."""
+    styles = Counter(each.style for each in candidates if each.is_standard)
+    usual = styles.most_common(1)[0][0] if styles else None
+
+    def is_plausible(candidate: AttemptHeading) -> bool:
+        has_words = candidate.rest[1:2].isalpha()
+        if candidate.number in known or (candidate.is_standard and not has_words):
+            return True
+        is_at_usual_level = usual is None or (usual[0] == candidate.heading.level and not has_words)
+        return section == 4 and (is_at_usual_level or is_above_attempt_fields(body, candidate.heading))
+
+    numbers = {each.number for each in candidates if each.style == usual}
+    kept = []
+    for candidate in candidates:
+        if candidate.style == usual or (candidate.number not in numbers and is_plausible(candidate)):
+            kept.append(candidate)
+            numbers.add(candidate.number)
+    return kept
 
 
-def _without_markup(outline: Outline, region: Region) -> list[Named]:
-    found = (named_attempt(heading, outline.path) for heading in outline.bare(region.heading.end, region.end))
-    return [
-        each
-        for each in found
-        if each and each.heading.text[0] != "[" and not each.heading.text[0].isdigit()
-        if _BARE_WORDS.fullmatch(each.rest) or each.heading.text[:2] == each.heading.text[-2:] == "**"
-    ]
-
-
-def _extra_words(words: str) -> str:
-    words = words.strip(" \t*:：").lstrip("-–—/·.、 ")
-    return words[1:-1] if re.fullmatch(r"[(（][^()（）]*[)）]", words) else words
+def _bare_attempt_headings(body: Excerpt) -> list[AttemptHeading]:
+    """Return the lines that are only the name of an attempt, or that begin with one and are all bold."""
+    found = []
+    for heading in body.bare_headings():
+        text = heading.text
+        candidate = None if text[0] == "[" or text[0].isdigit() else read_attempt_heading(heading, body.path)
+        if candidate and (_AFTER_BARE_NAME.fullmatch(candidate.rest) or text[:2] == text[-2:] == "**"):
+            found.append(candidate)
+    return found

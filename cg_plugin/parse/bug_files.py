@@ -1,22 +1,23 @@
-"""A bug's two files in Context Guard's working folder: `bugs/B20.md` and `fixes/B20.md`."""
+"""Read a bug's two files in Context Guard's working folder: `bugs/B20.md` and `fixes/B20.md`."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cg_plugin.model import Attempt, CodeRef, Evidence, Field, Location, Problem, Section, Text
-from cg_plugin.parse.code_index import code_ref, dedent, read_code_index
-from cg_plugin.parse.fields import Problems
-from cg_plugin.parse.header import split_title, take_title
-from cg_plugin.parse.outline import Outline
+from cg_plugin.parse.code_index import code_ref, read_code_index
+from cg_plugin.parse.excerpt import Excerpt, block_ends, dedent, join_texts
+from cg_plugin.parse.normalise import normalise
+from cg_plugin.parse.problems import Problems
+from cg_plugin.parse.title import find_title, split_title
 from cg_plugin.sources import names
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.vocabulary import EMPTY, fold
 
 _FIELD = re.compile(r"[-*] +([A-Za-z][\w-]*|现象) ?[:：] *(.*)")
-_FIELDS = ("node", "status", "现象", "keys", "sessions", "session", "card", "fix")
+_FIELD_NAMES = ("node", "status", "现象", "keys", "sessions", "session", "card", "fix")
 _PRIVATE = re.compile(r"\.codex/|\b(?:sessions?|private|cards)/|user-messages")
 _PATH = re.compile(r"\S+\.\w+(?::\d+)?")
 _SECTIONS = {
@@ -29,14 +30,16 @@ _SECTIONS = {
 }
 
 
-@dataclass
+@dataclass(frozen=True)
 class BugFiles:
+    """What the two files of one bug say. Either file may be missing."""
+
     title: str = ""
     location: Location = field(default_factory=lambda: Location("map.json", 1))
-    # `node`, `status` and `keys`. Any other may point into what is private.
+    # Only `node`, `status` and `keys` are kept. Any other field may point to private files.
     fields: dict[str, Field] = field(default_factory=dict)
     symptoms: Text | None = None
-    # By the names in `_SECTIONS`.
+    # The sections of the fix, by their English names in `_SECTIONS`.
     texts: dict[str, Text] = field(default_factory=dict)
     code: list[CodeRef] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)
@@ -49,10 +52,10 @@ class BugFiles:
         guard = self.texts.get("guard")
         return [Section(guard.path, guard.line, "怎么防", guard.text)] if guard else []
 
-    def attempt(self, otherwise: Location) -> Attempt:
-        """It is Confirmed once it has a cause, as the server's writer has it."""
+    def attempt(self, default_location: Location) -> Attempt:
+        """Return the bug's only attempt. It is Confirmed once it has a cause, as on Context Guard's server."""
         claim, evidence = self.texts.get("claim"), self.texts.get("evidence")
-        at = claim or otherwise
+        at = claim or default_location
         return Attempt(
             id="A1",
             title=None,
@@ -74,65 +77,73 @@ class BugFiles:
 
 
 def read_bug_files(texts: Mapping[str, str], problems: Problems) -> dict[str, BugFiles]:
-    """By the bug's id."""
+    """Parse the files in `texts`, which is by path, and return them by bug id. Errors are added to `problems`."""
     found: dict[str, BugFiles] = {}
     for path, source in sorted(texts.items()):
-        if names.is_markdown(path) and not names.is_template(path):
-            try:
-                read = _read_bug if path.startswith("bugs/") else _read_fix
-                read(Outline(path, source), found.setdefault(names.stem(path), BugFiles()))
-            except RefusedError as error:
-                problems.append(
-                    (error.rule, Problem(Location(path, error.line), error.message, error.remedy))
-                )
+        if not names.is_markdown(path) or names.is_template(path):
+            continue
+        try:
+            file = normalise(path, source)
+        except RefusedError as error:
+            problems.append((error.rule, Problem(Location(path, error.line), error.message, error.remedy)))
+            continue
+        read = _read_bug if path.startswith("bugs/") else _read_fix
+        bug_id = names.stem(path)
+        found[bug_id] = read(file, found.get(bug_id, BugFiles()))
     return found
 
 
-def _read_bug(outline: Outline, files: BugFiles) -> None:
-    line, title = take_title(outline, len(outline.lines), plain=True) or (1, "")
-    files.title, files.location = (
-        split_title(title, names.stem(outline.path))[1],
-        Location(outline.path, line),
-    )
-    listed = [(at, match) for at, mark in enumerate(outline.marks) if (match := _FIELD.match(mark))]
-    starts = [(at, match) for at, match in listed if match[1].lower() in _FIELDS or _PRIVATE.search(match[2])]
-    # Symptoms are pasted in as they are. Only below the last field is an unknown heading not part of them.
-    sections = [
-        each.at for each in outline.headings if starts and each.at > starts[-1][0] and each.level == 2
-    ]
-    ends = sorted([*(at for at, _ in starts), *sections, len(outline.lines)])
-    for at, match in starts:
-        name, value = match[1].lower(), match[2].strip()
-        if name == "现象" and not files.symptoms:
-            text = outline.text(at, next(end for end in ends if end > at), value)
-            files.symptoms = text and Text(text.path, text.line, dedent(text.text))
+def _read_bug(file: Excerpt, known: BugFiles) -> BugFiles:
+    """Return `known` with what `bugs/B20.md` adds: the title, the fields and the symptoms."""
+    title = find_title(file, needs_markup=False)
+    body = file.without(title.consumed) if title else file
+    labels = {
+        line.number: match
+        for line in body.lines
+        if (match := _FIELD.match(line.syntax))
+        and (match[1].lower() in _FIELD_NAMES or _PRIVATE.search(match[2]))
+    }
+    # Symptoms are pasted in as they are, so a heading ends them only if it stands below the last field.
+    below_fields = body.starting_at(max(labels, default=body.end) + 1)
+    last_end = next((each.line for each in below_fields.headings() if each.level == 2), body.end)
+    fields, symptoms = dict(known.fields), known.symptoms
+    for (line, label), end in zip(labels.items(), block_ends(list(labels), last_end), strict=True):
+        name, value = label[1].lower(), label[2].strip()
+        if name == "现象" and not symptoms:
+            text = body.between(line, end).text(first_line=value)
+            symptoms = text and Text(text.path, text.line, dedent(text.text))
         elif name in ("node", "status", "keys") and value and value not in EMPTY:
             key = name if name == "status" else None
-            files.fields.setdefault(
-                name, Field(outline.path, at + 1, key, name, value, absorbed=name != "keys")
-            )
+            fields.setdefault(name, Field(file.path, line, key, name, value, absorbed=name != "keys"))
+    return replace(
+        known,
+        title=split_title(title.text, names.stem(file.path))[1] if title else "",
+        location=Location(file.path, title.line if title else 1),
+        fields=fields,
+        symptoms=symptoms,
+    )
 
 
-def _read_fix(outline: Outline, files: BugFiles) -> None:
-    headings = [each for each in outline.headings if each.level == 2 or fold(each.text) in _SECTIONS]
-    for heading, end in zip(
-        headings, [*(each.at for each in headings[1:]), len(outline.lines)], strict=False
-    ):
-        name = _SECTIONS.get(fold(heading.text))
+def _read_fix(file: Excerpt, known: BugFiles) -> BugFiles:
+    """Return `known` with what `fixes/B20.md` adds. Sections that are not in `_SECTIONS` are private."""
+    headings = [each for each in file.headings() if each.level == 2 or fold(each.text) in _SECTIONS]
+    texts, code, notes = dict(known.texts), list(known.code), list(known.notes)
+    for heading, end in zip(headings, block_ends([each.line for each in headings], file.end), strict=True):
+        name, body = _SECTIONS.get(fold(heading.text)), file.between(heading.end, end)
         if name == "code":
-            code, notes = read_code_index(outline, heading.end, end)
-            files.code += (each for ref in code if ref.path not in EMPTY for each in _apart(ref))
-            files.notes += notes
-        elif name and (text := outline.text(heading.end, end)):
-            # A bug that came back has a section twice.
-            first = files.texts.get(name)
-            files.texts[name] = (
-                Text(first.path, first.line, f"{first.text}\n\n{text.text}") if first else text
+            index = read_code_index(body)
+            code += (
+                each for entry in index.entries if entry.path not in EMPTY for each in _split_files(entry)
             )
+            notes += index.notes
+        # A bug that came back has a section twice.
+        elif name and (text := join_texts(texts.get(name), body.text())):
+            texts[name] = text
+    return replace(known, texts=texts, code=code, notes=notes)
 
 
-def _apart(ref: CodeRef) -> list[CodeRef]:
-    """A line may list several files."""
-    paths = re.findall(r"[^\s,，、]+", f"{ref.written} {ref.summary}")
-    is_list = paths[1:] and all(_PATH.fullmatch(path[:300]) for path in paths)
-    return [code_ref(path, "", None, ref.location) for path in paths] if is_list else [ref]
+def _split_files(entry: CodeRef) -> list[CodeRef]:
+    """Return one entry for each file, if the entry is a line that lists several."""
+    paths = re.findall(r"[^\s,，、]+", f"{entry.written} {entry.summary}")
+    is_list = len(paths) > 1 and all(_PATH.fullmatch(path[:300]) for path in paths)
+    return [code_ref(path, "", None, entry.location) for path in paths] if is_list else [entry]

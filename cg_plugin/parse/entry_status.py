@@ -1,124 +1,165 @@
-"""The status that an index gives an item: on a line of its own, run into the summary, or in a table's column."""
+"""Read the status that an index gives an item: on its own line, at the end of the summary, or in a table cell."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from cg_plugin.model import Field, Location, Span
-from cg_plugin.parse.fields import Problems, is_blank, read_field, read_status
-from cg_plugin.parse.near_misses import unread
-from cg_plugin.parse.outline import CODE, Outline
+from cg_plugin.messages import Message
+from cg_plugin.model import Location, Span
+from cg_plugin.parse.excerpt import LITERAL, Excerpt, Line
+from cg_plugin.parse.field_lines import RawField, read_field
+from cg_plugin.parse.field_table import BY_KEY, field_named
+from cg_plugin.parse.problems import RuleProblem, unread_structure
 from cg_plugin.parse.struck_out import is_in_force, without_struck_out
-from cg_plugin.vocabulary import FIELD_KEYS, STATUS_WORDS, fold
+from cg_plugin.parse.values import is_blank, read_status
+from cg_plugin.text import collapse_whitespace
+from cg_plugin.vocabulary import STATUS_WORDS
 
-_ANY_LABEL = re.compile(r"[*_]{0,2}((?i:status)|状态|狀態)[*_]{0,2} ?[:：][*_]{0,2}")
-# Within a line, not the end of a phrase: `returned status:` and `订单状态：` are the summary's own words.
+_STATUS = BY_KEY["status"]
+_ANY_STATUS_LABEL = re.compile(rf"[*_]{{0,2}}((?i:{_STATUS.spellings}))[*_]{{0,2}} ?[:：][*_]{{0,2}}")
+# Inside a line, the label must not be the end of a phrase, as it is in `returned status:` and `订单状态：`.
 STATUS_LABEL = re.compile(
-    rf"(?:^|(?<=[^\w\s])|(?<=[^\w\s]\s)|(?<![A-Za-z])(?=\W*Status)|(?<=\s)(?=\W*[状狀])){_ANY_LABEL.pattern}"
+    r"(?:^|(?<=[^\w\s])|(?<=[^\w\s]\s)|(?<![A-Za-z])(?=\W*Status)|(?<=\s)(?=\W*[状狀]))"
+    + _ANY_STATUS_LABEL.pattern
 )
 _LIKE_STATUS = re.compile(r"(?:(Status:) \w+|^\W*[A-Za-z]+\W* ?[-–—=:：] ?(\w+(?: \w+)?))\W*$")
 _NEXT_LABEL = re.compile(r"(?<=\s)([A-Z]\w{1,30}):\s")
 _CELL = re.compile(r"(?<=\|)(?:\\\||[^|])*+")
-_LONGEST = 60
+# Limits on a status: its length at the end of a sentence, and the lines that it may be wrapped over.
+_LONGEST_VALUE = 60
+_MOST_LINES = 3
 
 
-def take_fields(outline: Outline, start: int, end: int, problems: Problems) -> list[Field]:
-    """From the entry's last status on: the summary above that is pasted text, and may have its own."""
-    marks, lines = outline.marks, outline.lines
+class EntryFields(NamedTuple):
+    # The status comes first.
+    fields: list[RawField]
+    # The entry without the fields, which leaves its summary.
+    rest: Excerpt
+
+
+def read_entry_fields(entry: Excerpt, table_header: str | None) -> EntryFields | None:
+    """Read the last status of an entry, and the fields below it. The summary above may quote another status.
+
+    `entry` has had its title removed. `table_header` is the first row of the table that it stands in, if any.
+    """
     labelled = [
-        at
-        for at in reversed(range(start, end))
-        if marks[at] != CODE and (":" in lines[at] or "：" in lines[at])
+        line
+        for line in reversed(entry.lines)
+        if line.syntax != LITERAL and (":" in line.text or "：" in line.text)
     ]
-    # One on a line of its own comes before one that ends a sentence, and that before a line that is no status.
-    for own_line, valid in ((True, True), (False, True), (True, False)):
-        for at in labelled:
-            if fields := _take_status(outline, at, end, own_line, valid):
-                for below in range(at + 1, end):
-                    if lines[below] and (field := read_field(marks[below], outline.path, below + 1)):
-                        fields.append(field)
-                        lines[below] = ""
-                return [field for field in fields if field.key != "status" or not is_blank(field.value)]
-    if field := _take_cell(outline, start) or _take_word(outline, start):
-        return [field]
-    last = max((at for at in range(start, end) if lines[at] and marks[at] != CODE), default=start)
-    if (match := _LIKE_STATUS.search(without_struck_out(lines[last][-200:]))) and (
-        match[1] or read_status(match[2])[0]
-    ):
-        message = "The entry ends in what looks like its status, and is not read as one."
-        remedy = "Write 'Status:' and the item's status on a line of its own."
-        problems.append(unread(Location(outline.path, last + 1), message, remedy))
-    return []
+    # Prefer a valid status on its own line, then one that ends a sentence, then an invalid one on its own line.
+    for on_own_line, must_be_valid in ((True, True), (False, True), (True, False)):
+        for line in labelled:
+            if found := _labelled_status(entry, line, on_own_line, must_be_valid):
+                return _with_fields_below(found)
+    return (_status_in_cell(entry, table_header) if table_header else None) or _status_after_title(entry)
 
 
-def _take_status(outline: Outline, at: int, end: int, own_line: bool, valid: bool) -> list[Field]:
-    lines, line = outline.lines, outline.lines[at]
-    own = read_field(line.strip(), outline.path, at + 1)
-    if own_line != (own is not None and own.key == "status"):
-        return []
-    if own and line == outline.written[at] == f"Status: {own.value}" and own.value in STATUS_WORDS:
-        lines[at] = ""
-        return [own]
-    labels = [
-        each
-        for each in (_ANY_LABEL if own_line else STATUS_LABEL).finditer(line[:5000])
-        if is_in_force(line, each.start(1))
+def unread_status(entry: Excerpt) -> Iterator[RuleProblem]:
+    """Warn if an entry in which no status was found ends in something that looks like one."""
+    last = next((line for line in reversed(entry.lines) if line.text and line.syntax != LITERAL), None)
+    match = _LIKE_STATUS.search(without_struck_out(last.text[-200:])) if last else None
+    if last and match and (match[1] or read_status(match[2]).status):
+        message = Message(
+            "unread-structure.entry-status",
+            "The entry ends in what looks like its status, and is not read as one.",
+        )
+        remedy = Message(
+            "unread-structure.entry-status.remedy",
+            "Write 'Status:' and the item's status on a line of its own.",
+        )
+        yield unread_structure(Location(entry.path, last.number), message, remedy)
+
+
+def _with_fields_below(found: EntryFields) -> EntryFields:
+    lines = found.rest.starting_at(found.fields[0].line + 1).lines
+    below = [field for line in lines if line.syntax and (field := read_field(line.syntax, line.number))]
+    fields = [
+        field for field in (*found.fields, *below) if field.spec is not _STATUS or not is_blank(field.value)
     ]
-    if not labels:
-        return []
-    label = labels[0 if own_line else -1]
-    # The value may be wrapped, and other fields may be joined to it.
-    below = next((n for n in range(at + 1, end) if not lines[n] or outline.marks[n] == CODE), end)
-    for stop in reversed(range(at + 1, min(below, at + 3) + 1)):
-        value, *more = _NEXT_LABEL.split(" ".join([line[label.end() :], *lines[at + 1 : stop]]))
-        value = value.strip(" \t|*_\\" if own_line else " \t|*_\\)）]。.")
-        status, has_remark = read_status(value)
-        is_whole = stop == at + 1 or not has_remark or "(" in value
-        if (status and is_whole and (own_line or len(value) < _LONGEST)) or (not valid and stop == at + 1):
-            lines[at:stop] = [
-                "" if own_line else line[: label.start()].rstrip(" (（[|"),
-                *[""] * (stop - at - 1),
-            ]
-            span = _span(outline, at, stop, label[1], value)
-            fields = [Field(outline.path, at + 1, "status", label[1], " ".join(value.split()), span=span)]
-            for name, words in zip(more[::2], more[1::2], strict=True):
-                fields.append(Field(outline.path, at + 1, FIELD_KEYS.get(fold(name)), name, words.strip()))
-            return fields
-    return []
+    return EntryFields(fields, found.rest.without(field.line for field in below))
 
 
-def _span(outline: Outline, at: int, stop: int, name: str, value: str) -> Span | None:
-    """From the value's first word to its last, each looked for after the one before."""
-    places, line, column = [], at, outline.written[at].rfind(name) + len(name)
-    for word in value.split():
-        found = (outline.locate(word, each, column * (each == line)) for each in range(line, stop))
-        if not (place := next(filter(None, found), None)):
-            return None
-        places.append(place)
-        line, column = place.line - 1, place.end_column
-    return Span(*places[0][:2], *places[-1][2:]) if places else None
-
-
-def _take_cell(outline: Outline, at: int) -> Field | None:
-    row = outline.written[at]
-    if row[:1] != "|":
+def _labelled_status(
+    entry: Excerpt, line: Line, on_own_line: bool, must_be_valid: bool
+) -> EntryFields | None:
+    field = read_field(line.text.strip(), line.number)
+    if on_own_line != (field is not None and field.spec is _STATUS):
         return None
-    top = next((line + 1 for line in reversed(range(at)) if outline.written[line][:1] != "|"), 0)
-    for name, cell in zip(_CELL.findall(outline.written[top]), _CELL.finditer(row), strict=False):
-        value = cell[0].strip()
-        if FIELD_KEYS.get(fold(name)) == "status" and not is_blank(value):
-            cells = (each.strip() for each in outline.lines[at].split("|"))
-            outline.lines[at] = " | ".join(each for each in cells if each and each != value)
-            span = outline.locate(value, at, cell.start())
-            return Field(outline.path, at + 1, "status", name.strip(" *"), value, span=span)
+    if field and field.value in STATUS_WORDS and line.text == line.original == f"Status: {field.value}":
+        # No formatter has touched this line, so the lines below are not part of its value.
+        return EntryFields([field], entry.without([line.number]))
+    pattern = _ANY_STATUS_LABEL if on_own_line else STATUS_LABEL
+    labels = [each for each in pattern.finditer(line.text[:5000]) if is_in_force(line.text, each.start(1))]
+    if not labels:
+        return None
+    label = labels[0] if on_own_line else labels[-1]
+
+    # The value may be wrapped, and other fields may be joined to it. Try the longest reading first.
+    for lines in _possible_extents(entry, line):
+        below = lines.lines[1:]
+        value, *joined = _NEXT_LABEL.split(
+            " ".join([line.text[label.end() :], *(each.text for each in below)])
+        )
+        value = value.strip(" \t|*_\\" if on_own_line else " \t|*_\\)）]。.")
+        status, has_remark = read_status(value)
+        takes_in_prose = below and has_remark and "(" not in value
+        is_valid = status and not takes_in_prose and (on_own_line or len(value) < _LONGEST_VALUE)
+        if is_valid or not (must_be_valid or below):
+            span = _value_span(lines, label[1], value)
+            fields = [RawField(line.number, label[1], collapse_whitespace(value), span, _STATUS)]
+            for name, words in zip(joined[::2], joined[1::2], strict=True):
+                fields.append(RawField(line.number, name, words.strip(), None, field_named(name)))
+            summary = "" if on_own_line else line.text[: label.start()].rstrip(" (（[|")
+            rest = entry.replacing([line.rewritten(summary), *(each.rewritten("") for each in below)])
+            return EntryFields(fields, rest)
     return None
 
 
-def _take_word(outline: Outline, at: int) -> Field | None:
-    """`- [B1 Title](bugs/B1.md) — Open`."""
-    value = outline.lines[at].strip(" ()（）[]*`")
-    if not value or len(value) > 20 or read_status(value)[1] or not read_status(value)[0]:
+def _possible_extents(entry: Excerpt, first: Line) -> list[Excerpt]:
+    """Return each run of lines that a value beginning on this line could take, the longest first."""
+    extents = [entry.between(first.number, first.number + 1)]
+    for line in entry.between(first.number + 1, first.number + _MOST_LINES).lines:
+        if not line.text or line.syntax == LITERAL:
+            break
+        extents.insert(0, entry.between(first.number, line.number + 1))
+    return extents
+
+
+def _value_span(lines: Excerpt, name: str, value: str) -> Span | None:
+    """Return the span from the value's first word to its last. Each word is looked for after the one before."""
+    spans: list[Span] = []
+    number, column = lines.start, lines.lines[0].original.rfind(name) + len(name)
+    for word in value.split():
+        found = (
+            line.locate(word, column if line.number == number else 0)
+            for line in lines.starting_at(number).lines
+        )
+        if not (span := next(filter(None, found), None)):
+            return None
+        spans.append(span)
+        number, column = span.line, span.end_column
+    return Span(spans[0].line, spans[0].column, number, column) if spans else None
+
+
+def _status_in_cell(entry: Excerpt, table_header: str) -> EntryFields | None:
+    row = entry.lines[0]
+    for name, cell in zip(_CELL.findall(table_header), _CELL.finditer(row.original), strict=False):
+        value = cell[0].strip()
+        if field_named(name) is _STATUS and not is_blank(value):
+            field = RawField(row.number, name.strip(" *"), value, row.locate(value, cell.start()), _STATUS)
+            others = (each for each in map(str.strip, row.text.split("|")) if each not in ("", value))
+            return EntryFields([field], entry.replacing([row.rewritten(" | ".join(others))]))
+    return None
+
+
+def _status_after_title(entry: Excerpt) -> EntryFields | None:
+    """Read a status with no label, as in `- [B1 Title](bugs/B1.md) — Open`."""
+    line = entry.lines[0]
+    value = line.text.strip(" ()（）[]*`")
+    if len(value) > 20 or not read_status(value).status or read_status(value).has_remark:
         return None
-    outline.lines[at] = ""
-    span = outline.locate(value, at, outline.written[at].rfind(value))
-    return Field(outline.path, at + 1, "status", "Status", value, span=span)
+    span = line.locate(value, line.original.rfind(value))
+    return EntryFields([RawField(line.number, "Status", value, span, _STATUS)], entry.without([line.number]))

@@ -1,4 +1,4 @@
-"""One index: a node's title and description, and its entries by section."""
+"""Read one index: the title and description of a node, and its entries by section."""
 
 from __future__ import annotations
 
@@ -6,14 +6,15 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from cg_plugin.model import KINDS, Entry, Language, Link, Part, Section, Text
-from cg_plugin.parse.entry import EntryReader
-from cg_plugin.parse.fields import Problems
+from cg_plugin.parse.excerpt import Excerpt, Heading, block_ends
 from cg_plugin.parse.front_matter import read_front_matter
-from cg_plugin.parse.header import split_title, take_title
-from cg_plugin.parse.outline import Heading, Outline
+from cg_plugin.parse.index_entries import read_entries
+from cg_plugin.parse.normalise import normalise
 from cg_plugin.parse.passages import index_passages
-from cg_plugin.parse.prose import prose_links
-from cg_plugin.text import has_han, unescape
+from cg_plugin.parse.problems import Problems
+from cg_plugin.parse.prose import definitions_of, prose_links
+from cg_plugin.parse.title import find_title, split_title
+from cg_plugin.text import collapse_whitespace, has_han, unescape
 from cg_plugin.vocabulary import has_remark, index_section
 
 ENTRY_SECTIONS = ("related", "sub", *KINDS)
@@ -29,92 +30,132 @@ class Index(NamedTuple):
     problems: Problems
 
 
+class _IndexSection(NamedTuple):
+    # A key of `vocabulary.INDEX_SECTIONS`, or "" for a section that the format does not define.
+    name: str
+    heading: Heading
+    body: Excerpt
+
+
 class IndexReader:
-    """Knows its title at once, and reads entries later: with no markup they are known by others' titles."""
+    """Reads an index in two steps, because an entry with no markup is recognised by another node's title.
+
+    The constructor reads `title` and its `line`, and may raise RefusedError. `read` reads the rest, once the
+    titles of all nodes are known. It changes nothing, and returns new values each time.
+    """
 
     def __init__(self, path: str, source: str) -> None:
-        self.outline = outline = Outline(path, source, is_index=True)
-        self.fields = read_front_matter(outline)
-        given = next((field for field in self.fields if field.key == "title"), None)
-        first = outline.headings[0] if outline.headings else None
-        # A node may be called "Bug", so only a heading below the top level is taken for a section.
-        end = first.at if first and first.level > 1 and self._is_section(first) else len(outline.lines)
-        found = take_title(outline, end, plain=not given) or ((given.line, given.value) if given else (1, ""))
-        self.line, self.title = found[0], unescape(" ".join(found[1].split()))
-
-    def _is_section(self, heading: Heading) -> bool:
-        again = [h for h in self.outline.headings if h.text == heading.text]
-        return index_section(heading.text) is not None and len(again) == 1
+        self.path, self.source = path, source
+        self._fields, body = read_front_matter(normalise(path, source, is_index=True))
+        field = next((each for each in self._fields if each.key == "title"), None)
+        title = find_title(_above_first_section(body), needs_markup=field is not None)
+        self._body = body.without(title.consumed) if title else body
+        self.line, words = (
+            (title.line, title.text) if title else (field.line, field.value) if field else (1, "")
+        )
+        self.title = unescape(collapse_whitespace(words))
 
     def has_sections(self) -> bool:
-        return len({name for _, name in self._headings(()) if name}) >= 2
+        """Return whether the file has at least two of the sections of an index."""
+        return len({section.name for section in _find_sections(self._body, ()) if section.name}) >= 2
 
     def read(self, titles: Container[str], unassigned: bool = False) -> Index:
-        outline = self.outline
-        reader, headings = EntryReader(outline), self._headings(titles)
-        ends = [heading.at for heading, _ in headings] + [len(outline.lines)]
+        """Read the index. In the index of `unassigned` items, the entries stand directly under the title."""
+        sections, definitions = _find_sections(self._body, titles), definitions_of(self.source).links
+        top = self._body.before(sections[0].heading.line) if sections else self._body
         entries: dict[str, list[Entry]] = {name: [] for name in ENTRY_SECTIONS}
-        sections = [
-            Section(field.path, field.line, field.name, field.value)
-            for field in self.fields
-            if field.key != "title"
-        ]
+        problems: Problems = []
         if unassigned:
-            description, entries["any"] = reader.read(0, ends[0], None)
+            description, entries["any"], problems = read_entries(top, None, definitions)
         else:
-            description = outline.text(0, ends[0])
+            description = top.text()
+
+        texts = [
+            Section(self.path, each.line, each.name, each.value)
+            for each in self._fields
+            if each.key != "title"
+        ]
         parts = {}
-        for (heading, name), end in zip(headings, ends[1:], strict=True):
+        for name, heading, body in sections:
             if name in (*ENTRY_SECTIONS, "relations"):
-                text, found = reader.read(heading.end, end, None if name in KINDS else titles)
+                text, found, own_problems = read_entries(body, None if name in KINDS else titles, definitions)
                 entries.setdefault(name, []).extend(found)
-                parts[name] = outline.part(heading, end)
+                problems += own_problems
+                parts[name] = Part(self.path, heading.line, heading.level, span=body.span)
             else:
-                text = outline.text(heading.end, end)
+                text = body.text()
             if text or not name or has_remark(heading.text):
                 title = "memory" if name == "memory" else heading.text
-                sections.append(Section(outline.path, heading.at + 1, title, text.text if text else ""))
-        sample = next((heading.text for heading, name in headings if name == "relations"), self.title)
+                texts.append(Section(self.path, heading.line, title, text.text if text else ""))
+
+        # The format writes only the heading above the relations in Chinese.
+        sample = next((each.heading.text for each in sections if each.name == "relations"), self.title)
         passages = index_passages(
-            description, sections, (entry for found in entries.values() for entry in found)
+            description, texts, (entry for found in entries.values() for entry in found)
         )
-        language: Language = "zh" if has_han(sample) else "en"
-        return Index(
-            description, entries, sections, language, prose_links(outline, passages), parts, reader.problems
-        )
-
-    def _headings(self, titles: Container[str]) -> list[tuple[Heading, str]]:
-        """The section headings, with "" as the name of one that the format does not define."""
-        outline = self.outline
-        known = [
-            (h, name)
-            for h in outline.headings
-            if "](" not in h.text and (name := index_section(h.text[:100]))
-        ]
-        if not known:
-            bare = [(h, name) for h in outline.bare(0, len(outline.lines)) if (name := index_section(h.text))]
-            # A child called "Bug" comes before the section of that name.
-            last = {name: heading for heading, name in bare}
-            return [(heading, name) for heading, name in bare if last[name] is heading]
-        levels = [heading.level for heading, name in known if name in KINDS] or [known[0][0].level]
-        level = max(levels, key=levels.count)
-        at_level = {name for heading, name in known if heading.level == level}
-        found = [(h, name) for h, name in known if h.level == level or name not in at_level]
-        taken = {heading.at for heading, _ in known}
-        # A heading with an entry or a Status line after it was pasted into a summary.
-        goes_on = False
-        others = {h.at: h for h in outline.headings if h.level == level and h.end - h.at == 1}
-        if others.keys() - taken:
-            for at in reversed(range(len(outline.marks))):
-                line = outline.marks[at]
-                if at in taken:
-                    goes_on = False
-                elif line.startswith("Status:") or (line[:1] == "#" and (line[-1] == ")" or _has_id(line))):
-                    goes_on = True
-                elif at in others and not goes_on and others[at].text not in titles:
-                    found.append((others[at], ""))
-        return sorted(found)
+        links = prose_links(self._body, self.source, passages)
+        return Index(description, entries, texts, "zh" if has_han(sample) else "en", links, parts, problems)
 
 
-def _has_id(line: str) -> bool:
-    return split_title(line.lstrip("# ")[:200])[0] is not None
+def _above_first_section(body: Excerpt) -> Excerpt:
+    """Return the lines in which to look for the title."""
+    headings = body.headings()
+    # A node may be called "Bug". So the first heading is a section only below level 1, and if it occurs once.
+    if headings and headings[0].level > 1 and index_section(headings[0].text):
+        first, *others = headings
+        if all(each.text != first.text for each in others):
+            return body.before(first.line)
+    return body
+
+
+def _find_sections(body: Excerpt, titles: Container[str]) -> list[_IndexSection]:
+    names = _marked_sections(body, titles) or _bare_sections(body)
+    headings = sorted(names)
+    ends = block_ends([heading.line for heading in headings], body.end)
+    return [
+        _IndexSection(names[heading], heading, body.between(heading.end, end))
+        for heading, end in zip(headings, ends, strict=True)
+    ]
+
+
+def _bare_sections(body: Excerpt) -> dict[Heading, str]:
+    # Of two lines with one name the last is the section, since a child called "Bug" is listed above it.
+    last = {name: heading for heading in body.bare_headings() if (name := index_section(heading.text))}
+    return {heading: name for name, heading in last.items()}
+
+
+def _marked_sections(body: Excerpt, titles: Container[str]) -> dict[Heading, str]:
+    named = {
+        heading: name
+        for heading in body.headings()
+        if "](" not in heading.text and (name := index_section(heading.text[:100]))
+    }
+    if not named:
+        return {}
+    levels = [heading.level for heading, name in named.items() if name in KINDS] or [min(named).level]
+    level = max(levels, key=levels.count)
+    names_at_level = {name for heading, name in named.items() if heading.level == level}
+    found = {
+        heading: name
+        for heading, name in named.items()
+        if heading.level == level or name not in names_at_level
+    }
+
+    # Go upwards. An unknown heading was pasted into a summary if entries follow it in the same section.
+    entries_follow = False
+    for line in reversed(body.lines):
+        heading = line.heading
+        if heading in named:
+            entries_follow = False
+        elif entries_follow or _belongs_to_entry(line.syntax):
+            entries_follow = True
+        elif heading and heading.level == level and not heading.is_underlined and heading.text not in titles:
+            found[heading] = ""
+    return found
+
+
+def _belongs_to_entry(line: str) -> bool:
+    """Return whether a line is the status or the heading of an entry."""
+    if line.startswith("#"):
+        return line.endswith(")") or split_title(line.lstrip("# ")[:200])[0] is not None
+    return line.startswith("Status:")

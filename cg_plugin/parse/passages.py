@@ -1,4 +1,4 @@
-"""All that a record says in Markdown, piece by piece."""
+"""List the Markdown texts of a record with their line numbers, so that their links can be found."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from cg_plugin.parse.prose import Passage
 
 
 def item_passages(item: Item) -> list[Passage]:
-    """Also those of its attempts."""
+    """Return the passages of an item and of its attempts."""
     found = _texts((item.note, item.description, item.conclusion, *item.sections))
     found += field_passages(item.fields)
     found += [(event.location.line, event.text) for event in item.events]

@@ -1,4 +1,4 @@
-"""What an item's fields say of how urgent it is, and of what it waits for."""
+"""Read how urgent an item is, and what it waits for."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from cg_plugin.model import Item
-from cg_plugin.parse.fields import bare, is_blank
 from cg_plugin.parse.reference import words_beside_ids
+from cg_plugin.parse.values import is_blank, plain_value
 from cg_plugin.text import shorten
 from cg_plugin.vocabulary import PRIORITY_WORDS, fold
 
@@ -16,34 +16,36 @@ _NOT_BLOCKED = {fold(word) for word in "No|False|Not blocked|Unblocked|否|暂�
 
 
 class Priority(NamedTuple):
-    """`rank` is from P0 to P9. It is None where there is no priority, or a word that we do not know."""
+    """A priority as it is shown, and its rank from P0 to P9. The rank is None if the label is unknown or empty."""
 
     label: str
     rank: str | None
 
     @property
     def order(self) -> str:
+        """A sort key: ranks come first, then unknown labels, then no priority."""
         return self.rank or ("Q" if self.label else "R")
 
 
 def priority_of(item: Item) -> Priority:
+    """Return an item's priority, also if it is a tracker's word such as "High"."""
     field = None if item.priority else item.field("priority")
     if not field or is_blank(field.value):
         return Priority(item.priority or "", item.priority)
-    label = shorten(bare(field.value), 20)
-    words = re.findall(r"[^\W_]+", label.replace("优先级", " "))
-    number = re.fullmatch(r"[Pp]?(\d)", words[0]) if words else None
-    # Only the first word counts: in "Not urgent" the known word is not the meaning.
-    return Priority(label, f"P{number[1]}" if number else _RANKS.get(fold(words[0])) if words else None)
+    label = shorten(plain_value(field.value), 20)
+    # Only the first word counts, since "Not urgent" does not mean urgent.
+    first_word = next(iter(re.findall(r"[^\W_]+", label.replace("优先级", " "))), "")
+    number = re.fullmatch(r"[Pp]?(\d)", first_word)
+    return Priority(label, f"P{number[1]}" if number else _RANKS.get(fold(first_word)))
 
 
 def blockers_in_prose(item: Item) -> list[str]:
-    """What `BlockedBy` names that is no item."""
+    """Return what `BlockedBy` names besides items, such as "the vendor's contract"."""
     values = [each.value for each in item.fields if each.key == "blocked_by" and not is_blank(each.value)]
     found = []
     for value in values:
         words = words_beside_ids(value)
-        waits = [each for each in words if not is_blank(each) and fold(each) not in _NOT_BLOCKED]
-        # With no id beside them, the words keep their brackets and links.
-        found += waits if item.blocked_by or waits != words else [value]
+        blockers = [each for each in words if not is_blank(each) and fold(each) not in _NOT_BLOCKED]
+        # A value that is nothing but prose is kept whole, with its brackets and links.
+        found += blockers if item.blocked_by or blockers != words else [value]
     return found

@@ -1,4 +1,4 @@
-"""The links and the mentions in a file's prose. Most prose has neither, and the parser is never imported."""
+"""Find the links in a file's prose, and the text in which ids count as mentions."""
 
 from __future__ import annotations
 
@@ -7,103 +7,109 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate
-from typing import TYPE_CHECKING
+
+from markdown_it.token import Token
 
 from cg_plugin.markdown.link_syntax import as_label, is_image, is_relative
+from cg_plugin.markdown.parser import definitions_in, parse
+from cg_plugin.markdown.scope import NO_DEFINITIONS, Definitions
 from cg_plugin.model import Link, Span
-from cg_plugin.parse.outline import Outline
+from cg_plugin.parse.excerpt import Excerpt
 
-if TYPE_CHECKING:
-    from markdown_it.token import Token
-
-    from cg_plugin.markdown.scope import Definitions
-
+# The characters that can begin Markdown syntax, for use in a character class.
 MARKUP = r"\n\t\\`*_\[<>&|~#"
 _MARKUP = re.compile(f"[{MARKUP}]")
 _DEFINITION_LABEL = re.compile(r"(?m)^[ \t>]*+\[([^\[\]\n]{1,200}+)\]:")
-# How far below the first line of its text a link is looked for, beyond the text's own lines.
-_SLACK = 4
-# A line number, and a text that a page draws as Markdown. The text begins on that line or just below it.
+# How many lines below the end of its text a link is still looked for.
+_EXTRA_LINES = 4
+# A line number, and a text that a page renders as Markdown. The text begins on that line or just below it.
 Passage = tuple[int, str]
 
 
 def is_plain(text: str) -> bool:
-    """True for one line of words, which needs no parser."""
+    """Return whether a text is one line with no markup, and so needs no Markdown parser."""
     return text[:1].isalpha() and not (_MARKUP.search(text) or "://" in text or "www." in text)
 
 
-def may_define(source: str) -> bool:
+def _may_have_definitions(source: str) -> bool:
     return "]:" in source and _DEFINITION_LABEL.search(source) is not None
 
 
-# Each text of a file asks for them, and finding them takes a parse of the whole file.
+# Every text of a file needs the definitions, and finding them takes a parse of the whole file.
 @lru_cache(maxsize=8)
 def definitions_of(source: str) -> Definitions:
-    from cg_plugin.markdown.parser import definitions_in
-    from cg_plugin.markdown.scope import NO_DEFINITIONS
-
-    return definitions_in(source) if may_define(source) else NO_DEFINITIONS
+    """Return the link definitions and footnotes of a file."""
+    return definitions_in(source) if _may_have_definitions(source) else NO_DEFINITIONS
 
 
-def prose_links(outline: Outline, passages: Iterable[Passage], document: bool = False) -> list[Link]:
-    """Every link and picture that leads to a file."""
-    sign = "]" if may_define(outline.source) else "]("
-    passages = [each for each in passages if sign in each[1]] if sign in outline.source else []
+def prose_links(
+    file: Excerpt, source: str, passages: Iterable[Passage], document: bool = False
+) -> list[Link]:
+    """Return every link and picture in the passages that leads to a file. `source` is the text of `file`."""
+    # Parsing Markdown is slow, and most passages have no link.
+    link_sign = "]" if _may_have_definitions(source) else "]("
+    passages = [(line, text) for line, text in passages if link_sign in text]
     if not passages:
         return []
-    from cg_plugin.markdown.parser import parse
-
-    definitions, finder = definitions_of(outline.source), _Finder(outline.written)
-    found: list[Link] = []
+    definitions, finder = definitions_of(source), _SpanFinder(file)
+    links = []
     for line, text in passages:
-        at, column, end = line - 1, 0, line + text.count("\n") + _SLACK
+        column, end = 0, line + 1 + text.count("\n") + _EXTRA_LINES
         for token in _inline_tokens(parse(text, definitions, document)):
-            if token.type in ("link_open", "image") and is_relative(target := token.meta["target"]):
-                if label := token.meta["definition"]:
-                    span = finder.in_definition(target, label)
-                else:
-                    span = finder.find(token.meta["typed"], at, column, end)
-                    span = span or finder.find(target, at, column, end)
-                    at, column = (span.line - 1, span.column + 1) if span else (at, column)
-                span = span or finder.find(target, 0, 0, len(outline.written))
-                place = span.line if span else at + 1
-                is_picture = token.type == "image" and is_image(target)
-                found.append(Link(outline.path, place, target, is_picture=is_picture, span=span))
-    return found
+            if token.type not in ("link_open", "image") or not is_relative(target := token.meta["target"]):
+                continue
+            if label := token.meta["definition"]:
+                span = finder.in_definition(target, label)
+            else:
+                span = finder.find(token.meta["typed"], line, column, end) or finder.find(
+                    target, line, column, end
+                )
+                if span:
+                    # The next link stands after this one.
+                    line, column = span.line, span.column + 1
+            span = span or finder.find(target, file.start, 0, file.end)
+            is_picture = token.type == "image" and is_image(target)
+            links.append(
+                Link(file.path, span.line if span else line, target, is_picture=is_picture, span=span)
+            )
+    return links
 
 
 def _inline_tokens(tokens: list[Token]) -> Iterator[Token]:
     return (child for token in tokens for child in token.children or ())
 
 
-class _Finder:
-    """Finds where words stand in the lines of a file. Lines count from 0."""
+class _SpanFinder:
+    """Finds where words stand in the original lines of a file."""
 
-    def __init__(self, lines: list[str]) -> None:
-        self._text = "\n".join(lines)
-        self._starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    def __init__(self, file: Excerpt) -> None:
+        self._text = "\n".join(line.original for line in file.lines)
+        self._line_starts = [0, *accumulate(len(line.original) + 1 for line in file.lines)]
         self._definitions: dict[str, tuple[int, int]] = {}
-        for at, line in enumerate(lines):
-            if match := _DEFINITION_LABEL.match(line):
-                self._definitions.setdefault(as_label(match[1]), (at, match.end()))
+        for line in file.lines:
+            if match := _DEFINITION_LABEL.match(line.original):
+                self._definitions.setdefault(as_label(match[1]), (line.number, match.end()))
 
-    def find(self, words: str, at: int, column: int, end: int) -> Span | None:
-        """Search from a column of line `at` up to line `end`. Words that run over a line end have no span."""
-        start, stop = (self._starts[min(line, len(self._starts) - 1)] for line in (at, end))
+    def find(self, words: str, line: int, column: int, end: int) -> Span | None:
+        """Search from a line and column up to the line `end`. Words that include a line end have no span."""
+        start, stop = (self._line_starts[min(number, len(self._line_starts)) - 1] for number in (line, end))
         if "\n" in words or (position := self._text.find(words, start + column, stop)) < 0:
             return None
-        number = bisect_right(self._starts, position)
-        column = position - self._starts[number - 1]
+        number = bisect_right(self._line_starts, position)
+        column = position - self._line_starts[number - 1]
         return Span(number, column, number, column + len(words))
 
     def in_definition(self, target: str, label: str) -> Span | None:
-        """The target stands on the line of its label or on the next."""
-        at, column = self._definitions.get(label, (0, 0))
-        return self.find(target, at, column, at + 2)
+        """Search for the target of a link definition, on the line of its label and on the next line."""
+        line, column = self._definitions.get(label, (1, 0))
+        return self.find(target, line, column, line + 2)
 
 
 def running_text(tokens: list[Token]) -> tuple[str, dict[int, int]]:
-    """A paragraph's words without their markup; and where each token starts whose ids may become links."""
+    """Return a paragraph's text without markup, and where each token that may hold a mention starts in it.
+
+    The positions are by the index of the token. Text in a link or in code cannot hold a mention.
+    """
     words, starts, length, in_link = [], {}, 0, False
     for index, token in enumerate(tokens):
         in_link = token.type == "link_open" or (in_link and token.type != "link_close")

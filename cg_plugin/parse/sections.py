@@ -1,160 +1,211 @@
 """Divide an item into its numbered sections.
 
-Pasted text can look like structure, so a heading counts only where it fits the file's own style.
+Pasted text can look like structure, so a heading counts only if it fits the style of the file's other headings.
 """
 
 from __future__ import annotations
 
 from collections import Counter
+from typing import NamedTuple
 
-from cg_plugin.model import Kind
-from cg_plugin.parse.attempt_entries import opens_entry
-from cg_plugin.parse.attempt_headings import is_structure
-from cg_plugin.parse.blocks import Region
-from cg_plugin.parse.outline import BARE, Heading, Outline
-from cg_plugin.vocabulary import item_section, part, split_number
+from cg_plugin.model import KINDS, Kind
+from cg_plugin.parse.attempt_entries import is_bulleted_entry
+from cg_plugin.parse.attempt_headings import is_inner_heading
+from cg_plugin.parse.excerpt import BARE, Excerpt, Heading, block_ends
+from cg_plugin.vocabulary import SectionName, item_section, split_number, subsection
+
+# The numbers of the sections. An idea has only the first two, and its second section is the discussion.
+CUSTOM, DESCRIPTION, EVENTS, REPRODUCTION, CAUSES, TESTS, TRACES = range(7)
 
 
-def find_sections(outline: Outline, folder_kind: Kind) -> tuple[Kind, list[Region]]:
-    """The kind that the headings show, and the sections in file order."""
-    known = [(heading, found) for heading in outline.headings if (found := item_section(heading.text))]
-    kinds = [found[0] for _, found in known]
-    usual = len({(heading.level, found[2]) for heading, found in known}) == 1
-    complete = len({found[1] for _, found in known}) == len(known) == (2 if folder_kind == "idea" else 6)
-    if usual and complete and kinds.count(folder_kind) + kinds.count("") == len(kinds):
-        kind, level = folder_kind, known[0][0].level
-        chosen = [(heading, found[1]) for heading, found in known]
+class ItemSection(NamedTuple):
+    # CUSTOM for a section that the format does not define.
+    number: int
+    heading: Heading
+    body: Excerpt
+
+
+class _Style(NamedTuple):
+    level: int
+    is_numbered: bool
+
+
+class _Candidate(NamedTuple):
+    """A heading that has the name of a section."""
+
+    heading: Heading
+    name: SectionName
+
+    @property
+    def style(self) -> _Style:
+        return _Style(self.heading.level, self.name.is_numbered)
+
+
+def find_sections(file: Excerpt, folder_kind: Kind) -> tuple[Kind, tuple[ItemSection, ...]]:
+    """Return the kind of item that the headings show, and the sections in the order of the file."""
+    headings = file.headings()
+    candidates = [_Candidate(heading, name) for heading in headings if (name := item_section(heading.text))]
+    if _are_standard(candidates, folder_kind):
+        kind, style, chosen = folder_kind, candidates[0].style, candidates
     else:
-        kind, level, chosen = _choose(outline, known, folder_kind)
-    chosen += _unknown_sections(outline, chosen, level, kind)
-    chosen.sort()
-    ends = [heading.at for heading, _ in chosen[1:]] + [len(outline.lines)]
-    return kind, [Region(number, heading, end) for (heading, number), end in zip(chosen, ends, strict=False)]
-
-
-def _choose(
-    outline: Outline, known: list[tuple[Heading, tuple[str, int, bool]]], folder_kind: Kind
-) -> tuple[Kind, int, list[tuple[Heading, int]]]:
-    marked = {heading.at for heading in outline.headings}
-    known = known + [
-        (heading, found)
-        for heading in outline.bare(0, len(outline.lines))
-        if heading.at not in marked
-        and heading.text[-1] not in ".。"
-        and (found := item_section(heading.text))
-    ]
-    if not known:
-        return folder_kind, 2, []
-    styles: dict[tuple[int, bool], set[int]] = {}
-    for heading, found in known:
-        styles.setdefault((heading.level, found[2]), set()).add(found[1])
-    style = max(styles, key=lambda style: (len(styles[style]), style[0] != BARE, style[1], style[0] == 2))
-    fitting = [(heading, found) for heading, found in known if (heading.level, found[2]) == style]
-    votes = Counter(kind for kind, _ in {found[:2] for _, found in fitting} if kind)
-    kind = folder_kind
-    for other in ("bug", "todo", "idea"):
-        if votes[other] > votes[kind]:
-            kind = other
-
-    def rank(heading: Heading, found: tuple[str, int, bool]) -> tuple[bool, bool, bool]:
-        return found[0] in (kind, ""), (heading.level, found[2]) == style, heading.level != BARE
-
-    candidates = [
-        (heading, found)
-        for heading, found in known
-        if (found[0] == "idea") == (kind == "idea")
-        and (found[2] or heading.level <= style[0] + 1 or heading.text.startswith("**"))
-        and (heading.level != BARE or style[0] == BARE or not found[2] or _stands_alone(outline, heading))
-        and (heading.level != BARE or style[0] != BARE or found[2] or not style[1])
-    ]
-    best: dict[int, tuple[bool, bool, bool]] = {}
-    for heading, found in candidates:
-        best[found[1]] = max(best.get(found[1], (False, False, False)), rank(heading, found))
-    chosen = sorted((h, found) for h, found in candidates if rank(h, found) == best[found[1]])
-    pasted = _pasted_in_description(chosen, style)
-    return kind, style[0], [(heading, found[1]) for heading, found in chosen if heading not in pasted]
-
-
-def _pasted_in_description(
-    chosen: list[tuple[Heading, tuple[str, int, bool]]], style: tuple[int, bool]
-) -> set[Heading]:
-    """Those between section 1 and the next one that are of another style, or that the record has again later."""
-    start = next((heading.at for heading, found in chosen if found[1] == 1), None)
-    own = [
-        (found[1], -heading.at)
-        for heading, found in chosen
-        if (heading.level, found[2]) == style and found[1] > 1
-    ]
-    if start is None or not own:
-        return set()
-    end = -min(own)[1]
-    later = {1, *(found[1] for heading, found in chosen if heading.at >= end)}
-    return {
-        heading
-        for heading, found in chosen
-        if start < heading.at < end and (found[1] in later or (heading.level, found[2]) != style)
-    }
-
-
-def _stands_alone(outline: Outline, heading: Heading) -> bool:
-    """False for `2. Test` in a numbered list of steps."""
-    return not any(outline.marks[max(heading.at - 1, 0) : heading.at]) and (
-        split_number(heading.text)[0] == (item_section(heading.text) or ("", 0))[1]
+        candidates += _bare_candidates(file)
+        style = _usual_style(candidates)
+        kind = _likeliest_kind(candidates, style, folder_kind)
+        chosen = _without_pasted(_best_candidates(file, candidates, style, kind), style)
+    numbers = {each.heading: each.name.number for each in chosen}
+    numbers |= _unnamed_sections(file, headings, numbers, style.level, kind)
+    starts = sorted(numbers)
+    ends = block_ends([heading.line for heading in starts], file.end)
+    return kind, tuple(
+        ItemSection(numbers[heading], heading, file.between(heading.end, end))
+        for heading, end in zip(starts, ends, strict=True)
     )
 
 
-def _unknown_sections(
-    outline: Outline, chosen: list[tuple[Heading, int]], level: int, kind: Kind
-) -> list[tuple[Heading, int]]:
-    taken = {heading.at: number for heading, number in chosen}
-    underlined = any(heading.end - heading.at == 2 for heading, _ in chosen)
-    title = next((at for at, line in enumerate(outline.marks) if line), 0)
-    if level == 1 and outline.headings:
-        title = outline.headings[0].at
-    others = {
-        heading.at: heading
-        for heading in outline.headings
-        if heading.level == level and heading.at not in taken and heading.at > title
-        if (underlined or heading.end - heading.at == 1) and not is_structure(heading.text)
-    }
+def _numbers_of(kind: Kind) -> set[int]:
+    return set(range(DESCRIPTION, (EVENTS if kind == "idea" else TRACES) + 1))
+
+
+def _are_standard(candidates: list[_Candidate], kind: Kind) -> bool:
+    """Return whether the file has each section of its kind exactly once, all in one style."""
+    return (
+        len({each.style for each in candidates}) == 1
+        and len({each.name.number for each in candidates}) == len(candidates) == len(_numbers_of(kind))
+        and all(each.name.kind in (kind, "") for each in candidates)
+    )
+
+
+def _bare_candidates(file: Excerpt) -> list[_Candidate]:
+    return [
+        _Candidate(heading, name)
+        for heading in file.bare_headings()
+        if not file.line(heading.line).heading
+        and not heading.text.endswith((".", "。"))
+        and (name := item_section(heading.text))
+    ]
+
+
+def _usual_style(candidates: list[_Candidate]) -> _Style:
+    """Return the style that has the most sections. In a tie, prefer markup, then numbers, then level 2."""
+    numbers: dict[_Style, set[int]] = {}
+    for each in candidates:
+        numbers.setdefault(each.style, set()).add(each.name.number)
+    return max(
+        numbers,
+        key=lambda style: (len(numbers[style]), style.level != BARE, style.is_numbered, style.level == 2),
+        default=_Style(2, True),
+    )
+
+
+def _likeliest_kind(candidates: list[_Candidate], style: _Style, folder_kind: Kind) -> Kind:
+    """Return the kind that most of the sections belong to. In a tie, the folder decides."""
+    sections = {(each.name.kind, each.name.number) for each in candidates if each.style == style}
+    votes = Counter(kind for kind, _ in sections)
+    kinds: tuple[Kind, ...] = (folder_kind, *KINDS)
+    return max(kinds, key=lambda kind: votes[kind])
+
+
+def _best_candidates(
+    file: Excerpt, candidates: list[_Candidate], style: _Style, kind: Kind
+) -> list[_Candidate]:
+    """Keep, for each section, the headings that fit the file's kind and style best."""
+
+    def rank(each: _Candidate) -> tuple[bool, bool, bool]:
+        return each.name.kind in (kind, ""), each.style == style, each.heading.level != BARE
+
+    plausible = [each for each in candidates if _is_plausible(file, each, style, kind)]
+    best = {each.name.number: rank(each) for each in sorted(plausible, key=rank)}
+    return sorted(each for each in plausible if rank(each) == best[each.name.number])
+
+
+def _is_plausible(file: Excerpt, candidate: _Candidate, style: _Style, kind: Kind) -> bool:
+    heading, name = candidate
+    if (name.kind == "idea") != (kind == "idea"):
+        return False
+    if not name.is_numbered and heading.level > style.level + 1 and not heading.text.startswith("**"):
+        return False
+    if heading.level != BARE:
+        return True
+    if style.level == BARE:
+        return name.is_numbered or not style.is_numbered
+    # Among proper headings, `2. Test` is more likely a step in a numbered list.
+    return not name.is_numbered or (
+        file.follows_blank(heading.line) and split_number(heading.text)[0] == name.number
+    )
+
+
+def _without_pasted(chosen: list[_Candidate], style: _Style) -> list[_Candidate]:
+    """Drop the headings inside the description that have another style, or that occur again after it."""
+    start = next((each.heading.line for each in chosen if each.name.number == DESCRIPTION), None)
+    following = [each for each in chosen if each.style == style and each.name.number > DESCRIPTION]
+    if start is None or not following:
+        return chosen
+    # The description ends at the last heading of the next section.
+    end = min(following, key=lambda each: (each.name.number, -each.heading.line)).heading.line
+    repeated = {DESCRIPTION, *(each.name.number for each in chosen if each.heading.line >= end)}
+    return [
+        each
+        for each in chosen
+        if not (start < each.heading.line < end and (each.name.number in repeated or each.style != style))
+    ]
+
+
+def _unnamed_sections(
+    file: Excerpt, headings: list[Heading], named: dict[Heading, int], level: int, kind: Kind
+) -> dict[Heading, int]:
+    """Return the other headings that begin a section: a team's own, or a standard one known by its number."""
+    others = _other_headings(file, headings, named, level)
     if not others:
-        return []
-    # From the end: a heading is pasted text if the section that it stands in goes on after it.
-    found: list[tuple[Heading, int]] = []
-    missing = set(range(1, 3 if kind == "idea" else 7)) - set(taken.values())
-    headings = {heading.at: heading for heading in outline.headings}
-    first = min(taken, default=len(outline.marks))
-    goes_on = False
-    for at in reversed(range(len(outline.marks))):
-        if at in taken:
-            goes_on = False
-        elif at in others:
-            number = split_number(others[at].text)[0]
-            if number in missing and (goes_on or number == 1):
-                missing.discard(number)
-                found.append((others[at], number or 0))
-                goes_on = False
-            elif at < first or (
-                (not goes_on or (number or 0) > 6) and not _in_free_text(outline, at, chosen)
-            ):
-                found.append((others[at], 0))
-                goes_on = False
-        elif at in headings:
-            goes_on = goes_on or is_structure(headings[at].text)
+        return {}
+    found: dict[Heading, int] = {}
+    missing = _numbers_of(kind) - set(named.values())
+    named_lines = {heading.line for heading in named}
+    first_named = min(named_lines, default=file.end)
+    # Go upwards. A heading is pasted text if attempts stand between it and the next section.
+    attempts_follow = False
+    for line in reversed(file.lines):
+        if line.number in named_lines:
+            attempts_follow = False
+        elif line.heading is None:
+            attempts_follow = attempts_follow or is_bulleted_entry(line.syntax)
+        elif line.heading not in others:
+            attempts_follow = attempts_follow or is_inner_heading(line.heading.text)
         else:
-            goes_on = goes_on or opens_entry(outline.marks[at])
+            number = split_number(line.heading.text)[0] or CUSTOM
+            may_be_custom = not attempts_follow or number > TRACES
+            if number in missing and (attempts_follow or number == DESCRIPTION):
+                missing.discard(number)
+                found[line.heading], attempts_follow = number, False
+            elif line.number < first_named or (
+                may_be_custom and not _is_pasted(line.heading, headings, named)
+            ):
+                found[line.heading], attempts_follow = CUSTOM, False
     return found
 
 
-def _in_free_text(outline: Outline, at: int, chosen: list[tuple[Heading, int]]) -> bool:
-    """Whether a heading stands where people paste reports: in the description, a reproduction or a claim."""
-    above, number = max(pair for pair in chosen if pair[0].at < at)
-    if number == 1:
+def _other_headings(
+    file: Excerpt, headings: list[Heading], named: dict[Heading, int], level: int
+) -> set[Heading]:
+    """Return the headings below the title that look like the sections' headings but have unknown names."""
+    first = file.first_content()
+    title_line = headings[0].line if level == 1 and headings else first.number if first else file.start
+    uses_underlines = any(heading.is_underlined for heading in named)
+    return {
+        heading
+        for heading in headings
+        if heading.level == level and heading not in named and heading.line > title_line
+        if (uses_underlines or not heading.is_underlined) and not is_inner_heading(heading.text)
+    }
+
+
+def _is_pasted(heading: Heading, headings: list[Heading], named: dict[Heading, int]) -> bool:
+    """Return whether a heading stands where people paste reports: in a description, a reproduction or a claim."""
+    section = max(each for each in named if each.line < heading.line)
+    if named[section] == DESCRIPTION:
         return True
-    own = next(heading for heading in outline.headings if heading.at == at)
-    # Elsewhere only its style tells it from a section of the team's own.
-    unlike = split_number(above.text)[0] is not None and split_number(own.text)[0] is None
-    if number not in (3, 4) or not unlike or all(heading.at < at for heading, _ in chosen):
+    # Outside the description, only a missing number distinguishes it from a team's own section.
+    lacks_number = split_number(section.text)[0] is not None and split_number(heading.text)[0] is None
+    if named[section] not in (REPRODUCTION, CAUSES) or not lacks_number or section == max(named):
         return False
-    parts = (heading.text for heading in reversed(outline.headings) if above.at < heading.at < at)
-    return part(next(filter(is_structure, parts), "")[:100]) != "code"
+    above = (each.text for each in reversed(headings) if section.line < each.line < heading.line)
+    return subsection(next(filter(is_inner_heading, above), "")) != "code"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cg_plugin.errors import UsageError
-from cg_plugin.parse.citations import JAVASCRIPT, CitedTest
+from cg_plugin.parse.cited_values import JAVASCRIPT, CitedTest
 from cg_plugin.text import code_path, nfc
 
 # "ambiguous" means that a test with this name failed, but it may be a different test from the cited one.

@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from cg_plugin.git.repository import GitError, git_path, run
 from cg_plugin.model import Field, Tree
-from cg_plugin.parse.citations import JAVASCRIPT, CitedTest, cited_tests, citing_attempts
+from cg_plugin.parse.citations import cited_tests, citing_attempts
+from cg_plugin.parse.cited_values import JAVASCRIPT, CitedTest
 from cg_plugin.proof.junit import Case, Result, TestOutline, bare_name, plain_title, read_reports, result_of
 from cg_plugin.setup import Setup
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from cg_plugin.errors import UsageError
 from cg_plugin.git.repository import Repository, environment, outside_the_tree
 from cg_plugin.history.commits import Revision
-from cg_plugin.parse.citations import CitedTest
+from cg_plugin.parse.cited_values import CitedTest
 from cg_plugin.proof.junit import Case, Result, TestOutline, bare_name, read_report, result_of
 from cg_plugin.proof.regression_tests import TestFinder, is_test_file
 from cg_plugin.signals import uninterrupted

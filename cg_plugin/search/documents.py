@@ -1,12 +1,12 @@
-"""What search knows of an item, a node or a document."""
+"""Build the documents that search indexes: one for each item, each node and each other Markdown file."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 from cg_plugin.model import Document, Item, Node, Tree
@@ -15,16 +15,17 @@ from cg_plugin.search.query import id_terms, path_suffixes
 from cg_plugin.text import nfc
 from cg_plugin.tree.texts import attempt_texts, evidence_texts, item_texts
 
-# The kind of a page that is no part of a tree.
+# The kind of document for one of the host site's own pages, which is not part of a tree.
 HOST_PAGE = "page"
-# A hit fetches one segment of its document. Those of a long passage overlap, for the phrases at the cut.
+# A document's text is stored in segments, and the browser fetches one segment for each hit. The pieces of a long
+# passage overlap, so that a phrase at a cut is whole in one of them.
 SEGMENT_BYTES, _OVERLAP = 7000, 0.1
-# A document's page leaves them out.
+# A document's page does not show comments, so search does not find them.
 _COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->")
 
 
 class Level(IntEnum):
-    """How far a text is from what its document is about."""
+    """Where a text stands in its document, from the most important place to the least."""
 
     TITLE = 0
     DESCRIPTION = 1
@@ -33,21 +34,22 @@ class Level(IntEnum):
 
 
 class Passage(NamedTuple):
+    """One text of a document."""
+
     level: Level
     text: str
+    # The id of the attempt that the text belongs to, if any.
     attempt: str = ""
-    # Whether it says why the attempt fell, and so is no part of what was refuted.
+    # Whether the text says why the attempt was refuted, and so is not part of the refuted claim.
     is_reason: bool = False
-
-
-_Said = tuple[Level, str, str, bool]
-# With no call into Python: a large tree has a hundred thousand.
-_passage: Callable[[_Said], Passage] = partial(tuple.__new__, Passage)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class SearchDocument:
-    """`passages` are by level. `keywords` are terms that stand in no text, and weigh as the title's do."""
+    """What search knows of one page.
+
+    `passages` are sorted by level. `keywords` are extra terms, such as the status, that weigh as much as the title.
+    """
 
     kind: str
     title: str
@@ -55,15 +57,12 @@ class SearchDocument:
     keywords: tuple[str, ...]
     source: Item | Node | Document | None = None
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Another process gets the texts alone, which are a tenth of the tree. Plain tuples pickle fastest."""
-        return _received, (self.kind, self.title, [each[:] for each in self.passages], self.keywords)
-
     @property
     def item(self) -> Item | None:
         return self.source if isinstance(self.source, Item) else None
 
     def segments(self) -> Iterator[list[Passage]]:
+        """Yield the passages in groups of about SEGMENT_BYTES."""
         segment: list[Passage] = []
         room = SEGMENT_BYTES
         for passage in self.passages:
@@ -77,26 +76,23 @@ class SearchDocument:
         yield segment
 
 
-def _received(kind: str, title: str, passages: list[_Said], keywords: tuple[str, ...]) -> SearchDocument:
-    return SearchDocument(kind, title, tuple(map(_passage, passages)), keywords)
-
-
 def _pieces(passage: Passage) -> Iterator[tuple[Passage, int]]:
-    """Each with its size in bytes."""
+    """Cut a passage into pieces that fit on a segment, and yield each with its size in bytes."""
     text = passage.text
     size = len(text) if text.isascii() else len(text.encode(errors="replace"))
     width = SEGMENT_BYTES * len(text) // max(size, 1)
     start, overlap = 0, int(width * _OVERLAP)
     while len(text) - start > width:
-        end = _at_a_space(text, start + width)
+        end = _space_before(text, start + width)
         yield passage._replace(text=text[start:end]), SEGMENT_BYTES
-        start = _at_a_space(text, end - overlap)
+        start = _space_before(text, end - overlap)
     yield (
         (passage._replace(text=text[start:]), size - size * start // len(text)) if start else (passage, size)
     )
 
 
-def _at_a_space(text: str, at: int) -> int:
+def _space_before(text: str, at: int) -> int:
+    """Return the position of a space shortly before this position, or else the position itself."""
     found = max(text.rfind(" ", at - 200, at), text.rfind("\n", at - 200, at))
     return found if found > 0 else at
 
@@ -104,27 +100,36 @@ def _at_a_space(text: str, at: int) -> int:
 def text_document(
     kind: str, title: str, texts: Iterable[str], source: Node | Document | None = None
 ) -> SearchDocument:
-    said = (Level.TITLE, title, "", False), (Level.RECORD, "\n".join(texts), "", False)
-    return SearchDocument(kind, title, _passages(said), _keywords(kind, source), source)
+    """Return the search document of a node, another Markdown file, or a page that is not part of a tree."""
+    passages = Passage(Level.TITLE, title), Passage(Level.RECORD, "\n".join(texts))
+    return SearchDocument(kind, title, _normalised(passages), _keywords(kind, source), source)
 
 
-def item_document(item: Item, brief: bool = False, with_keywords: bool = True) -> SearchDocument:
-    """A `brief` one has no text but the title and the description."""
+def item_document(item: Item) -> SearchDocument:
+    """Return the document with all the text of an item, its attempts and their evidence."""
+    title, description = _title_and_description(item)
+    rest = "\n".join(text for text in item_texts(item) if text != description.text)
+    passages = [title, description, Passage(Level.RECORD, rest)]
+    # If two attempts match equally well, a hit leads to the first. So the refuted attempts go last.
+    attempts = sorted(item.attempts, key=lambda attempt: attempt.status == "Refuted")
+    for attempt in attempts:
+        reason = attempt.refutation.text if attempt.refutation and attempt.status == "Refuted" else ""
+        claimed = "\n".join(text for text in attempt_texts(attempt) if text != reason)
+        passages.append(Passage(Level.RECORD, claimed, attempt.id))
+        passages.append(Passage(Level.RECORD, reason, attempt.id, is_reason=True))
+    passages += (Passage(Level.EVIDENCE, "\n".join(evidence_texts(each)), each.id) for each in attempts)
+    return SearchDocument(item.kind, item.title, _normalised(passages), _keywords(item.kind, item), item)
+
+
+def summary_document(item: Item, with_keywords: bool) -> SearchDocument:
+    """Return a document with only the title and the description of an item, for finding similar items."""
+    keywords = _keywords(item.kind, item) if with_keywords else ()
+    return SearchDocument(item.kind, item.title, _normalised(_title_and_description(item)), keywords, item)
+
+
+def _title_and_description(item: Item) -> tuple[Passage, Passage]:
     description = item.description.text if item.description else ""
-    said = [(Level.TITLE, f"{item.id} {item.title}", "", False), (Level.DESCRIPTION, description, "", False)]
-    if not brief:
-        rest = "\n".join([text for text in item_texts(item) if text != description])
-        said.append((Level.RECORD, rest, "", False))
-        # Of two attempts that match alike, a hit leads to the first.
-        attempts = sorted(item.attempts, key=lambda each: each.status == "Refuted")
-        for each in attempts:
-            reason = each.refutation.text if each.refutation and each.status == "Refuted" else ""
-            claimed = "\n".join([text for text in attempt_texts(each) if text != reason])
-            said += (Level.RECORD, claimed, each.id, False), (Level.RECORD, reason, each.id, True)
-        said += [(Level.EVIDENCE, "\n".join(evidence_texts(each)), each.id, False) for each in attempts]
-    return SearchDocument(
-        item.kind, item.title, _passages(said), _keywords(item.kind, item) if with_keywords else (), item
-    )
+    return Passage(Level.TITLE, f"{item.id} {item.title}"), Passage(Level.DESCRIPTION, description)
 
 
 def tree_documents(tree: Tree) -> Iterator[SearchDocument]:
@@ -133,7 +138,7 @@ def tree_documents(tree: Tree) -> Iterator[SearchDocument]:
 
 
 def other_documents(tree: Tree) -> Iterator[SearchDocument]:
-    """Those of nodes and documents."""
+    """Yield the search documents of the nodes and of the other Markdown files."""
     for node in tree.nodes_by_path.values():
         texts = (each.text for each in (node.description, *node.memory, *node.sections) if each)
         yield text_document("node", node.title, texts, node)
@@ -145,11 +150,9 @@ def other_documents(tree: Tree) -> Iterator[SearchDocument]:
 
 
 def _keywords(kind: str, source: Item | Node | Document | None) -> tuple[str, ...]:
-    """By those of its files, a trace finds what changed them."""
-    keywords, code = (
-        [f"{analysis.KEYWORD_PREFIX}kind={kind}"],
-        source.code if isinstance(source, Document) else [],
-    )
+    """Return the keywords of a document. Those for its code files let a pasted stack trace find it."""
+    keywords = [f"{analysis.KEYWORD_PREFIX}kind={kind}"]
+    code = source.code if isinstance(source, Document) else []
     if isinstance(source, Item):
         keywords += [f"{analysis.KEYWORD_PREFIX}status={source.status}", *id_terms(source.id)]
         code = [ref for attempt in source.attempts for ref in attempt.code]
@@ -163,5 +166,8 @@ def _file_keywords(path: str) -> list[str]:
     ]
 
 
-def _passages(said: Iterable[_Said]) -> tuple[Passage, ...]:
-    return tuple([_passage((level, nfc(text), of, is_reason)) for level, text, of, is_reason in said if text])
+def _normalised(passages: Iterable[Passage]) -> tuple[Passage, ...]:
+    """Return the passages that have text, with that text in composed Unicode."""
+    return tuple(
+        Passage(each.level, nfc(each.text), each.attempt, each.is_reason) for each in passages if each.text
+    )

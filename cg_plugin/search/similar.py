@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cg_plugin.model import Item
-from cg_plugin.search.documents import item_document
+from cg_plugin.search.documents import summary_document
 from cg_plugin.search.index import WEIGHT_STEPS, Index, concatenate_ranges
 from cg_plugin.search.query import parse_query
 from cg_plugin.search.rank import coverage_units, query_weight, rank
@@ -82,4 +82,4 @@ def items_resembling(title: str, items: Sequence[Item], limit: int) -> list[Item
 
 
 def _index(items: Sequence[Item], with_keywords: bool = True) -> Index:
-    return Index([item_document(item, brief=True, with_keywords=with_keywords) for item in items])
+    return Index([summary_document(item, with_keywords) for item in items])

@@ -10,7 +10,7 @@ from cg_plugin.history.changes import Change
 from cg_plugin.history.dates import written_days
 from cg_plugin.markdown.link_syntax import LINK
 from cg_plugin.model import Item, is_finished
-from cg_plugin.parse.fields import bare
+from cg_plugin.parse.values import plain_value
 from cg_plugin.site.proof import proof_status
 from cg_plugin.site.views import ItemView
 from cg_plugin.text import natural, shorten
@@ -57,10 +57,13 @@ def custom_values_of(item: Item) -> dict[str, list[str]]:
     """Return the values of an item's custom fields, keyed by query parameter. A list is split into elements."""
     found: dict[str, list[str]] = {}
     for field in item.fields:
-        if field.key is None and (value := bare(field.value)):
+        if field.key is None and (value := plain_value(field.value)):
             listed = re.sub(r"^\[([^\[\]]*)\]$", r"\1", LINK.sub(r"\2", value[:400]))
             # A comma between two digits is part of a number.
-            parts = (bare(part.removeprefix("- ")) for part in re.split(r",(?!\d)|(?<!\d),|[，、\n]", listed))
+            parts = (
+                plain_value(part.removeprefix("- "))
+                for part in re.split(r",(?!\d)|(?<!\d),|[，、\n]", listed)
+            )
             found.setdefault(_parameter(field.name), []).extend(shorten(part) for part in parts if part)
     return found
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cg_plugin.model import KINDS, Item, Node, Tree
-from cg_plugin.parse.fields import Problems
 from cg_plugin.parse.item import ReadItem, is_record, read_item
+from cg_plugin.parse.problems import Problems
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files
 from cg_plugin.text import natural

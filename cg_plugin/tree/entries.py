@@ -10,10 +10,11 @@ import math
 import re
 from collections import defaultdict
 
+from cg_plugin.messages import Message
 from cg_plugin.model import KINDS, Entry, Item, Node, Text
-from cg_plugin.parse.fields import Problems, check_status, read_status
-from cg_plugin.parse.header import split_title
-from cg_plugin.parse.near_misses import unread
+from cg_plugin.parse.problems import Problems, unread_structure
+from cg_plugin.parse.title import split_title
+from cg_plugin.parse.values import check_status, read_status
 from cg_plugin.sources import names
 from cg_plugin.sources.files import Files, link_candidates
 from cg_plugin.tree.layout import Layout
@@ -180,8 +181,14 @@ def _compare_titles(entry: Entry, item: Item, problems: Problems) -> None:
     """
     written_id, title = split_title(entry.title, item.id)
     if has_wrong_id(entry, item):
-        message = f"The entry says {written_id}, and its link leads to {item.id}."
-        problems.append(unread(entry, message, "Correct the id or the link."))
+        message = Message(
+            "unread-structure.entry-id",
+            "The entry says {written}, and its link leads to {item}.",
+            written=written_id,
+            item=item.id,
+        )
+        remedy = Message("unread-structure.entry-id.remedy", "Correct the id or the link.")
+        problems.append(unread_structure(entry, message, remedy))
     elif not entry.target:
         _split_off_note(entry, title, item.title)
     elif (

@@ -1,4 +1,4 @@
-"""All that a file says, value by value, so that what an edit changed can be held against what it was meant to."""
+"""List all that a file says as facts, so that what an edit changed can be compared with what it should change."""
 
 from __future__ import annotations
 
@@ -6,34 +6,42 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from cg_plugin.model import Attempt, Entry, Field, Item, Node, Section, Text, Tree
-from cg_plugin.parse.header import split_title
+from cg_plugin.parse.title import split_title
 from cg_plugin.text import collapse_whitespace
 from cg_plugin.vocabulary import fold
 
+# The path to a fact, such as ("A1", "claim").
 Key = tuple[str, ...]
 Facts = dict[Key, object]
 
 
-def field_name(each: Field) -> str:
-    return each.key or f"field {fold(each.name)}"
+# In a mapping of intended changes, this stands for a fact that may get any value.
+ANY = object()
+
+
+def field_fact(key: str | None, name: str) -> str:
+    """Return what stands for a field in the key of a fact, given the field's key in the model and its name."""
+    return key or f"field {fold(name)}"
 
 
 @dataclass(frozen=True)
-class Reader:
-    """`clean` takes out of each text what may differ everywhere, and `moves` has the new path of each file."""
+class FactReader:
+    """Turns an item, a node or another file into facts."""
 
+    # Removes from each text the differences that do not count.
     clean: Callable[[str], str] = collapse_whitespace
+    # The new path of each file that moves.
     moves: Mapping[str, str] = field(default_factory=dict)
 
     def of_file(self, tree: Tree, path: str) -> Facts:
         if item := tree.items_by_path.get(path):
             return self.of_item(item)
         if node := tree.nodes_by_path.get(path):
-            return _without_blanks(self._node(node))
-        return _without_blanks(iter([(("text",), self.clean(tree.sources.texts.get(path, "")))]))
+            return _collect(self._node(node))
+        return _collect(iter([(("text",), self.clean(tree.sources.texts.get(path, "")))]))
 
     def of_item(self, item: Item) -> Facts:
-        return _without_blanks(self._item(item))
+        return _collect(self._item(item))
 
     def _item(self, item: Item) -> Iterator[tuple[Key, object]]:
         for name in ("kind", "status", "node", "current_attempt"):
@@ -67,21 +75,21 @@ class Reader:
         yield ("sections",), [self._section(each) for each in node.sections]
         for section, entries in node.entries.items():
             for entry in entries:
-                meant = self.moves.get(entry.refers or "", entry.refers) or entry.target or entry.title
-                yield from ((("entry", meant, name), [value]) for name, value in self._entry(section, entry))
+                target = self.moves.get(entry.refers or "", entry.refers) or entry.target or entry.title
+                yield from ((("entry", target, name), [value]) for name, value in self._entry(section, entry))
 
     def _entry(self, section: str, entry: Entry) -> Iterator[tuple[str, object]]:
         written_id, title = split_title(entry.title)
-        yield from {"section": section, "id": self._text(written_id), "title": self.clean(title)}.items()
-        yield from {
-            "status": entry.status,
-            "summary": self._text(entry.summary),
-            "found": entry.found,
-        }.items()
+        yield "section", section
+        yield "id", self._text(written_id)
+        yield "title", self.clean(title)
+        yield "status", entry.status
+        yield "summary", self._text(entry.summary)
+        yield "found", entry.found
         yield "fields", [(each.name, self.clean(each.value)) for each in entry.fields if each.key != "status"]
 
     def _fields(self, fields: list[Field]) -> Iterator[tuple[Key, object]]:
-        return (((field_name(each), "written"), [self.clean(each.value)]) for each in fields)
+        return (((field_fact(each.key, each.name), "written"), [self.clean(each.value)]) for each in fields)
 
     def _section(self, section: Section) -> tuple[str, str]:
         return section.title, self.clean(section.text)
@@ -90,8 +98,8 @@ class Reader:
         return self.clean(value.text if isinstance(value, Text) else value or "")
 
 
-def _without_blanks(facts: Iterator[tuple[Key, object]]) -> Facts:
-    """What is said twice under one key is one list."""
+def _collect(facts: Iterator[tuple[Key, object]]) -> Facts:
+    """Return the facts that are not empty. Lists under the same key are joined."""
     found: Facts = {}
     for key, value in facts:
         earlier = found.get(key)
@@ -102,12 +110,11 @@ def _without_blanks(facts: Iterator[tuple[Key, object]]) -> Facts:
     return found
 
 
-# For a value that may become anything.
-ANY = object()
+def first_unintended(before: Facts, after: Facts, intended: Mapping[Key, object]) -> Key | None:
+    """Return the first fact that changed and should not have, or that did not get its intended value.
 
-
-def unintended(before: Facts, after: Facts, intended: Mapping[Key, object]) -> Key | None:
-    """The first value that differs and should not, or is not what it should be. A key covers all below it."""
+    An intended key also allows any change to the longer keys that begin with it.
+    """
     for key in sorted({*before, *after, *intended}):
         if key in intended and intended[key] is not ANY:
             if (after.get(key) or None) != (intended[key] or None):

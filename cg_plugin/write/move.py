@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from cg_plugin.edits.index_edits import carried, leaves_text, link_target, remove_entry
+from cg_plugin.edits.index_edits import leaves_text, link_target, moved_listing, remove_entry
 from cg_plugin.edits.lines import Edit
 from cg_plugin.markdown.link_syntax import is_relative
 from cg_plugin.model import Entry, Evidence, Item, Link, Location, Node, Span, Tree
@@ -87,7 +87,7 @@ def _move_entries(transaction: Transaction, item: Item, node: Node, new_path: st
             transaction.edit(_retarget(transaction, entry, entry.target, entry.path, new_path))
     if not is_listed:
         old_entries = [(transaction.lines(entry.path), index, entry) for index, entry in removed]
-        add_to_index(transaction, node, item.kind, carried(item, new_path, old_entries, node.path))
+        add_to_index(transaction, node, item.kind, moved_listing(item, new_path, old_entries, node.path))
 
 
 def _remove_entry(transaction: Transaction, index: Node, entry: Entry, new_path: str) -> None:

@@ -28,7 +28,7 @@ from cg_plugin.text import collapse_whitespace
 from cg_plugin.tree.references import resolve_references
 from cg_plugin.write.apply_edits import apply_edits
 from cg_plugin.write.backup import back_up
-from cg_plugin.write.facts import ANY, Key, Reader, unintended
+from cg_plugin.write.facts import ANY, FactReader, Key, first_unintended
 from cg_plugin.write.saving import save
 
 
@@ -215,10 +215,10 @@ class Transaction:
 
         new_path = self._moves.get(path, path)
         before, after = (
-            Reader(clean, self._moves).of_file(self.tree, path),
-            Reader(clean).of_file(tree, new_path),
+            FactReader(clean, self._moves).of_file(self.tree, path),
+            FactReader(clean).of_file(tree, new_path),
         )
-        key = unintended(before, after, self._intended.get(path, {}))
+        key = first_unintended(before, after, self._intended.get(path, {}))
         if self._moves and not key and ("links",) not in self._intended.get(path, {}):
             files = {link.file or "" for link in self.tree.sources.links if link.path == path}
             expected_files = {self._moves.get(file, file) for file in files & self.tree.sources.paths.keys()}

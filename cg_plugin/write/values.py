@@ -13,94 +13,89 @@ from cg_plugin.errors import UsageError
 from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.markdown.fences import fences
 from cg_plugin.model import Attempt, Item, Language
-from cg_plugin.parse.citations import citation_key, read_citation
+from cg_plugin.parse import value_kinds as kinds
+from cg_plugin.parse.citations import citation_key
+from cg_plugin.parse.cited_values import read_commits, read_tests
 from cg_plugin.parse.code_index import code_ref
-from cg_plugin.parse.fields import Problems, check_status
+from cg_plugin.parse.field_table import BY_KEY, BY_SPELLING, FieldSpec, Owner
+from cg_plugin.parse.problems import Problems
+from cg_plugin.parse.values import check_status
 from cg_plugin.sources.invisible import strip_invisible
 from cg_plugin.sources.limits import RefusedError
 from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.text import collapse_whitespace, fenced, has_han, nearest, without_colours
-from cg_plugin.vocabulary import (
-    CITATION_KEYS,
-    CITATIONS,
-    CLAIM_KEYS,
-    EMPTY,
-    FIELD_KEYS,
-    FIELDS,
-    fold,
-    spell,
-    status_word,
-)
-from cg_plugin.write.facts import ANY, Key, Reader, field_name, unintended
+from cg_plugin.vocabulary import CLAIMS, EMPTY, fold, spell, status_word
+from cg_plugin.write.facts import ANY, FactReader, Facts, field_fact, first_unintended
 from cg_plugin.write.transaction import Transaction
 
-_PARTS = {
-    "node": "node module 节点 模块",
-    "description": "symptoms symptom requirements idea description 现象 需求 想法",
-    "conclusion": "conclusion 结论",
-    "reproduction": "reproduction criteria 复现 验收标准",
-    "code": "code 代码",
-    "result": "result 结果",
-    "verdict": "verdict",
+# What `set` takes besides the fields of the field table: each key with its owner and its names.
+_OTHER_VALUES = {
+    "node": (Owner.ITEM, "node|module|节点|模块"),
+    "description": (Owner.ITEM, "symptoms|symptom|requirements|idea|description|现象|需求|想法"),
+    "conclusion": (Owner.ITEM, "conclusion|结论"),
+    "claim": (Owner.ATTEMPT, "|".join(CLAIMS.values())),
+    "reproduction": (Owner.ATTEMPT, "reproduction|criteria|复现|验收标准"),
+    "code": (Owner.ATTEMPT, "code|代码"),
+    "result": (Owner.ATTEMPT, "result|结果"),
+    # The status of an attempt, even if the command names none.
+    "verdict": (Owner.ATTEMPT, "verdict"),
 }
-_NAMES = {
-    **FIELD_KEYS,
-    **CITATION_KEYS,
-    **dict.fromkeys(CLAIM_KEYS, "claim"),
-    **{word: key for key, words in _PARTS.items() for word in words.split()},
+_KEYS = {
+    **{spelling: spec.key for spelling, spec in BY_SPELLING.items()},
+    **{fold(name): key for key, (_, names) in _OTHER_VALUES.items() for name in names.split("|")},
 }
-_OF_ATTEMPTS = (
-    "claim",
-    "reproduction",
-    "code",
-    "result",
-    "verdict",
-    "commit",
-    "test",
-    "refuted_by",
-    "refutation",
-    "refuted_on",
-)
-_OF_ITEMS = (
-    "node",
-    "title",
-    "description",
-    "conclusion",
-    "priority",
-    "blocked_by",
-    "current_attempt",
-    "issue",
-)
-_ELSEWHERE = {
-    "id": "'renumber' gives an item another id",
-    "verified": "'verify' writes that, after a run of the tests",
-}
-_CODE = re.compile(r"(?:[-*] )?(?:`([^`]+)`|(\S+?))(?:(?:[:：] +|：| +(?:[-–—] )?)(.*))?")
-# What an edit is to make true, by the keys of the item's facts.
-_Way = tuple[list[Edit], dict[Key, object]]
+_CODE_ENTRY = re.compile(r"(?:[-*] )?(?:`([^`]+)`|(\S+?))(?:(?:[:：] +|：| +(?:[-–—] )?)(.*))?")
 
 
 class Value(NamedTuple):
+    """One NAME=VALUE argument."""
+
     name: str
     text: str
 
     @property
     def key(self) -> str | None:
-        """None for a field of the team's own."""
-        return _NAMES.get(fold(self.name))
+        """The key that the name stands for, or None for a team's own field."""
+        return _KEYS.get(fold(self.name))
+
+    @property
+    def spec(self) -> FieldSpec | None:
+        """The row of the field table, if the name stands for one of its fields."""
+        return BY_KEY.get("status" if self.key == "verdict" else self.key or "")
+
+    @property
+    def owner(self) -> Owner:
+        """The kind of record that the value is written in. BOTH means the one that the command names."""
+        if self.key in _OTHER_VALUES:
+            return _OTHER_VALUES[self.key][0]
+        return self.spec.owner if self.spec and not self.spec.set_in_attempt else Owner.BOTH
+
+    @property
+    def is_citation_list(self) -> bool:
+        """Whether this is a list of commits or tests, which several arguments can add to."""
+        return self.spec is not None and self.spec.kind.is_citation and self.spec.kind.is_list
+
+
+class _Candidate(NamedTuple):
+    """One way to write a value: the edits, and the facts that they are meant to change."""
+
+    edits: list[Edit]
+    intended: Facts
+
+
+_NO_CHANGE = _Candidate([], {})
 
 
 def read_value(name: str, text: str) -> Value:
-    value = Value(
-        name.strip(),
-        "\n".join(strip_invisible(line).rstrip() for line in without_colours(text).split("\n")).strip("\n"),
-    )
-    if value.key in _ELSEWHERE:
-        raise UsageError(f"'{name}' cannot be set: {_ELSEWHERE[value.key]}.")
+    """Clean and check one argument. Raises UsageError if it cannot be set."""
+    lines = (strip_invisible(line).rstrip() for line in without_colours(text).split("\n"))
+    value = Value(name.strip(), "\n".join(lines).strip("\n"))
+    if value.spec and value.spec.set_refusal:
+        raise UsageError(f"'{name}' cannot be set: {value.spec.set_refusal}.")
     if not re.fullmatch(r"[^\W\d_][\w -]{0,39}", value.name):
-        raise UsageError(f"'{name}' is no name of a field.")
-    # A field that differs by its case alone is taken at its word.
-    if not value.key and value.name.islower() and (meant := nearest(fold(name), _NAMES, 0.8)):
+        raise UsageError(f"'{name}' is not a valid name for a field.")
+    # A name with a capital letter is taken for a team's own field, however similar it is to one of ours.
+    if not value.key and value.name.islower() and (meant := nearest(fold(name), _KEYS, 0.8)):
         raise UsageError(
             f"Did you mean '{meant}'? For a field of your own, write '{value.name.capitalize()}'."
         )
@@ -114,51 +109,65 @@ def read_value(name: str, text: str) -> Value:
 
 
 class Setter:
-    """Each value is written in the first way that the reader takes for that value, and for nothing else."""
+    """Writes values into one item.
+
+    There may be several ways to write a value. The first is taken after which the item, parsed again, has
+    that value and no other change. `item` is always the item as it then is.
+    """
 
     def __init__(self, transaction: Transaction, item: Item) -> None:
         self._transaction, self._path, self._kind = transaction, item.path, item.kind
         self.item = transaction.item(item.path, item.kind)
+        # What the user should be told afterwards.
         self.notes: list[str] = []
 
     def put(self, value: Value, attempt_id: str | None) -> None:
-        """With no attempt named, a value that only attempts have goes to the last."""
-        key, item = value.key, self.item
-        if key in _OF_ATTEMPTS and not attempt_id and item.kind != "idea":
-            attempt_id = item.attempts[-1].id if item.attempts else "A1"
-        attempt = item.attempt(attempt_id) if attempt_id and key not in _OF_ITEMS else None
-        if item.kind == "idea" and key in (*_OF_ATTEMPTS, "conclusion"):
-            raise UsageError(f"{item.id} is an idea, and has no '{value.name}'.")
-        if attempt_id and not attempt and key not in _OF_ITEMS:
-            raise UsageError(
-                f"{item.id} has no attempt {attempt_id}. Open one: context-tree new attempt {item.id}"
-            )
-        if key == "title" and attempt_id:
-            raise UsageError(f"A title is the whole item's: context-tree set {item.id} title=TEXT")
+        """Write a value. If no attempt is named, a value that only attempts have goes to the last attempt."""
+        key, attempt = value.key, self._target_attempt(value, attempt_id)
         if key == "code" and attempt:
-            for entry in _code_entries(value.text):
-                self._take(value, self._code(self.item.attempt(attempt.id) or attempt, *entry))
+            for path, summary in _code_entries(value.text):
+                self._apply(
+                    value, self._code_candidates(self.item.attempt(attempt.id) or attempt, path, summary)
+                )
         elif key in ("description", "conclusion", "claim", "reproduction", "result"):
-            self._take(value, self._text(key, attempt, value.text))
+            self._apply(value, self._text_candidates(key, attempt, value.text))
         elif key == "title":
             title = collapse_whitespace(value.text)
-            self._take(value, [(value_edits.put_title(self._lines, item, title), {("title",): title})])
+            edits = value_edits.put_title(self._lines, self.item, title)
+            self._apply(value, [_Candidate(edits, {("title",): title})])
         else:
-            self._field(value, attempt)
+            self._put_field(value, attempt)
+
+    def _target_attempt(self, value: Value, attempt_id: str | None) -> Attempt | None:
+        """Return the attempt that a value goes to, or None if it goes to the item."""
+        item = self.item
+        if item.kind == "idea" and (value.owner is Owner.ATTEMPT or value.key == "conclusion"):
+            raise UsageError(f"{item.id} is an idea, and has no '{value.name}'.")
+        if value.key == "title" and attempt_id:
+            raise UsageError(f"A title belongs to the whole item: context-tree set {item.id} title=TEXT")
+        if value.owner is Owner.ITEM or (value.owner is Owner.BOTH and not attempt_id):
+            return None
+        attempt_id = attempt_id or (item.attempts[-1].id if item.attempts else "A1")
+        if attempt := item.attempt(attempt_id):
+            return attempt
+        raise UsageError(
+            f"{item.id} has no attempt {attempt_id}. Open one: context-tree new attempt {item.id}"
+        )
 
     @property
     def _lines(self) -> Lines:
         return self._transaction.lines(self._path)
 
-    def _take(self, value: Value, ways: Iterable[_Way]) -> None:
-        before = Reader().of_item(self.item)
-        for edits, intended in ways:
+    def _apply(self, value: Value, candidates: Iterable[_Candidate]) -> None:
+        """Apply the first candidate that changes exactly what it is meant to."""
+        before = FactReader().of_item(self.item)
+        for edits, intended in candidates:
             try:
                 after = self._transaction.item(self._path, self._kind, edits) if edits else self.item
             except RefusedError:
-                # Such as conflict markers, which a code block may hold.
+                # The text may have conflict markers, for example. The next candidate puts it in a code block.
                 continue
-            if unintended(before, Reader().of_item(after), intended) is None:
+            if first_unintended(before, FactReader().of_item(after), intended) is None:
                 self._transaction.edit(edits)
                 self.item = self._transaction.item(self._path, self._kind)
                 for key in intended:
@@ -169,113 +178,128 @@ class Setter:
             "Edit it by hand."
         )
 
-    def _text(self, key: str, attempt: Attempt | None, text: str) -> Iterator[_Way]:
-        """A text that would be read as the record's own structure goes into a code block."""
-        lines, item = self._lines, self.item
-        ways = [fenced(text)] if _is_left_open(text) else [text, fenced(text)]
-        for words in ways if text.strip() not in ("", *EMPTY) else ["NULL"]:
-            new, meant = words.split("\n"), "" if words == "NULL" else collapse_whitespace(words)
+    def _text_candidates(self, key: str, attempt: Attempt | None, text: str) -> Iterator[_Candidate]:
+        """Try the text as it is, and then in a code block, where it cannot be taken for the record's structure."""
+        if text.strip() in ("", *EMPTY):
+            forms = ["NULL"]
+        else:
+            forms = [fenced(text)] if _has_unclosed_block(text) else [text, fenced(text)]
+        for form in forms:
+            new, expected = form.split("\n"), "" if form == "NULL" else collapse_whitespace(form)
             if not attempt:
                 put = value_edits.put_description if key == "description" else value_edits.put_conclusion
-                yield put(lines, item, new), {(key,): meant}
-            elif key != "result":
-                put_in = value_edits.put_claim if key == "claim" else value_edits.put_reproduction
-                yield put_in(lines, item, attempt, new), {(attempt.id, key): meant}
+                yield _Candidate(put(self._lines, self.item, new), {(key,): expected})
+            elif key == "result":
+                yield from self._result_candidates(attempt, new, expected)
             else:
-                results = [collapse_whitespace(each.summary) for each in attempt.tests if each.summary]
-                if results[-1:] == [meant] or not meant:
-                    yield [], {}
-                # Once an attempt has its verdict, a result is added to those that led to it.
-                last = next(
-                    (each for each in reversed(attempt.tests) if each.summary and not attempt.status), None
-                )
-                edits = value_edits.put_result(lines, item, attempt, new, last)
-                for kept in (results[: -1 if last else None], results):
-                    yield edits, {(attempt.id, "tests"): [*kept, meant]}
+                put_in = value_edits.put_claim if key == "claim" else value_edits.put_reproduction
+                yield _Candidate(put_in(self._lines, self.item, attempt, new), {(attempt.id, key): expected})
 
-    def _code(self, attempt: Attempt, path: str, summary: str) -> Iterator[_Way]:
+    def _result_candidates(self, attempt: Attempt, new: list[str], expected: str) -> Iterator[_Candidate]:
+        tests = [test for test in attempt.tests if test.summary]
+        results = [collapse_whitespace(test.summary) for test in tests]
+        if results[-1:] == [expected] or not expected:
+            yield _NO_CHANGE
+        # A result replaces the last one only until the attempt has its verdict. After that it is added.
+        replaced = tests[-1] if tests and not attempt.status else None
+        edits = value_edits.put_result(self._lines, self.item, attempt, new, replaced)
+        if replaced:
+            yield _Candidate(edits, {(attempt.id, "tests"): [*results[:-1], expected]})
+        yield _Candidate(edits, {(attempt.id, "tests"): [*results, expected]})
+
+    def _code_candidates(self, attempt: Attempt, path: str, summary: str) -> Iterator[_Candidate]:
         entries = [(ref.written, collapse_whitespace(ref.summary)) for ref in attempt.code]
         written = code_ref(path, summary, None, attempt.location).written
-        if any(old == written and summary in ("", words) for old, words in entries):
-            yield [], {}
+        if any(old_path == written and summary in ("", old_summary) for old_path, old_summary in entries):
+            yield _NO_CHANGE
         edits = value_edits.add_code(self._lines, self.item, attempt, path, summary)
-        yield edits, {(attempt.id, "code"): [*entries, (written, summary)]}
+        yield _Candidate(edits, {(attempt.id, "code"): [*entries, (written, summary)]})
 
-    def _field(self, value: Value, attempt: Attempt | None) -> None:
-        key, text, owner = (
-            "status" if value.key == "verdict" else value.key,
-            collapse_whitespace(value.text),
-            attempt or self.item,
+    def _put_field(self, value: Value, attempt: Attempt | None) -> None:
+        """Write a field in the place of any that it replaces. An empty value removes the field."""
+        spec, text, record = value.spec, collapse_whitespace(value.text), attempt or self.item
+        kind = spec.kind if spec else None
+        identity = spec.key if spec else fold(value.name)
+        old = [field for field in record.fields if _KEYS.get(fold(field.name), fold(field.name)) == identity]
+        language: Language = (
+            "zh" if any(has_han(field.name) for field in record.fields if field.key) else "en"
         )
-        old = [
-            f for f in owner.fields if (_NAMES.get(fold(f.name)) or fold(f.name)) == (key or fold(value.name))
-        ]
-        language: Language = "zh" if any(has_han(each.name) for each in owner.fields if each.key) else "en"
-        typed = value.name.capitalize() if value.name.islower() else value.name
-        name = old[0].name if old else spell((FIELDS | CITATIONS).get(key or "", typed), language)
-        at = (*([attempt.id] if attempt else []), key if key in FIELDS else f"field {fold(name)}")
-        also: dict[Key, object] = {(*at[:-1], field_name(each)): ANY for each in old}
-        if key == "status" and text:
-            status = _status(text, "attempt" if attempt else self.item.kind, owner)
-            text, also[at] = status_word(status, self.item.kind, language), status
-            if old and owner.status:
-                return self._take(value, [(set_status(self._lines, old[0], status, self.item.kind), also)])
-        text = self._commits(text) if key == "commit" else text
-        intended = {at: ANY, **also, (*at, "written"): [text] if text else None}
-        ways = value_edits.put_field(self._lines, self.item, owner, old, name, text)
-        self._take(value, ((edits, intended) for edits in ways))
-        if key == "test" and text and not read_citation("test", text):
-            self.notes.append(
-                f"'{text}' is no test's path or name, so it is only text. 'result' says how a test went."
-            )
-        if (
-            attempt
-            and key in ("commit", "test")
-            and [collapse_whitespace(each.value) for each in old] != [text]
-        ):
-            self._drop_proof(attempt)
-        return None
+        name = old[0].name if old else _new_field_name(value, language)
 
-    def _drop_proof(self, attempt: Attempt) -> None:
-        for each in attempt.fields:
-            if citation_key(each) == "verified":
-                self._field(Value(each.name, ""), self.item.attempt(attempt.id))
+        prefix = (attempt.id,) if attempt else ()
+        fact = (*prefix, field_fact(spec.key if spec and not spec.kind.is_citation else None, name))
+        intended: Facts = {(*prefix, field_fact(field.key, field.name)): ANY for field in old} | {fact: ANY}
+        if kind is kinds.STATUS and text:
+            intended[fact] = status = _checked_status(text, record)
+            if old and record.status:
+                self._apply(
+                    value, [_Candidate(set_status(self._lines, old[0], status, self._kind), intended)]
+                )
+                return
+            text = status_word(status, self._kind, language)
+        elif kind is kinds.COMMITS:
+            text = ", ".join(map(self._commit_hash, re.split(r"[,\s，、]+", text))) if text else ""
+        intended[(*fact, "written")] = [text] if text else None
+        ways = value_edits.put_field(self._lines, self.item, record, old, name, text)
+        self._apply(value, (_Candidate(edits, intended) for edits in ways))
+
+        if kind is kinds.TESTS and text and not read_tests(text):
+            self.notes.append(
+                f"'{text}' is not the path or name of a test, so it is only text. 'result' says how a test went."
+            )
+        is_changed = [collapse_whitespace(field.value) for field in old] != [text]
+        if attempt and value.key in ("commit", "test") and is_changed:
+            self._remove_verified(attempt)
+
+    def _remove_verified(self, attempt: Attempt) -> None:
+        for field in attempt.fields:
+            if citation_key(field) == "verified":
+                self._put_field(Value(field.name, ""), self.item.attempt(attempt.id))
                 self.notes.append(f"{attempt.id} is no longer verified. Run 'context-tree verify' again.")
 
-    def _commits(self, text: str) -> str:
-        """`HEAD` is written as its hash."""
-        names = []
-        for name in re.split(r"[,\s，、]+", text) if text else ():
-            try:
-                asked = ("rev-parse", "--verify", "--short", "--end-of-options", f"{name}^{{commit}}")
-                is_hash = read_citation("commit", name)
-                names.append(
-                    name if is_hash else open_repository(self._transaction.tree.sources.root).run_text(*asked)
-                )
-            except GitError:
-                raise UsageError(f"'{name}' is neither a commit's hash nor a name that git knows.") from None
-        return ", ".join(names)
+    def _commit_hash(self, name: str) -> str:
+        """Return a hash as it is, and resolve a name such as `HEAD` to its hash."""
+        if read_commits(name):
+            return name
+        try:
+            repository = open_repository(self._transaction.tree.sources.root)
+            return repository.run_text(
+                "rev-parse", "--verify", "--short", "--end-of-options", f"{name}^{{commit}}"
+            )
+        except GitError:
+            raise UsageError(f"'{name}' is neither a commit's hash nor a name that git knows.") from None
 
 
-def _is_left_open(text: str) -> bool:
-    """Our reader gets over a fence or a comment that never ends. A forge would take the whole record for it."""
+def _new_field_name(value: Value, language: Language) -> str:
+    if value.spec:
+        return spell(value.spec.spellings, language)
+    return value.name.capitalize() if value.name.islower() else value.name
+
+
+def _has_unclosed_block(text: str) -> bool:
+    """Return whether a fence or a comment never ends.
+
+    Our parser copes with that, but a forge would show the rest of the record as part of the block.
+    """
     lines = text.split("\n")
-    closed = {at for first, last in fences(lines) for at in range(first, last + 1)}
-    rest = "\n".join(line for at, line in enumerate(lines) if at not in closed)
+    closed = {index for first, last in fences(lines) for index in range(first, last + 1)}
+    rest = "\n".join(line for index, line in enumerate(lines) if index not in closed)
     return bool(re.search(r"(?m)^ {0,3}(?:```[^`]*$|~~~)", rest)) or rest.rfind("<!--") > rest.rfind("-->")
 
 
-def _status(text: str, kind: str, owner: Item | Attempt) -> str:
+def _checked_status(text: str, record: Item | Attempt) -> str:
     problems: Problems = []
-    if status := check_status(text, kind, owner.location, problems):
+    kind = record.kind if isinstance(record, Item) else "attempt"
+    if status := check_status(text, kind, record.location, problems):
         return status
-    raise UsageError(f"{problems[0][1].message} {problems[0][1].remedy}")
+    [(_, problem)] = problems
+    raise UsageError(f"{problem.message} {problem.remedy}")
 
 
 def _code_entries(text: str) -> Iterator[tuple[str, str]]:
-    """A path with its summary on each line, or several paths on one."""
+    """Yield each path and its summary. A line has one path and a summary, or several paths."""
     for line in filter(None, map(collapse_whitespace, text.split("\n"))):
         paths = re.split("[,，] ?(?![0-9])| ", line)
-        is_list = all(re.fullmatch(r"\S*[./]\S*[\w/]", each) for each in paths)
-        matches = map(_CODE.fullmatch, paths if is_list else [line])
+        is_list = all(re.fullmatch(r"\S*[./]\S*[\w/]", path) for path in paths)
+        matches = map(_CODE_ENTRY.fullmatch, paths if is_list else [line])
         yield from ((match[1] or match[2], match[3] or "") for match in matches if match)

@@ -5,7 +5,6 @@ import pytest
 from cg_plugin import load_tree
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG
 from cg_plugin.edits.lines import Lines
-from cg_plugin.layouts.loading import read_tree
 from tests import forms
 from tests.helpers import TOKEN, cli, contents, edit, found, write
 
@@ -36,7 +35,6 @@ def test_a_span_holds_its_value(sample, form):
     )
     tree = load_tree(sample)
     lines = {path: Lines(path, text) for path, text in tree.sources.texts.items()}
-    assert read_tree(sample, spans=False) == tree
     checked = list(values(tree))
     assert len(checked) > 200
     for at, value in checked:

@@ -116,7 +116,7 @@ def test_pasted_text_is_kept_and_is_never_structure(tree, name, text):
         (["B1", f"symptoms=key {TOKEN}"], "secret"),
         (["B1", "Verified=a..b"], "'verify' writes that"),
         (["B1", "node="], "cannot be empty"),
-        (["B1/A2", "title=x"], "the whole item's"),
+        (["B1/A2", "title=x"], "belongs to the whole item"),
         (["B2/A2", "reason=x"], "is not refuted"),
         (["B1", "Open"], "NAME=VALUE"),
         (["B1", "symptoms=-"], "Standard input had nothing"),
