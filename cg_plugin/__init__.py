@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from cg_plugin.errors import UsageError as UsageError
     from cg_plugin.host.current_build import current_tree as current_tree
     from cg_plugin.host.current_build import page_path as page_path
-    from cg_plugin.layouts.loading import load_tree as load_tree
     from cg_plugin.model import Attempt as Attempt
     from cg_plugin.model import CodeRef as CodeRef
     from cg_plugin.model import Event as Event
@@ -21,14 +20,15 @@ if TYPE_CHECKING:
     from cg_plugin.model import Node as Node
     from cg_plugin.model import Problem as Problem
     from cg_plugin.model import Tree as Tree
+    from cg_plugin.sources.loading import load_tree as load_tree
 
-# Imported on first use: `context-tree check` starts without MkDocs.
-_HOMES = {
+# The module of each public name. It is imported on first use, so that a command loads only what it needs.
+_MODULES = {
     "check": "checks",
     "Finding": "checks.finding",
     "rule": "checks.registry",
     "UsageError": "errors",
-    "load_tree": "layouts.loading",
+    "load_tree": "sources.loading",
     **dict.fromkeys(("Attempt", "CodeRef", "Event", "Item", "Location", "Node", "Problem", "Tree"), "model"),
     **dict.fromkeys(("current_tree", "page_path"), "host.current_build"),
 }
@@ -53,7 +53,6 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in _MODULES:
             raise AttributeError(f"module 'cg_plugin' has no attribute '{name}'")
-        import_module("cg_plugin.model").make_schemas()
-        return getattr(import_module(f"cg_plugin.{_HOMES[name]}"), name)
+        return getattr(import_module(f"cg_plugin.{_MODULES[name]}"), name)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from cg_plugin.history import History
-from cg_plugin.model import Document, Item, Node, Tree, make_schemas
+from cg_plugin.model import Document, Item, Node, Tree
 from cg_plugin.parse.planning import priority_of
 from cg_plugin.text import escape_controls, printable
 
@@ -29,8 +29,6 @@ _COLUMNS = (
     "changed",
     "closed",
 )
-
-make_schemas()
 
 
 class Export(BaseModel):

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from cg_plugin.checks.report import Report
 from cg_plugin.errors import UsageError
-from cg_plugin.layouts.discover import is_private_tree
+from cg_plugin.files import names
+from cg_plugin.files.patterns import matcher
+from cg_plugin.files.reader import name_as_text
 from cg_plugin.setup import Setup
-from cg_plugin.sources import names
-from cg_plugin.sources.files import name_as_text
-from cg_plugin.sources.patterns import matcher
+from cg_plugin.sources.discover import is_private_tree
 
 
 def refuse_exposed_files(setup: Setup, report: Report | None = None) -> None:

@@ -1,23 +1,20 @@
-"""What a context tree says, with the file and line of every value. No I/O, no MkDocs.
+"""The data model of a tree, with the file and line of every value. It does no I/O and does not know MkDocs.
 
-Records are pydantic models. Their leaves are slotted dataclasses, because a large tree has millions.
+Records are pydantic models. The values in them are slotted dataclasses, because a large tree has millions.
 """
 
 from __future__ import annotations
 
-import copyreg
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
-from operator import attrgetter
+from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, GetPydanticSchema, field_serializer
+from pydantic import BaseModel, GetPydanticSchema, field_serializer
 from pydantic import Field as _Option
 
 from cg_plugin.text import code_file
-from cg_plugin.unvalidated import maker
 
 Kind = Literal["bug", "todo", "idea"]
 Language = Literal["en", "zh"]
@@ -31,28 +28,24 @@ STATUSES: dict[str, tuple[str, ...]] = {
 }
 UNFINISHED = ("Open", "InProgress", "Pending")
 CLOSED = ("Resolved", "Done")
-# What still needs somebody: unfinished work, and ideas not yet decided.
+# The statuses that still need attention: unfinished work, and ideas that are not decided yet.
 ACTIVE = (*UNFINISHED, "Proposed")
-# For what is never exported: pydantic neither looks into it nor copies it.
+# Marks a field that is never exported, so that pydantic neither validates it nor copies it.
 _OPAQUE = GetPydanticSchema(lambda _, handler: handler(Any))
 
 
 def is_finished(status: str | None) -> bool:
-    """Whether nobody is needed any more. That is not known of an item with no status."""
+    """Return whether an item needs no more attention. An item without a status does not count as finished."""
     return status is not None and status not in ACTIVE
 
 
 class Span(NamedTuple):
-    """A stretch of a file as the reader sees it. Lines count from 1, columns from 0, and the end is left out."""
+    """A range of text in a file. Lines count from 1 and columns from 0, and the end is exclusive."""
 
     line: int
     column: int
     end_line: int
     end_column: int
-
-
-# `Span` from a tuple, with no call into Python, for the places that make nearly all.
-span_of: Callable[[tuple[int, int, int, int]], Span] = partial(tuple.__new__, Span)
 
 
 @dataclass(slots=True)
@@ -61,8 +54,8 @@ class Location:
 
     path: str
     line: int
-    # Where the value starts and ends: a text, a field's value, a title, a link, what stands under a heading.
-    # For our own edits. A tree that is read only to be checked or published has few.
+    # Where the value starts and ends, for the commands that edit it. The value may be a text, a field's value,
+    # a title, a link, or the text under a heading.
     span: Annotated[Span | None, _OPAQUE, _Option(exclude=True)] = field(
         default=None, kw_only=True, compare=False, repr=False
     )
@@ -85,7 +78,7 @@ class Field(Location):
     key: str | None
     name: str
     value: str
-    # True where an attribute of the record, such as `status`, holds all that the line says.
+    # True if an attribute of the record, such as `status`, holds the whole value. The export then omits the field.
     absorbed: Annotated[bool, _Option(exclude=True)] = False
 
 
@@ -102,23 +95,23 @@ class Part(Location):
     """A heading that the format defines."""
 
     level: int
-    # That of the last attempt's heading under it. None where the attempts are a list, or there are none.
+    # The level of the last attempt's heading under it. None if the attempts are a list, or if there are none.
     attempt_level: int | None = None
 
 
 @dataclass(slots=True)
 class Link(Location):
-    """A relative link or image. `file` is what it leads to; it begins with `../` outside the tree."""
+    """A relative link or image. `file` is the path that it leads to, which begins with `../` outside the tree."""
 
     target: str
     file: str | None = None
-    # Whether a page would show it, and not only lead to it.
+    # Whether a page displays the file instead of linking to it.
     is_picture: bool = False
 
 
 @dataclass(slots=True)
 class Evidence(Location):
-    """A test or a trace: the record's line about it, and the file that it stands for."""
+    """A test or a trace: the record's line about it, and the file that the line refers to."""
 
     summary: str
     target: str | None = None
@@ -128,7 +121,7 @@ class Evidence(Location):
 
 @dataclass(slots=True)
 class Entry(Location):
-    """An entry of an index. `refers` is the path of the item or index that it means."""
+    """An entry of an index. `refers` is the path of the item or index that it refers to."""
 
     title: str
     target: str | None
@@ -152,29 +145,9 @@ class Lesson(Location):
     is_pattern: bool = False
 
 
-def _taken_apart(values: attrgetter[tuple[Any, ...]], leaf: Location) -> tuple[Any, ...]:
-    if leaf.span:
-        return _put_together, (type(leaf), *leaf.span, *values(leaf))
-    return type(leaf), values(leaf)
-
-
-def _put_together(
-    kind: type[Location], line: int, column: int, end_line: int, end_column: int, *values: Any
-) -> Location:
-    leaf = kind(*values)
-    leaf.span = span_of((line, column, end_line, end_column))
-    return leaf
-
-
-# Workers send millions, and Python's own way to pickle slots and named tuples takes twice as long.
-# These have no keyword-only field but `span`. A program's own subclass is left to Python.
-for _kind in (Location, Text, Field, Section, Part, Link, Evidence, Entry, Lesson):
-    copyreg.pickle(_kind, partial(_taken_apart, attrgetter(*_kind.__match_args__)))
-
-
 @dataclass(slots=True)
 class AutoFix:
-    """The one right repair of a problem: set a value on a line, add an entry to an index, or finish a move."""
+    """A correction that `fix` can make: set a value on a line, add an entry to an index, or finish a move."""
 
     action: str
     at: Location
@@ -183,7 +156,7 @@ class AutoFix:
 
 @dataclass(slots=True)
 class Problem:
-    """What a rule found: where, what is wrong, what would mend it, and the place that disagrees."""
+    """What a rule found: its location, what is wrong, how to fix it, and any other location that disagrees."""
 
     at: Location
     message: str
@@ -192,12 +165,7 @@ class Problem:
     auto_fix: AutoFix | None = None
 
 
-class _Model(BaseModel):
-    # A check or a build needs no schema, and making them takes a tenth of a small check.
-    model_config = ConfigDict(defer_build=True)
-
-
-class Event(_Model):
+class Event(BaseModel):
     """A line of section 2, or of an idea's discussion."""
 
     label: str
@@ -207,7 +175,7 @@ class Event(_Model):
     location: Location
 
 
-class CodeRef(_Model):
+class CodeRef(BaseModel):
     """An entry of a code index, or a place that a document names."""
 
     path: str
@@ -218,7 +186,7 @@ class CodeRef(_Model):
 
     @property
     def file(self) -> str:
-        """The one spelling of `path` by which references are compared."""
+        """The normalised `path`, by which references to one file are compared."""
         return code_file(self.path) or "."
 
     @property
@@ -226,7 +194,7 @@ class CodeRef(_Model):
         return f"{self.path}:{self.lines}" if self.lines else self.path
 
 
-class _WithFields(_Model):
+class _WithFields(BaseModel):
     location: Location
     fields: list[Field]
 
@@ -235,14 +203,14 @@ class _WithFields(_Model):
         return [each for each in fields if not each.absorbed]
 
     def field(self, key: str) -> Field | None:
-        """The first field with this key or, for a field of the team's own, this name."""
+        """Return the first field with this key, or with this name if it is a team's own field."""
         for each in self.fields:
             if each.key == key or each.name == key:
                 return each
         return None
 
     def where(self, key: str) -> Location:
-        """The line of a field, or else of the heading."""
+        """Return the location of a field, or the location of the heading if there is no such field."""
         return self.field(key) or self.location
 
 
@@ -262,7 +230,7 @@ class Attempt(_WithFields):
     tests: list[Evidence]
     traces: list[Evidence]
     notes: list[Text]
-    # Keys of fields that are invalid or in conflict: reported once, then read by no rule.
+    # The keys of fields that are invalid or conflicting. They are reported once, and other rules skip them.
     unknown: frozenset[str] = _Option(exclude=True)
 
     @property
@@ -289,11 +257,11 @@ class Item(_WithFields):
     attempts: list[Attempt]
     events: list[Event] = _Option(description="An idea's discussion, and events that name no attempt.")
     sections: list[Section]
-    # Each numbered section that the file has.
+    # The numbered sections that the file has.
     parts: Annotated[dict[int, Part], _OPAQUE] = _Option(exclude=True)
     written_id: str | None = _Option(exclude=True)
     unknown: frozenset[str] = _Option(exclude=True)
-    # Where one file has many, the path that it would have.
+    # If one file holds many items: the path that this item would have as a file of its own.
     key: str = _Option(default="", exclude=True)
 
     @property
@@ -302,14 +270,15 @@ class Item(_WithFields):
 
     @property
     def is_outdated(self) -> bool:
-        """Whether its conclusion rests on nothing but refuted attempts.
+        """Whether the conclusion is based only on refuted attempts.
 
-        Not if it names what refuted one, since then it was written afterwards, or if the item was given up.
+        A conclusion that names the last refuter was written after the refutation, so it is not outdated.
+        Nor is the conclusion of an item that was given up.
         """
         refuted = [each for each in self.attempts if each.status == "Refuted"]
         if not self.conclusion or not refuted or self.status not in (*UNFINISHED, *CLOSED):
             return False
-        # A todo's attempts need no verdict to stand.
+        # An attempt of a todo is valid even without a verdict.
         if any(
             a.status == "Confirmed" or (self.kind == "todo" and a.claim and not a.status)
             for a in self.attempts
@@ -321,7 +290,7 @@ class Item(_WithFields):
         )
 
     def part_at(self, line: int) -> int | None:
-        """The number of the last section that begins at or above this line."""
+        """Return the number of the section that this line is in."""
         above = [(part.line, number) for number, part in self.parts.items() if part.line <= line]
         return max(above)[1] if above else None
 
@@ -332,7 +301,7 @@ class Item(_WithFields):
         return next((attempt for attempt in self.attempts if attempt.id == attempt_id), None)
 
 
-class Node(_Model):
+class Node(BaseModel):
     """A module or a node: a folder and its index."""
 
     id: str
@@ -348,11 +317,11 @@ class Node(_Model):
     memory: list[Text]
     language: Language
     location: Location
-    # Each section that the index has, by the names of `entries`, and `relations` above the first two.
+    # The index's sections, with the same keys as `entries`. `relations` is the heading above Related and Sub.
     parts: Annotated[dict[str, Part], _OPAQUE] = _Option(exclude=True)
     # False where the index is missing or unreadable, so that its entries are unknown.
     indexed: bool = _Option(exclude=True)
-    # As an item's.
+    # If one file holds many nodes: the path that this node's index would have.
     key: str = _Option(default="", exclude=True)
 
     @property
@@ -360,7 +329,7 @@ class Node(_Model):
         return self.key or self.location.path
 
     def item_entries(self) -> Iterator[tuple[str, Entry]]:
-        """Each entry of an item, with the section that it stands in."""
+        """Yield each entry that lists an item, with the name of its section."""
         for section in (*KINDS, "any"):
             for entry in self.entries.get(section, ()):
                 yield section, entry
@@ -396,21 +365,21 @@ class Capabilities:
 
 
 @dataclass(frozen=True, slots=True)
-class Sources:
-    """What the reader saw of the folder itself. Paths are from the tree."""
+class SourceFiles:
+    """The files that a tree was read from. Paths are relative to the tree."""
 
     root: str = ""
     capabilities: Capabilities = Capabilities()
     # The `encoding` option.
     encoding: str | None = None
-    # The path that the system knows each file by.
+    # The real path of each file.
     paths: Mapping[str, str] = field(default_factory=dict)
     # The text of each file that was read, with secrets masked.
     texts: Mapping[str, str] = field(default_factory=dict)
     unreadable: frozenset[str] = frozenset()
     # Each `exclude` pattern that matches nothing, with the pattern that was probably meant.
     unmatched_patterns: Mapping[str, str | None] = field(default_factory=dict)
-    # What is excluded, and so is neither here nor missing.
+    # The excluded files and folders. Rules treat them as neither present nor missing.
     hidden: frozenset[str] = frozenset()
     # The ids that the unreadable and the hidden files may have.
     unknown_ids: frozenset[str] = frozenset()
@@ -418,15 +387,15 @@ class Sources:
     # Files that links and attempts lead to, other than Markdown.
     attachments: frozenset[str] = frozenset()
     # Folders that indexes name and that do not exist.
-    lost_folders: frozenset[str] = frozenset()
-    # What only the reader could see, by rule.
+    missing_folders: frozenset[str] = frozenset()
+    # The problems that were found while reading, by rule.
     problems: Mapping[str, Sequence[Problem]] = field(default_factory=dict)
 
     def lines(self, path: str) -> list[str]:
         return self.texts.get(path, "").split("\n")
 
 
-class Tree(_Model):
+class Tree(BaseModel):
     """A whole tree. `nodes` is in reading order, root first."""
 
     generated: bool
@@ -434,7 +403,7 @@ class Tree(_Model):
     items: list[Item]
     unassigned: Node | None
     documents: list[Document]
-    sources: Annotated[Sources, _OPAQUE] = _Option(default=Sources(), exclude=True, repr=False)
+    sources: Annotated[SourceFiles, _OPAQUE] = _Option(default=SourceFiles(), exclude=True, repr=False)
 
     @property
     def capabilities(self) -> Capabilities:
@@ -448,7 +417,7 @@ class Tree(_Model):
         return self._nodes.get(node_id or "")
 
     def find(self, item_id: str, near: Item | None = None) -> Item | None:
-        """The item with this id; where several share it, the one beside `near`."""
+        """Return the item with this id. If several have it, prefer the one in the same node as `near`."""
         found = self.items_by_id.get(item_id) or self.items_by_id.get(item_id[:1].upper() + item_id[1:])
         if not found:
             return None
@@ -457,7 +426,7 @@ class Tree(_Model):
         return found[0]
 
     def resolve(self, reference: str, near: Item) -> tuple[Item, Attempt] | None:
-        """The attempt that `A2` or `B007/A2` means when `near` says it."""
+        """Return the attempt that a reference such as `A2` or `B007/A2` in the item `near` refers to."""
         item_id, _, attempt_id = reference.rpartition("/")
         item = self.find(item_id, near) if item_id else near
         attempt = item.attempt(attempt_id) if item else None
@@ -491,16 +460,3 @@ class Tree(_Model):
     def nodes_by_path(self) -> dict[str, Node]:
         """Each node, and the unassigned folder, by the path of its index."""
         return {node.path: node for node in (*self.nodes, self.unassigned) if node}
-
-
-@cache
-def make_schemas() -> None:
-    """Before a record is put inside other data, which pydantic cannot dump or describe without them."""
-    for model in (Event, CodeRef, Attempt, Item, Node, Document, Tree):
-        model.model_rebuild()
-
-
-# For the parser.
-make_node, make_document = maker(Node), maker(Document)
-make_item, make_attempt = maker(Item), maker(Attempt)
-make_event, make_code_ref = maker(Event), maker(CodeRef)

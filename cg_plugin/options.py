@@ -82,7 +82,7 @@ _Strings = Annotated[list[str], BeforeValidator(_as_list)]
 
 
 class ExcludePattern(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, strict=True)
 
     pattern: str
     # Whether the pattern is allowed to match nothing.
@@ -92,8 +92,7 @@ class ExcludePattern(BaseModel):
 class Options(BaseModel):
     """The options of one instance of the plugin. Paths are relative to the folder of mkdocs.yml."""
 
-    # The schema is built on first use, because a command that runs without mkdocs.yml validates nothing.
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
 
     tree: str = Field(default=".", description="The tree's folder, or a folder that contains the tree.")
     mount: Annotated[str, AfterValidator(_normalise_mount)] = Field(
@@ -176,7 +175,7 @@ def read_options(raw_options: object) -> Options:
             raise UsageError(f"Unknown option '{name}'.{did_you_mean(str(name), Options.model_fields)}")
     values = {name: value for name, value in raw_options.items() if value is not None}
     try:
-        return Options.model_validate(values) if values else Options.model_construct()
+        return Options.model_validate(values)
     except ValidationError as invalid:
         error = invalid.errors()[0]
     detail, value = error.get("ctx", {}), error["input"]

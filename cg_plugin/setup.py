@@ -10,10 +10,10 @@ from itertools import permutations
 from pathlib import Path
 
 from cg_plugin.errors import NoTreeError, UsageError
-from cg_plugin.layouts.discover import find_tree
+from cg_plugin.files.patterns import matcher
 from cg_plugin.model import Location
 from cg_plugin.options import Options
-from cg_plugin.sources.patterns import matcher
+from cg_plugin.sources.discover import find_tree
 from cg_plugin.text import nfc
 
 # The folders below a mount that a tree's pages and files may use. Another tree cannot be mounted in them.

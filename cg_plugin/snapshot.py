@@ -9,15 +9,15 @@ from enum import IntEnum
 from cg_plugin.checks import run_checks
 from cg_plugin.checks.report import Report
 from cg_plugin.errors import UsageError
+from cg_plugin.files.patterns import matcher
 from cg_plugin.history import History, cites_unknown_commits, read_history, start_reading_history
 from cg_plugin.history.branch_diff import read_since
 from cg_plugin.history.published import unpublished_duplicates
-from cg_plugin.layouts.loading import read_tree, refuse_unmatched_patterns
 from cg_plugin.memory import gc_paused
 from cg_plugin.model import Tree
 from cg_plugin.proof.regression_tests import RegressionTests, find_regression_tests
 from cg_plugin.setup import Setup
-from cg_plugin.sources.patterns import matcher
+from cg_plugin.sources.loading import read_tree, refuse_unmatched_patterns
 from cg_plugin.tree.code_paths import CodePaths, resolve_code_paths
 from cg_plugin.tree.references import References, resolve_references
 

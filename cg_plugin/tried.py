@@ -6,12 +6,12 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from cg_plugin.files.names import is_within
 from cg_plugin.git.patches import branch_patches
 from cg_plugin.git.repository import open_repository
 from cg_plugin.model import Attempt, Item
 from cg_plugin.proof.branch_alarms import Alarm, BranchAnalyser
 from cg_plugin.snapshot import Snapshot
-from cg_plugin.sources.names import is_within
 from cg_plugin.tree.code_paths import code_refs
 
 

@@ -13,6 +13,7 @@ from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.registry import Rule, Run, rules_in
 from cg_plugin.checks.report import Report
 from cg_plugin.errors import UsageError
+from cg_plugin.files.patterns import matcher
 from cg_plugin.history import History
 from cg_plugin.memory import gc_paused
 from cg_plugin.messages import Message
@@ -20,7 +21,6 @@ from cg_plugin.model import Problem, Tree
 from cg_plugin.options import EVERY_RULE, Options, read_options
 from cg_plugin.proof.regression_tests import RegressionTests
 from cg_plugin.setup import Setup
-from cg_plugin.sources.patterns import matcher
 from cg_plugin.text import did_you_mean, natural
 from cg_plugin.tree.references import References, resolve_references
 

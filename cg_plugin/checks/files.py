@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from cg_plugin.checks.example import BUG, TAX
 from cg_plugin.checks.pictures import unpublished_pictures
 from cg_plugin.checks.registry import Example, Run, builtin, parser_rule
+from cg_plugin.files import exclusion
+from cg_plugin.files.secrets import ALLOW_MARKER
 from cg_plugin.messages import Message
 from cg_plugin.model import Location, Problem
-from cg_plugin.sources import exclusion
-from cg_plugin.sources.secrets import ALLOW_MARKER
 
 _SYMPTOM = "The total is 9.98, not 9.99."
 

@@ -12,8 +12,8 @@ from posixpath import normpath
 from cg_plugin.checks.baseline import BaselineEntry
 from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.report import Report
+from cg_plugin.files.names import join
 from cg_plugin.model import Location
-from cg_plugin.sources.names import join
 from cg_plugin.text import count, markdown_text, printable, to_json
 
 Colorize = Callable[[str, str], str]

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from cg_plugin.checks.example import CART, ROOT, TAX
 from cg_plugin.checks.items import is_misfiled, listed_paths, moved_item_fix
 from cg_plugin.checks.registry import Example, Run, builtin
+from cg_plugin.files import names
 from cg_plugin.messages import Message
 from cg_plugin.model import AutoFix, Entry, Item, Node, Problem, Tree
 from cg_plugin.parse.title import split_title
-from cg_plugin.sources import names
 from cg_plugin.text import shorten
 from cg_plugin.tree.entries import has_wrong_id, written_path
 from cg_plugin.vocabulary import fold
@@ -43,7 +43,7 @@ def _listed_nodes(tree: Tree, *sections: str) -> Iterator[tuple[Node, Entry, Nod
 def _missing_folder_of(tree: Tree, entry: Entry) -> str | None:
     path = written_path(entry)
     return next(
-        (folder for folder in sorted(tree.sources.lost_folders) if names.is_within(path, folder)), None
+        (folder for folder in sorted(tree.sources.missing_folders) if names.is_within(path, folder)), None
     )
 
 
@@ -85,7 +85,7 @@ def unlisted_item(run: Run) -> Iterator[Problem]:
         return
     ids = Counter(item.id.casefold() for item in tree.items)
     unknown = [node.folder for node in tree.nodes_by_path.values() if not node.indexed]
-    unknown += [*tree.sources.lost_folders, *filter(names.NODE_FOLDER.match, tree.sources.hidden)]
+    unknown += [*tree.sources.missing_folders, *filter(names.NODE_FOLDER.match, tree.sources.hidden)]
     for item in unlisted:
         folder = names.parent(names.parent(item.path))
         if any(names.is_within(other, folder) for other in unknown):

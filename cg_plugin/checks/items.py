@@ -9,13 +9,13 @@ from functools import reduce
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG, TREE
 from cg_plugin.checks.graph import find_cycles
 from cg_plugin.checks.registry import Example, Run, builtin, parser_rule
+from cg_plugin.files import names
 from cg_plugin.history.published import items_sharing_an_id
 from cg_plugin.messages import Message
 from cg_plugin.model import CLOSED, STATUSES, AutoFix, Entry, Item, Location, Problem, Tree
 from cg_plugin.parse.struck_out import without_struck_out
 from cg_plugin.parse.title import split_title
 from cg_plugin.parse.values import plain_value
-from cg_plugin.sources import names
 from cg_plugin.text import shorten
 from cg_plugin.tree.entries import written_path
 from cg_plugin.vocabulary import fold, section_title

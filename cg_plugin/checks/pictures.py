@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cg_plugin.errors import NoTreeError
-from cg_plugin.layouts.loading import read_tree
+from cg_plugin.files.patterns import matcher
 from cg_plugin.model import Link, Tree
 from cg_plugin.setup import Host, Setup
-from cg_plugin.sources.patterns import matcher
+from cg_plugin.sources.loading import read_tree
 
 
 def unpublished_pictures(tree: Tree, setup: Setup | None) -> list[Link]:

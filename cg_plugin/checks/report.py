@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from cg_plugin.checks.baseline import BaselineEntry
 from cg_plugin.checks.finding import Finding
-from cg_plugin.model import Sources
+from cg_plugin.model import SourceFiles
 from cg_plugin.setup import Setup
 
 _FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
@@ -18,7 +18,7 @@ _LEAK_RULES = ("secret", "unmatched-exclude")
 @dataclass(frozen=True)
 class Report:
     setup: Setup
-    sources: Sources
+    sources: SourceFiles
     findings: Sequence[Finding] = ()
     # Findings that the baseline accepts, and baseline entries that no longer match a finding.
     accepted: Sequence[Finding] = ()

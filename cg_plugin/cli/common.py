@@ -11,8 +11,8 @@ import click
 
 from cg_plugin.checks.formats import as_text
 from cg_plugin.checks.report import Report
-from cg_plugin.sources.decode import decode
-from cg_plugin.sources.limits import RefusedError
+from cg_plugin.files.decode import decode
+from cg_plugin.files.limits import RefusedError
 from cg_plugin.text import printable
 
 _F = TypeVar("_F", bound=Callable[..., Any])

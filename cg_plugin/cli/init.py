@@ -15,11 +15,11 @@ from cg_plugin.edits.new_files import index_text
 from cg_plugin.errors import NoTreeError, UsageError
 from cg_plugin.host.mkdocs_yml import read_config
 from cg_plugin.host.standalone import site_name, theme
-from cg_plugin.layouts.discover import find_tree
-from cg_plugin.layouts.loading import read_tree
 from cg_plugin.model import Language
 from cg_plugin.setup import repository_root
 from cg_plugin.site.locale import tree_language
+from cg_plugin.sources.discover import find_tree
+from cg_plugin.sources.loading import read_tree
 from cg_plugin.write.starters import NewFiles
 
 _DOCS_DIR = ".mkdocs"

@@ -8,9 +8,9 @@ from cg_plugin.cli.common import language_option, print_text, tree_option
 from cg_plugin.cli.set import read_values
 from cg_plugin.cli.trees import find_item, find_node, find_trees, trees_containing
 from cg_plugin.errors import UsageError
+from cg_plugin.files.names import join
 from cg_plugin.model import KINDS, Item, Language, Node
 from cg_plugin.snapshot import Snapshot
-from cg_plugin.sources.names import join
 from cg_plugin.text import shorten
 from cg_plugin.write.new import new_item, new_node, writing_language
 from cg_plugin.write.new_attempt import new_attempt

@@ -12,10 +12,10 @@ from cg_plugin.cli.common import print_text, tree_option
 from cg_plugin.cli.fix import apply_resolutions
 from cg_plugin.cli.trees import find_trees, in_one_tree
 from cg_plugin.errors import UsageError
+from cg_plugin.files.names import join
 from cg_plugin.history.used_ids import used_ids
 from cg_plugin.model import Item, Location, Tree
 from cg_plugin.snapshot import Snapshot
-from cg_plugin.sources.names import join
 from cg_plugin.text import nfc, shorten
 from cg_plugin.write.merge_resolution import plan_resolution
 from cg_plugin.write.new import next_id

@@ -11,10 +11,10 @@ from cg_plugin.cli.common import print_text, standard_input, tree_option
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.digest import verdict
 from cg_plugin.errors import UsageError
+from cg_plugin.files.names import join
 from cg_plugin.model import Attempt
 from cg_plugin.search.documents import Level, SearchDocument, tree_documents
 from cg_plugin.setup import Setup
-from cg_plugin.sources.names import join
 from cg_plugin.text import shorten, to_json
 
 _WIDTH = 300

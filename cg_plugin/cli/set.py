@@ -9,7 +9,7 @@ import click
 from cg_plugin.cli.common import print_text, standard_input, tree_option
 from cg_plugin.cli.trees import attempt_named, find_item, find_node, find_trees
 from cg_plugin.errors import UsageError
-from cg_plugin.sources.names import join
+from cg_plugin.files.names import join
 from cg_plugin.write.saving import editing
 from cg_plugin.write.set_values import needs_backup, set_values
 from cg_plugin.write.transaction import Transaction

@@ -14,12 +14,12 @@ import click
 from cg_plugin.disk.journal import recover
 from cg_plugin.errors import UsageError
 from cg_plugin.host.mkdocs_yml import Config, ReadFile, find_config, read_config
-from cg_plugin.layouts.discover import find_tree
 from cg_plugin.model import Attempt, Item, Node, Tree
 from cg_plugin.options import Options
 from cg_plugin.parse.reference import listed_references
 from cg_plugin.setup import Setup, find_all
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
+from cg_plugin.sources.discover import find_tree
 from cg_plugin.text import did_you_mean, printable
 from cg_plugin.tree.node_names import nodes_named
 
@@ -71,7 +71,7 @@ def _find_trees(tree: str | None, config_file: str | None, read: ReadFile) -> Tr
         if config:
             setups = find_all(config.all_options, config.path, config.host)
             return Trees(setups or [Setup.find(config.all_options[0], config.path.parent)], config.language)
-        return Trees([Setup.find(Options.model_construct(), Path())])
+        return Trees([Setup.find(Options(), Path())])
     folder = find_tree(tree)
     # The mkdocs.yml nearest to the tree takes precedence over the one nearest to the current folder.
     tree_config = explicit_config or find_config(Path(tree).resolve(), read)
@@ -79,7 +79,7 @@ def _find_trees(tree: str | None, config_file: str | None, read: ReadFile) -> Tr
         return trees
     config = explicit_config or find_config(Path.cwd(), read)
     if not config:
-        return Trees([Setup(Options.model_construct(tree=tree), Path(), folder)])
+        return Trees([Setup(Options(tree=tree), Path(), folder)])
     # If mkdocs.yml does not name this tree, its rules still apply, but not the options specific to its own
     # tree.
     overrides: dict[str, object] = {

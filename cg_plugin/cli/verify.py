@@ -7,13 +7,13 @@ import click
 from cg_plugin.cli.common import print_text, tree_option
 from cg_plugin.cli.trees import attempt_named, find_item, find_trees
 from cg_plugin.errors import UsageError
+from cg_plugin.files.names import join
 from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.model import Attempt, Item
 from cg_plugin.parse.citations import cited_tests, verified_range
 from cg_plugin.proof.verify import ProofRun, Verification
 from cg_plugin.signals import interruptible
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
-from cg_plugin.sources.names import join
 from cg_plugin.text import shorten
 from cg_plugin.write.record_proof import record_proof
 from cg_plugin.write.saving import editing

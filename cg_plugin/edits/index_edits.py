@@ -9,14 +9,14 @@ from functools import partial
 from typing import NamedTuple
 
 from cg_plugin.edits.lines import Edit, Insertion, Lines, heading
+from cg_plugin.files import names
+from cg_plugin.files.reader import link_candidates
 from cg_plugin.markdown.link_syntax import LINK, LINK_DEFINITION, is_relative
 from cg_plugin.model import KINDS, Entry, Item, Node, Span, Text
 from cg_plugin.parse.entry_status import STATUS_LABEL
 from cg_plugin.parse.excerpt import BARE, is_rule
 from cg_plugin.parse.index import ENTRY_SECTIONS
 from cg_plugin.parse.title import split_title
-from cg_plugin.sources import names
-from cg_plugin.sources.files import link_candidates
 from cg_plugin.text import has_han, shorten
 from cg_plugin.vocabulary import INDEX_SECTIONS, spell, status_word
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from cg_plugin.files.invisible import strip_invisible
 from cg_plugin.model import Span
 from cg_plugin.parse.excerpt import BARE, is_rule
-from cg_plugin.sources.invisible import strip_invisible
 from cg_plugin.vocabulary import EMPTY
 
 

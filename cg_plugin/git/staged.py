@@ -6,8 +6,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from cg_plugin.files.reader import name_as_text
 from cg_plugin.git.repository import GitError, Repository, open_repository
-from cg_plugin.sources.files import name_as_text
 
 _FILE_MODES = ("100644", "100755")
 

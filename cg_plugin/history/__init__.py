@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from cg_plugin.files.patterns import Matcher
 from cg_plugin.git.renames import later_names
 from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.history.branch_diff import FETCH_HINT, BranchDiff
@@ -20,7 +21,6 @@ from cg_plugin.history.replay import replay
 from cg_plugin.model import Attempt, Item, Tree
 from cg_plugin.parse.citations import cited_commits, citing_attempts
 from cg_plugin.setup import Setup
-from cg_plugin.sources.patterns import Matcher
 
 
 @dataclass(frozen=True)

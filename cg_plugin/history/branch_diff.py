@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cg_plugin.errors import UsageError
+from cg_plugin.files.patterns import Matcher, matcher
 from cg_plugin.git.renames import later_names
 from cg_plugin.git.repository import GitError, Repository, open_repository
 from cg_plugin.history.identity import match_items
 from cg_plugin.history.log import RECORD_PATHSPECS, is_record_path
 from cg_plugin.history.old_items import parse_old_item
-from cg_plugin.layouts.discover import source_of
-from cg_plugin.layouts.loading import read_tree
 from cg_plugin.model import Item, Location, Tree
 from cg_plugin.options import Options
-from cg_plugin.sources.patterns import Matcher, matcher
+from cg_plugin.sources.discover import source_of
+from cg_plugin.sources.loading import read_tree
 from cg_plugin.text import nfc
 
 FETCH_HINT = (

@@ -6,12 +6,12 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from cg_plugin.files import names
 from cg_plugin.git.repository import Repository, git_path, outside_the_tree
 from cg_plugin.history.log import Log
 from cg_plugin.history.replay import Version
 from cg_plugin.model import Attempt, Item, Tree
 from cg_plugin.parse.citations import cited_commits, citing_attempts
-from cg_plugin.sources import names
 
 # How an attempt's commits were found. "written": its `Commit:` field cites them. "named": their messages name
 # the attempt. "added": the commit added the attempt or its `Commit:` field, and also changed its code.

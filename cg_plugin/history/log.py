@@ -9,11 +9,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from cg_plugin.files import names
+from cg_plugin.files.secrets import mask_secrets
 from cg_plugin.git.repository import GitError, Repository, git_path
 from cg_plugin.history.changes import Commit
 from cg_plugin.history.commit_messages import Ancestor, read_ancestry
-from cg_plugin.sources import names
-from cg_plugin.sources.secrets import mask_secrets
 
 # These match in the whole repository, so that a record's history survives a rename of the tree's folder.
 RECORD_PATHSPECS = tuple(f":(top,glob,icase)**/{folder}/*.md" for folder in names.KIND_FOLDERS)

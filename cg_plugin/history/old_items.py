@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from cg_plugin.files import names
+from cg_plugin.files.decode import decode
+from cg_plugin.files.limits import FILE_BYTES, RefusedError
+from cg_plugin.files.secrets import mask_secrets
 from cg_plugin.model import Item
 from cg_plugin.parse.item import is_record, read_item
-from cg_plugin.sources import names
-from cg_plugin.sources.decode import decode
-from cg_plugin.sources.limits import FILE_BYTES, RefusedError
-from cg_plugin.sources.secrets import mask_secrets
 
 
 def parse_old_item(path: str, data: bytes | None, encoding: str | None) -> Item | None:

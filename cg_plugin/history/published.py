@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from cg_plugin.files import names
 from cg_plugin.git.repository import GitError, Repository, open_repository
 from cg_plugin.history.identity import are_copies, compact_description, is_different_item
 from cg_plugin.history.old_items import parse_old_item
 from cg_plugin.model import Item, Tree
-from cg_plugin.sources import names
 
 _DEFAULT_BRANCH_NAMES = ("HEAD", "main", "master", "trunk", "develop")
 

@@ -14,17 +14,17 @@ from functools import reduce
 from operator import is_
 from typing import NamedTuple
 
+from cg_plugin.files import names
+from cg_plugin.files.decode import decode
+from cg_plugin.files.limits import RefusedError
+from cg_plugin.files.patterns import Matcher
+from cg_plugin.files.secrets import mask_secrets
 from cg_plugin.history.changes import Change, Commit, citation_changes, compare
 from cg_plugin.history.commit_messages import MentionResolver
 from cg_plugin.history.identity import match_items
 from cg_plugin.history.log import Log, Step
 from cg_plugin.history.old_items import parse_old_item
-from cg_plugin.model import Item, Sources, Tree
-from cg_plugin.sources import names
-from cg_plugin.sources.decode import decode
-from cg_plugin.sources.limits import RefusedError
-from cg_plugin.sources.patterns import Matcher
-from cg_plugin.sources.secrets import mask_secrets
+from cg_plugin.model import Item, SourceFiles, Tree
 from cg_plugin.text import nfc
 
 
@@ -333,7 +333,7 @@ def _would_be_read(path: str, prefix: str, tree: Tree, excluded: Matcher) -> boo
     return path.startswith(prefix) and not hidden
 
 
-def _matches_current_text(data: bytes | None, sources: Sources, path: str) -> bool:
+def _matches_current_text(data: bytes | None, sources: SourceFiles, path: str) -> bool:
     """Return whether content from git equals the current text of the file at `path`."""
     text = sources.texts[path]
     try:

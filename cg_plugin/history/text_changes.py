@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from cg_plugin.files.names import parent
 from cg_plugin.history.changes import Change
 from cg_plugin.history.text_comparison import first_difference, without_layout
 from cg_plugin.model import Attempt, Event, Item, Text
-from cg_plugin.sources.names import parent
 from cg_plugin.text import shorten
 
 _EXCERPT_WIDTH = 200

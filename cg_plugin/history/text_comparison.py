@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from cg_plugin.files.secrets import MASK
 from cg_plugin.markdown.link_syntax import LINK
-from cg_plugin.sources.secrets import MASK
 from cg_plugin.text import shorten
 
 # List bullets, heading marks, code fences and HTML comments.

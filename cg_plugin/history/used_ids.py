@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from cg_plugin.errors import UsageError
+from cg_plugin.files import names
 from cg_plugin.git.repository import GitError, Repository, open_repository
 from cg_plugin.history.log import PLAIN_LOG_OPTIONS
-from cg_plugin.sources import names
 
 _RECORD_PATHSPECS = tuple(f":(glob,icase)**/{folder}/*.md" for folder in names.KIND_FOLDERS)
 # The name of a file in each worktree's git directory. It lists every record that a command has created there.

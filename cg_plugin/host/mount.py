@@ -11,6 +11,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 
 from cg_plugin.errors import UsageError
+from cg_plugin.files import names
 from cg_plugin.host import other_plugins
 from cg_plugin.host.file_origins import FileOrigins
 from cg_plugin.host.ownership import FileOwnership, LinkAlias
@@ -22,7 +23,6 @@ from cg_plugin.site.locale import Locale
 from cg_plugin.site.pages import all_pages
 from cg_plugin.site.urls import Urls
 from cg_plugin.snapshot import Snapshot
-from cg_plugin.sources import names
 
 
 class Mount:

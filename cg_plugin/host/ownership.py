@@ -9,11 +9,11 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
 from cg_plugin.exposure import private_siblings
+from cg_plugin.files import names
+from cg_plugin.files.patterns import matcher
 from cg_plugin.host.file_origins import FileOrigins
 from cg_plugin.model import Tree
 from cg_plugin.setup import Setup
-from cg_plugin.sources import names
-from cg_plugin.sources.patterns import matcher
 
 
 class LinkAlias(File):

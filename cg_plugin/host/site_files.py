@@ -16,9 +16,9 @@ from cg_plugin.host.mount import Mount, url_conflict_error
 from cg_plugin.host.ownership import FileOwnership, LinkAlias
 from cg_plugin.host.progress import log
 from cg_plugin.host.theme_frame import SEARCH_PLUGINS
-from cg_plugin.layouts.discover import find_tree
 from cg_plugin.setup import Setup
 from cg_plugin.snapshot import Depth, take_snapshot
+from cg_plugin.sources.discover import find_tree
 from cg_plugin.text import printable
 
 

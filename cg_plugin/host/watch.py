@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cg_plugin.sources.names import is_ignored
+from cg_plugin.files.names import is_ignored
 
 # A file's modification time in nanoseconds, and its size.
 _FileState = tuple[int, int]

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from cg_plugin.sources.invisible import strip_invisible
+from cg_plugin.files.invisible import strip_invisible
 from cg_plugin.vocabulary import item_section
 
 _OPENER = re.compile(

@@ -15,11 +15,11 @@ from markdown_it import MarkdownIt
 from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.token import Token
 
+from cg_plugin.files import limits
 from cg_plugin.markdown import blocks, emphasis, inline, links
 from cg_plugin.markdown.link_syntax import as_label
 from cg_plugin.markdown.pasted import pasted_blocks
 from cg_plugin.markdown.scope import NO_DEFINITIONS, Definitions, Scope, candidate_definitions
-from cg_plugin.sources import limits
 
 _BRACKETED = re.compile(r"\[([^\[\]]++)\]")
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from cg_plugin.sources import limits
+from cg_plugin.files import limits
 
 BOX = re.compile("[\u2500-\u257f]")
 _QUOTES = re.compile(r"(?: {0,3}>(?!>>|=) ?){1,40}+")

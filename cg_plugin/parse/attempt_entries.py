@@ -10,12 +10,12 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from cg_plugin.files.names import stem
 from cg_plugin.markdown.link_syntax import LINK
 from cg_plugin.model import Text
 from cg_plugin.parse.attempt_headings import ATTEMPT_NAME, read_decorated_name
 from cg_plugin.parse.excerpt import BULLET, PLAIN_BULLETS, Excerpt, Line
 from cg_plugin.parse.values import read_verdict
-from cg_plugin.sources.names import stem
 
 # The forms that the format's own writers use: `- A1:`, `- A1 / Human:` and `- [A1](tests/B1-A1.md):`.
 _STANDARD_ENTRY = re.compile(

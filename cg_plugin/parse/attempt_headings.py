@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Container
 from typing import NamedTuple
 
+from cg_plugin.files.names import stem
 from cg_plugin.parse.excerpt import Excerpt, Heading
 from cg_plugin.parse.field_lines import read_field
 from cg_plugin.parse.reference import reference_at
-from cg_plugin.sources.names import stem
 from cg_plugin.vocabulary import is_claim_label, subsection
 
 ATTEMPT_NAME = r"(?:(?i:attempt) |尝试 ?)?[AaＡ](\d{1,6})(?![A-Za-z\d]|[.-]\d)"

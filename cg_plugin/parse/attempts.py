@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from cg_plugin.files import limits
+from cg_plugin.files.limits import RefusedError
 from cg_plugin.markdown.link_syntax import LINK, is_relative
 from cg_plugin.messages import Message
 from cg_plugin.model import Attempt, Event, Evidence, Location, Problem, Section, Text
@@ -21,8 +23,6 @@ from cg_plugin.parse.reference import read_attempts
 from cg_plugin.parse.sections import EVENTS, REPRODUCTION, TESTS, TRACES
 from cg_plugin.parse.structure import AttemptBlock, CauseBlock, ItemStructure
 from cg_plugin.parse.values import check_status, is_blank, read_verdict
-from cg_plugin.sources import limits
-from cg_plugin.sources.limits import RefusedError
 from cg_plugin.vocabulary import fold
 
 

@@ -6,14 +6,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from cg_plugin.files import names
+from cg_plugin.files.limits import RefusedError
 from cg_plugin.model import Attempt, CodeRef, Evidence, Field, Location, Problem, Section, Text
 from cg_plugin.parse.code_index import code_ref, read_code_index
 from cg_plugin.parse.excerpt import Excerpt, block_ends, dedent, join_texts
 from cg_plugin.parse.normalise import normalise
 from cg_plugin.parse.problems import Problems
 from cg_plugin.parse.title import find_title, split_title
-from cg_plugin.sources import names
-from cg_plugin.sources.limits import RefusedError
 from cg_plugin.vocabulary import EMPTY, fold
 
 _FIELD = re.compile(r"[-*] +([A-Za-z][\w-]*|现象) ?[:：] *(.*)")

@@ -6,11 +6,11 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from cg_plugin.files import limits
 from cg_plugin.markdown.link_syntax import LINK
 from cg_plugin.model import CodeRef, Location, Text
 from cg_plugin.parse.excerpt import BULLET, LITERAL, Excerpt, block_ends, dedent, is_rule
 from cg_plugin.parse.normalise import normalise
-from cg_plugin.sources import limits
 from cg_plugin.text import shorten, unescape
 from cg_plugin.vocabulary import EMPTY
 

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from cg_plugin.files.names import stem
 from cg_plugin.markdown.link_syntax import LINK
 from cg_plugin.model import CodeRef, Document, Field, Lesson, Link, Location
 from cg_plugin.parse.code_index import code_ref, places_in
@@ -17,7 +18,6 @@ from cg_plugin.parse.passages import field_passages
 from cg_plugin.parse.prose import prose_links
 from cg_plugin.parse.title import find_title
 from cg_plugin.parse.values import plain_value
-from cg_plugin.sources.names import stem
 from cg_plugin.text import shorten, unescape
 from cg_plugin.vocabulary import DOCUMENT_FIELD_KEYS, fold
 

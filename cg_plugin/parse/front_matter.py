@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
+from cg_plugin.files import limits
+from cg_plugin.files.limits import RefusedError
 from cg_plugin.messages import Message
 from cg_plugin.model import Span
 from cg_plugin.parse.excerpt import Excerpt
 from cg_plugin.parse.field_lines import RawField
 from cg_plugin.parse.field_table import field_named
-from cg_plugin.sources import limits
-from cg_plugin.sources.limits import RefusedError
 from cg_plugin.text import shorten
 from cg_plugin.vocabulary import item_section
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 from typing import NamedTuple
 
+from cg_plugin.files.names import RECORD_NAME, stem
 from cg_plugin.model import UNFINISHED, Item, Kind, Link, Location, Part, Section, Text
 from cg_plugin.parse import near_misses
 from cg_plugin.parse.attempts import extract_attempts
@@ -23,7 +24,6 @@ from cg_plugin.parse.sections import CAUSES, CUSTOM, DESCRIPTION, EVENTS
 from cg_plugin.parse.structure import ItemStructure, build_structure
 from cg_plugin.parse.title import split_title
 from cg_plugin.parse.values import check_status, plain_value, read_priority
-from cg_plugin.sources.names import RECORD_NAME, stem
 from cg_plugin.text import has_han
 from cg_plugin.vocabulary import split_number
 

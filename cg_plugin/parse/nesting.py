@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from cg_plugin.sources import limits
+from cg_plugin.files import limits
 
 _QUOTE_MARK = re.compile(r" {0,3}> ?")
 # After more than four spaces, an item begins with indented code, and only the first space belongs to the mark.

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count, pairwise
 
+from cg_plugin.files import limits
+from cg_plugin.files.invisible import strip_invisible
+from cg_plugin.files.limits import RefusedError
 from cg_plugin.markdown.fences import fences
 from cg_plugin.markdown.link_syntax import hide_code
 from cg_plugin.messages import Message
 from cg_plugin.parse.comments import commented_lines
 from cg_plugin.parse.excerpt import LITERAL, Excerpt, Heading, Line
 from cg_plugin.parse.nesting import first_line_too_deep
-from cg_plugin.sources import limits
-from cg_plugin.sources.invisible import strip_invisible
-from cg_plugin.sources.limits import RefusedError
 
 _INVISIBLE = re.compile("[\xa0\xad\u2007\u200b-\u200f\u202f\u2060\u3000\ufeff]")
 _HEADING = re.compile(r" {0,3}(#{2,6}+(?!#)|#(?=[ \t]))(.*)")

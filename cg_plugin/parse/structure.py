@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
+from cg_plugin.files import limits
 from cg_plugin.model import Kind, Text
 from cg_plugin.parse.attempt_entries import EntryList, find_entries, split_joined_entries
 from cg_plugin.parse.attempt_headings import find_attempt_headings
@@ -21,7 +22,6 @@ from cg_plugin.parse.front_matter import read_front_matter
 from cg_plugin.parse.header import read_header
 from cg_plugin.parse.sections import CAUSES, EVENTS, REPRODUCTION, TESTS, TRACES, ItemSection, find_sections
 from cg_plugin.parse.title import Title, find_title
-from cg_plugin.sources import limits
 from cg_plugin.text import shorten
 from cg_plugin.vocabulary import EMPTY, subsection
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from cg_plugin.files import limits
 from cg_plugin.model import Tree
 from cg_plugin.site.urls import digest, distinct, safe_path
-from cg_plugin.sources import limits
 from cg_plugin.tree.evidence import MEDIA_EXTENSIONS
 
 # A browser does not execute files of these types. Any other file gets the extra extension .txt or .bin.

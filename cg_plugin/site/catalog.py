@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from cg_plugin.files import names
 from cg_plugin.model import Attempt, CodeRef, Item, Node
 from cg_plugin.parse.citations import citing_attempts
 from cg_plugin.search.similar import SimilarItems
@@ -17,7 +18,6 @@ from cg_plugin.site.locale import Locale
 from cg_plugin.site.urls import Urls, distinct, safe_name, safe_path
 from cg_plugin.site.views import DocumentView, ItemView, NodeView
 from cg_plugin.snapshot import Snapshot
-from cg_plugin.sources import names
 
 ViewAttempt = tuple[ItemView, Attempt]
 

@@ -10,6 +10,8 @@ from html import escape
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+from cg_plugin.files import names
+from cg_plugin.files.reader import link_candidates
 from cg_plugin.markdown.link_syntax import IMAGES, is_relative
 from cg_plugin.model import CodeRef, Item, Location
 from cg_plugin.parse.code_index import PLACE, code_ref
@@ -20,8 +22,6 @@ from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.forge import Forge
 from cg_plugin.site.headings import anchors, slug
 from cg_plugin.site.urls import digest
-from cg_plugin.sources import names
-from cg_plugin.sources.files import link_candidates
 from cg_plugin.text import unescape
 
 _EXTERNAL = re.compile(r"(?:https?://|mailto:|ftp://)[^\x00-\x1f]+$", re.IGNORECASE)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from cg_plugin.files.names import is_within
 from cg_plugin.history.commits import AttemptCommits, ChangedFile, Revision
 from cg_plugin.model import Attempt, CodeRef, Field, Item
 from cg_plugin.parse.citations import citation_key, cited_tests, is_only_citations, verified_range
 from cg_plugin.proof.regression_tests import RegressionTest
 from cg_plugin.site.forge import Forge
 from cg_plugin.snapshot import Snapshot
-from cg_plugin.sources.names import is_within
 
 
 class Proof(NamedTuple):

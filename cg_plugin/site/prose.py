@@ -8,13 +8,13 @@ from html import escape
 
 from markupsafe import Markup
 
+from cg_plugin.files import limits, names
 from cg_plugin.model import Evidence, Item, Location, Text
 from cg_plugin.site.code_block import code_block
 from cg_plugin.site.headings import anchor_headings
 from cg_plugin.site.linking import Linker, Links
 from cg_plugin.site.markdown import render, render_plain
 from cg_plugin.site.urls import MOUNT
-from cg_plugin.sources import limits, names
 
 
 class Prose:

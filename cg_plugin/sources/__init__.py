@@ -1,1 +1,1 @@
-"""Turn a tree's files into text: list them, apply exclusions and size limits, decode them, and mask secrets."""
+"""The kinds of folder that a tree can be read from. Each kind is one module that implements `Source`."""

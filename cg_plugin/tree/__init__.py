@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cg_plugin.files import names
+from cg_plugin.files.reader import Files
 from cg_plugin.model import KINDS, Item, Node, Tree
 from cg_plugin.parse.item import ReadItem, is_record, read_item
 from cg_plugin.parse.problems import Problems
-from cg_plugin.sources import names
-from cg_plugin.sources.files import Files
 from cg_plugin.text import natural
 from cg_plugin.tree.documents import read_documents
 from cg_plugin.tree.entries import resolve_item_entries, resolve_node_entries

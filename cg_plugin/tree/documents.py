@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
+from cg_plugin.files import names
+from cg_plugin.files.reader import Files
 from cg_plugin.messages import Message
 from cg_plugin.model import Document, Item, Location, Problem, Text
 from cg_plugin.parse.document import read_document
-from cg_plugin.sources import names
-from cg_plugin.sources.files import Files
 from cg_plugin.tree.evidence import MEDIA_EXTENSIONS, follow_links
 from cg_plugin.tree.layout import Layout
 

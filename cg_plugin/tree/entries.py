@@ -10,13 +10,13 @@ import math
 import re
 from collections import defaultdict
 
+from cg_plugin.files import names
+from cg_plugin.files.reader import Files, link_candidates
 from cg_plugin.messages import Message
 from cg_plugin.model import KINDS, Entry, Item, Node, Text
 from cg_plugin.parse.problems import Problems, unread_structure
 from cg_plugin.parse.title import split_title
 from cg_plugin.parse.values import check_status, read_status
-from cg_plugin.sources import names
-from cg_plugin.sources.files import Files, link_candidates
 from cg_plugin.tree.layout import Layout
 from cg_plugin.vocabulary import fold
 

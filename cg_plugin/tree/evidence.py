@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections import Counter
 
+from cg_plugin.files import limits, names
+from cg_plugin.files.decode import decode
+from cg_plugin.files.limits import RefusedError
+from cg_plugin.files.reader import Files, link_candidates
 from cg_plugin.markdown.link_syntax import is_image
 from cg_plugin.messages import Message
 from cg_plugin.model import Evidence, Item, Link, Location, Problem
 from cg_plugin.parse.evidence import ReadEvidence, read_evidence
-from cg_plugin.sources import limits, names
-from cg_plugin.sources.decode import decode
-from cg_plugin.sources.files import Files, link_candidates
-from cg_plugin.sources.limits import RefusedError
 from cg_plugin.tree.layout import Layout
 
 # Images, video and audio, which are not searched for secrets.

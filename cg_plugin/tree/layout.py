@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Literal
 
+from cg_plugin.files import names
+from cg_plugin.files.reader import Files
 from cg_plugin.messages import Message
-from cg_plugin.model import Location, Node, Problem, make_node
+from cg_plugin.model import Location, Node, Problem
 from cg_plugin.parse.index import IndexReader
-from cg_plugin.sources import names
-from cg_plugin.sources.files import Files
 from cg_plugin.text import natural, nfc
 from cg_plugin.tree.metadata_files import NodeMap
 
@@ -114,7 +114,7 @@ class Layout:
         name = folder.rpartition("/")[2]
         suffix = names.NODE_FOLDER.match(name)
         kind: Literal["module", "node"] = "node" if suffix and suffix[2].lower() == "node" else "module"
-        return make_node(
+        return Node(
             id=node_id,
             type=kind,
             title=(reader and reader.title) or nfc(suffix[1] if suffix else name) or "Project",

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cg_plugin.files import names
 from cg_plugin.messages import Message
 from cg_plugin.model import Location, Node, Problem
-from cg_plugin.sources import names
 from cg_plugin.text import nfc
 from cg_plugin.tree.layout import Layout
 from cg_plugin.tree.metadata_files import MapEntry, NodeMap

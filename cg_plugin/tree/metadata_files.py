@@ -7,12 +7,12 @@ import re
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from cg_plugin.files import names
+from cg_plugin.files.json_with_lines import refusing_invalid_json
+from cg_plugin.files.limits import RefusedError
+from cg_plugin.files.reader import Files
 from cg_plugin.messages import Message
 from cg_plugin.model import Location, Problem
-from cg_plugin.sources import names
-from cg_plugin.sources.files import Files
-from cg_plugin.sources.json_with_lines import refusing_invalid_json
-from cg_plugin.sources.limits import RefusedError
 from cg_plugin.text import nfc
 
 _REGENERATE = Message("unreadable-file.regenerate.remedy", "Generate the tree again.")
@@ -101,7 +101,7 @@ def _load_json(files: Files, path: str, key: str, required: tuple[str, str]) -> 
                 "unreadable-file.json-keys",
                 "'{key}' should be a list of objects with {first} and {second}.",
                 key=key,
-                first_by_id=required[0],
+                first=required[0],
                 second=required[1],
             )
             raise RefusedError(message, _REGENERATE)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cg_plugin.files import names
 from cg_plugin.model import Attempt, Field, Item
 from cg_plugin.parse.field_table import Owner, spec_of
-from cg_plugin.sources import names
 
 
 def item_texts(item: Item) -> Iterator[str]:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from cg_plugin.edits.lines import Deletion, Edit, Insertion, Replacement
 from cg_plugin.errors import UsageError
-from cg_plugin.sources.decode import decode
-from cg_plugin.sources.invisible import original_span, strip_invisible
+from cg_plugin.files.decode import decode
+from cg_plugin.files.invisible import original_span, strip_invisible
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 

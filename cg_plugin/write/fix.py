@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from cg_plugin.checks.report import Report
 from cg_plugin.edits.field_edits import set_attempt
 from cg_plugin.edits.index_edits import Listing, add_entries, listing
+from cg_plugin.files import names
 from cg_plugin.model import AutoFix, Entry, Field, Item, Node, Tree
-from cg_plugin.sources import names
 from cg_plugin.tree.entries import written_path
 from cg_plugin.write.move import move_item, own_files
 from cg_plugin.write.renumber import renumber

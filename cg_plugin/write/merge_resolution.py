@@ -16,6 +16,11 @@ from pathlib import Path
 from cg_plugin.disk.atomic import FileChange
 from cg_plugin.disk.plan import read_file
 from cg_plugin.edits.index_merge import merge_index
+from cg_plugin.files import names
+from cg_plugin.files.decode import decode
+from cg_plugin.files.limits import RefusedError
+from cg_plugin.files.patterns import matcher
+from cg_plugin.files.secrets import mask_secrets
 from cg_plugin.git.merge_state import BASE, OURS, THEIRS, MergeState, read_merge_state
 from cg_plugin.git.repository import GitError, Repository, open_repository
 from cg_plugin.history.identity import are_copies
@@ -23,11 +28,6 @@ from cg_plugin.history.old_items import parse_old_item
 from cg_plugin.history.used_ids import used_ids
 from cg_plugin.model import Item, Tree
 from cg_plugin.snapshot import Snapshot
-from cg_plugin.sources import names
-from cg_plugin.sources.decode import decode
-from cg_plugin.sources.limits import RefusedError
-from cg_plugin.sources.patterns import matcher
-from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.write.backup import back_up
 from cg_plugin.write.conflicts import OPENING_MARKER, is_edited_on_both_sides, sides_with_edits
 from cg_plugin.write.duplicate_ids import DuplicateIds, ItemToRenumber

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from cg_plugin.edits.index_edits import leaves_text, link_target, moved_listing, remove_entry
 from cg_plugin.edits.lines import Edit
+from cg_plugin.files import names
+from cg_plugin.files.reader import link_candidates
 from cg_plugin.markdown.link_syntax import is_relative
 from cg_plugin.model import Entry, Evidence, Item, Link, Location, Node, Span, Tree
-from cg_plugin.sources import names
-from cg_plugin.sources.files import link_candidates
 from cg_plugin.write.new import add_to_index, folder_for
 from cg_plugin.write.transaction import Transaction
 

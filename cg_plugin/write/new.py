@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from cg_plugin.edits.index_edits import Listing, add_entries, listing
 from cg_plugin.edits.new_files import index_text, item_text
 from cg_plugin.errors import UsageError
+from cg_plugin.files import names
 from cg_plugin.history.used_ids import used_ids
 from cg_plugin.model import Kind, Language, Node, Tree
 from cg_plugin.parse.title import split_title
-from cg_plugin.sources import names
 from cg_plugin.text import nfc
 from cg_plugin.write.transaction import Transaction
 from cg_plugin.write.values import Setter, Value

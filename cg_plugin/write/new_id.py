@@ -10,11 +10,11 @@ from collections.abc import Container
 from contextlib import suppress
 from typing import NamedTuple
 
+from cg_plugin.files import names
+from cg_plugin.files.decode import decode
+from cg_plugin.files.limits import RefusedError
 from cg_plugin.parse.excerpt import LITERAL
 from cg_plugin.parse.normalise import normalise
-from cg_plugin.sources import names
-from cg_plugin.sources.decode import decode
-from cg_plugin.sources.limits import RefusedError
 
 # The template of a pattern for an id that stands alone or begins a file's name.
 _ID = r"(?<![A-Za-z0-9_])(?<![A-Za-z0-9]-){}(?![A-Za-z0-9]|[-_](?![Aa]\d)[A-Za-z0-9])"

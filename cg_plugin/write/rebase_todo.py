@@ -13,9 +13,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cg_plugin.files import names
 from cg_plugin.git.repository import Repository
 from cg_plugin.history.old_items import parse_old_item
-from cg_plugin.sources import names
 from cg_plugin.write.new_id import NewId, lines_of
 
 _REBASE_TODO, _CHERRY_PICK_TODO = "rebase-merge/git-rebase-todo", "sequencer/todo"

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cg_plugin.edits.field_edits import add_field_below, set_value
+from cg_plugin.files import names
 from cg_plugin.model import Attempt, Item
 from cg_plugin.parse.citations import cited_tests, verified_range
 from cg_plugin.proof.verify import ProofRun
-from cg_plugin.sources import names
 from cg_plugin.text import fenced
 from cg_plugin.vocabulary import fold
 from cg_plugin.write.transaction import Transaction

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from cg_plugin.files import names
 from cg_plugin.model import Entry, Evidence, Field, Item, Link, Location, Span
-from cg_plugin.sources import names
 from cg_plugin.write.move import evidence_of
 from cg_plugin.write.transaction import Transaction
 

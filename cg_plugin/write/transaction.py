@@ -15,15 +15,15 @@ from cg_plugin.disk.atomic import FileChange, saved_meanwhile
 from cg_plugin.disk.plan import read_file
 from cg_plugin.edits.lines import Edit, Lines
 from cg_plugin.errors import UsageError
+from cg_plugin.files.decode import decode
+from cg_plugin.files.names import join
+from cg_plugin.files.secrets import mask_secrets
 from cg_plugin.history import History
-from cg_plugin.layouts.loading import read_tree
 from cg_plugin.markdown.link_syntax import LINK, LINK_DEFINITION
 from cg_plugin.model import Item, Kind, Tree
 from cg_plugin.parse.item import read_item
 from cg_plugin.snapshot import Snapshot
-from cg_plugin.sources.decode import decode
-from cg_plugin.sources.names import join
-from cg_plugin.sources.secrets import mask_secrets
+from cg_plugin.sources.loading import read_tree
 from cg_plugin.text import collapse_whitespace
 from cg_plugin.tree.references import resolve_references
 from cg_plugin.write.apply_edits import apply_edits

@@ -10,6 +10,9 @@ from cg_plugin.edits import value_edits
 from cg_plugin.edits.field_edits import set_status
 from cg_plugin.edits.lines import Edit, Lines
 from cg_plugin.errors import UsageError
+from cg_plugin.files.invisible import strip_invisible
+from cg_plugin.files.limits import RefusedError
+from cg_plugin.files.secrets import mask_secrets
 from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.markdown.fences import fences
 from cg_plugin.model import Attempt, Item, Language
@@ -20,9 +23,6 @@ from cg_plugin.parse.code_index import code_ref
 from cg_plugin.parse.field_table import BY_KEY, BY_SPELLING, FieldSpec, Owner
 from cg_plugin.parse.problems import Problems
 from cg_plugin.parse.values import check_status
-from cg_plugin.sources.invisible import strip_invisible
-from cg_plugin.sources.limits import RefusedError
-from cg_plugin.sources.secrets import mask_secrets
 from cg_plugin.text import collapse_whitespace, fenced, has_han, nearest, without_colours
 from cg_plugin.vocabulary import CLAIMS, EMPTY, fold, spell, status_word
 from cg_plugin.write.facts import ANY, FactReader, Facts, field_fact, first_unintended

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from cg_plugin.checks import RULES
 from cg_plugin.checks.finding import Finding
+from cg_plugin.files import names
 from cg_plugin.model import Location
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.page import Page
 from cg_plugin.site.wording import Wording
-from cg_plugin.sources import names
 
 if TYPE_CHECKING:
     from cg_plugin.site import Site

@@ -8,9 +8,9 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Protocol
 
+from cg_plugin.files.names import is_ignored
+from cg_plugin.files.reader import Files
 from cg_plugin.model import Capabilities, Tree
-from cg_plugin.sources.files import Files
-from cg_plugin.sources.names import is_ignored
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from cg_plugin.files.limits import JSON_DEPTH, RefusedError
 from cg_plugin.messages import Message
-from cg_plugin.sources.limits import JSON_DEPTH, RefusedError
 
 _REMEDY = Message("unreadable-file.restore-json.remedy", "Restore it, or let Context Guard write it again.")
 _STRING_OR_OBJECT_START = re.compile(r'"(?:[^"\\]++|\\.)*+"|\{')

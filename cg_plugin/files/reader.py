@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from cg_plugin.files import limits, names
+from cg_plugin.files.decode import ENCODING_REMEDY, decode, first_bad_line
+from cg_plugin.files.limits import RefusedError
+from cg_plugin.files.patterns import Matcher
+from cg_plugin.files.secrets import ALLOW_MARKER, mask_secrets
 from cg_plugin.messages import Message
-from cg_plugin.model import Link, Location, Problem, Sources
-from cg_plugin.sources import limits, names
-from cg_plugin.sources.decode import ENCODING_REMEDY, decode, first_bad_line
-from cg_plugin.sources.limits import RefusedError
-from cg_plugin.sources.patterns import Matcher
-from cg_plugin.sources.secrets import ALLOW_MARKER, mask_secrets
+from cg_plugin.model import Link, Location, Problem, SourceFiles
 from cg_plugin.text import nfc, unescape
 
 
@@ -34,7 +34,7 @@ class PathFilter(NamedTuple):
 class Files:
     """The files of a tree that is being read, and the problems found in them. `finish` returns the result.
 
-    Most attributes become those of `Sources`, where they are described. Paths are relative to the tree.
+    Most attributes become those of `SourceFiles`, where they are described. Paths are relative to the tree.
     """
 
     def __init__(
@@ -78,8 +78,8 @@ class Files:
             insort(self._ensure_folder(names.parent(path))[1], path.rpartition("/")[2])
         return self.folders.setdefault(path, ([], []))
 
-    def finish(self) -> Sources:
-        return Sources(
+    def finish(self) -> SourceFiles:
+        return SourceFiles(
             root=self.root,
             encoding=self.encoding,
             paths=self.paths,
@@ -89,7 +89,7 @@ class Files:
             unknown_ids=frozenset(self.unknown_ids),
             links=tuple(self.links),
             attachments=frozenset(self.attachments),
-            lost_folders=frozenset(self.missing_folders),
+            missing_folders=frozenset(self.missing_folders),
             problems=self.problems,
         )
 

@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from cg_plugin.errors import UsageError
-from cg_plugin.layouts.discover import find_tree, is_private_tree, source_of
+from cg_plugin.files.exclusion import unmatched_patterns, unmatched_problem
+from cg_plugin.files.names import folder_kind
+from cg_plugin.files.patterns import matcher
+from cg_plugin.files.reader import Files, PathFilter
 from cg_plugin.memory import gc_paused
 from cg_plugin.model import Tree
 from cg_plugin.options import ExcludePattern, read_options
-from cg_plugin.sources.exclusion import unmatched_patterns, unmatched_problem
-from cg_plugin.sources.files import Files, PathFilter
-from cg_plugin.sources.names import folder_kind
-from cg_plugin.sources.patterns import matcher
+from cg_plugin.sources.discover import find_tree, is_private_tree, source_of
 
 
 def load_tree(

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import NamedTuple
 
-from cg_plugin.sources.secret_patterns import secret_patterns
+from cg_plugin.files.secret_patterns import secret_patterns
 
 MASK = "[secret]"
 # This comment marks a line, or the line after it, as containing no secret.

@@ -6,8 +6,8 @@ import codecs
 import re
 from typing import NamedTuple
 
+from cg_plugin.files.limits import RefusedError
 from cg_plugin.messages import Message
-from cg_plugin.sources.limits import RefusedError
 
 ENCODING_REMEDY = Message(
     "encoding.remedy", "Save it as UTF-8, or name its encoding in the 'encoding' option."

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from cg_plugin.messages import Message
+
 FILE_BYTES = 32 * 1024 * 1024
 FOLDER_DEPTH = 160
 MARKDOWN_DEPTH = 100
@@ -23,6 +25,8 @@ JSON_DEPTH = 400
 class RefusedError(Exception):
     """A file cannot be read. The loader turns this into the file's only finding."""
 
-    def __init__(self, message: str, remedy: str, line: int = 1, rule: str = "unreadable-file") -> None:
+    def __init__(
+        self, message: Message, remedy: Message, line: int = 1, rule: str = "unreadable-file"
+    ) -> None:
         super().__init__(message)
         self.message, self.remedy, self.line, self.rule = message, remedy, line, rule

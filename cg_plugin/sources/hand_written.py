@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from cg_plugin.layouts.protocol import Folder, Match
+from cg_plugin.files.names import KIND_FOLDERS, NODE_FOLDER, ROOT_INDEX
+from cg_plugin.files.reader import Files
 from cg_plugin.model import Capabilities, Tree
-from cg_plugin.sources.files import Files
-from cg_plugin.sources.names import KIND_FOLDERS, NODE_FOLDER, ROOT_INDEX
+from cg_plugin.sources.protocol import Folder, Match
 from cg_plugin.tree import read_markdown_tree
 
 CAPABILITIES = Capabilities()

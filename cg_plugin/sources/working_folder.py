@@ -12,7 +12,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from cg_plugin.layouts.protocol import Folder, Match
+from cg_plugin.files import names
+from cg_plugin.files.json_with_lines import JsonObject, JsonString, load
+from cg_plugin.files.limits import RefusedError
+from cg_plugin.files.reader import Files
+from cg_plugin.files.secrets import mask_secrets
 from cg_plugin.messages import Message
 from cg_plugin.model import (
     KINDS,
@@ -35,11 +39,7 @@ from cg_plugin.parse.code_index import code_ref
 from cg_plugin.parse.problems import Problems
 from cg_plugin.parse.reference import read_attempts
 from cg_plugin.parse.values import check_status
-from cg_plugin.sources import names
-from cg_plugin.sources.files import Files
-from cg_plugin.sources.json_with_lines import JsonObject, JsonString, load
-from cg_plugin.sources.limits import RefusedError
-from cg_plugin.sources.secrets import mask_secrets
+from cg_plugin.sources.protocol import Folder, Match
 from cg_plugin.text import has_han, natural
 from cg_plugin.vocabulary import EMPTY, fold
 

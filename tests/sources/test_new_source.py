@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from cg_plugin.layouts import discover
-from cg_plugin.layouts.protocol import Match
 from cg_plugin.model import Capabilities, Location, Node, Tree
 from cg_plugin.parse.item import read_item
+from cg_plugin.sources import discover
+from cg_plugin.sources.protocol import Match
 from tests.drawing import draw, site_of, snapshot_of
 from tests.helpers import cli, commit, write
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cg_plugin.errors import NoTreeError, UsageError
-from cg_plugin.layouts import generated, hand_written, working_folder
-from cg_plugin.layouts.protocol import Folder, Match, Source
-from cg_plugin.sources.names import ROOT_INDEX
+from cg_plugin.files.names import ROOT_INDEX
+from cg_plugin.sources import generated, hand_written, working_folder
+from cg_plugin.sources.protocol import Folder, Match, Source
 
 # The first source that recognises a folder reads it.
 SOURCES: list[Source] = [working_folder, generated, hand_written]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from cg_plugin.layouts import hand_written
-from cg_plugin.layouts.protocol import Folder, Match
+from cg_plugin.files.reader import Files
 from cg_plugin.messages import Message
 from cg_plugin.model import Capabilities, Tree
-from cg_plugin.sources.files import Files
+from cg_plugin.sources import hand_written
+from cg_plugin.sources.protocol import Folder, Match
 from cg_plugin.tree import read_markdown_tree
 from cg_plugin.tree.metadata_files import watch_manifest
 

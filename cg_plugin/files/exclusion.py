@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from cg_plugin.files import names
+from cg_plugin.files.patterns import matcher
+from cg_plugin.files.reader import Files, name_as_text
 from cg_plugin.messages import Message
 from cg_plugin.model import Location, Problem
 from cg_plugin.options import ExcludePattern
-from cg_plugin.sources import names
-from cg_plugin.sources.files import Files, name_as_text
-from cg_plugin.sources.patterns import matcher
 from cg_plugin.text import nearest
 
 REMEDY = Message(
