@@ -11,7 +11,7 @@ from cg_plugin.checks.report import Report
 from cg_plugin.errors import UsageError
 from cg_plugin.files.patterns import matcher
 from cg_plugin.history import History, cites_unknown_commits, read_history, start_reading_history
-from cg_plugin.history.branch_diff import read_since
+from cg_plugin.history.branch_diff import read_branch_diff
 from cg_plugin.history.published import unpublished_duplicates
 from cg_plugin.memory import gc_paused
 from cg_plugin.model import Tree
@@ -79,7 +79,7 @@ def take_snapshot(
         )
         references = resolve_references(tree, with_mentions=depth is Depth.PUBLISHED)
         if since is not None:
-            history = replace(history, since=read_since(tree, since, options))
+            history = replace(history, since=read_branch_diff(tree, since, options))
         if runs_checks and options.rules.get("duplicate-id") != "off":
             history = replace(history, unpublished_duplicates=unpublished_duplicates(tree))
         if runs_checks:

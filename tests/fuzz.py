@@ -1,4 +1,4 @@
-"""`python -m tests.fuzz SECONDS [SEED]`: damage a tree at random, and read, check, draw and mend it."""
+"""`python -m tests.fuzz SECONDS [SEED]`: damage a tree at random, and read, check, render and fix it."""
 
 import random
 import sys
@@ -12,10 +12,10 @@ from cg_plugin.errors import UsageError
 from cg_plugin.export import as_json
 from cg_plugin.write.fix import apply_fixes
 from cg_plugin.write.transaction import Transaction
-from tests.drawing import digests_and_cards, draw, site_of, snapshot_of
 from tests.forms import FORMS
 from tests.generated import generate
 from tests.helpers import SAMPLE, contents, write
+from tests.rendering import digests_and_search_documents, render_pages, site_of, snapshot_of
 
 _PIECES = [
     *"# ## ### #### - * + 1. > ``` ~~~ --- === | : ： [ ] ( ) ]( < ** ` \\ / ../ % %00 & A0 A1 A2 A99 B1 B001/A1 ² ٣ NULL （无）".split(),
@@ -56,9 +56,9 @@ def exercise(root):
     """Everything that the product does with a tree, short of MkDocs. Returns all the pages' HTML."""
     snapshot = snapshot_of(root)
     site, pages = site_of(snapshot)
-    html = "".join(draw(site, pages).values())
+    html = "".join(render_pages(site, pages).values())
     (as_text([snapshot.report]) + as_json(snapshot.tree) + html).encode()
-    digests_and_cards(site)
+    digests_and_search_documents(site)
     if not snapshot.tree.generated:
         transaction = Transaction(snapshot)
         apply_fixes(transaction, snapshot.report)

@@ -3,8 +3,8 @@
 import subprocess
 
 from cg_plugin import load_tree
-from tests.drawing import snapshot_of
 from tests.helpers import cli, commit, edit, git, shop, write
+from tests.rendering import snapshot_of
 
 
 class Clone:

@@ -11,8 +11,8 @@ from cg_plugin.checks.example import CART
 from cg_plugin.write.fix import apply_fixes
 from cg_plugin.write.renumber import renumber
 from cg_plugin.write.transaction import Transaction
-from tests.drawing import digests_and_cards, draw, site_of, snapshot_of
 from tests.helpers import PROJECT, commit, edit
+from tests.rendering import digests_and_search_documents, render_pages, site_of, snapshot_of
 
 PACKAGE = PROJECT / "cg_plugin"
 MODULES = [
@@ -62,10 +62,10 @@ def snapshot(sample):
 
 def test_pages_are_the_same_in_any_order_and_each_alone(snapshot):
     site, pages = site_of(snapshot)
-    in_order = draw(site, pages)
+    in_order = render_pages(site, pages)
     assert {page.kind for page in pages} >= {"item", "document", "changes", "lessons", "code"}
-    assert draw(site_of(snapshot)[0], random.Random(1).sample(pages, len(pages))) == in_order
-    assert {page.name: draw(site_of(snapshot)[0], [page])[page.name] for page in pages} == in_order
+    assert render_pages(site_of(snapshot)[0], random.Random(1).sample(pages, len(pages))) == in_order
+    assert {page.name: render_pages(site_of(snapshot)[0], [page])[page.name] for page in pages} == in_order
 
 
 def test_drawing_and_editing_leave_the_snapshot_as_it_was(tree):
@@ -74,9 +74,9 @@ def test_drawing_and_editing_leave_the_snapshot_as_it_was(tree):
     snapshot = snapshot_of(tree)
     before = pickle.loads(pickle.dumps(snapshot))
     site, pages = site_of(snapshot)
-    draw(site, pages)
+    render_pages(site, pages)
     list(site.files())
-    digests_and_cards(site)
+    digests_and_search_documents(site)
     transaction = Transaction(snapshot)
     apply_fixes(transaction, snapshot.report)
     renumber(transaction, snapshot.tree.find("B1"), "B3")

@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-from tests.drawing import draw, site_of, snapshot_of
+from tests.rendering import render_pages, site_of, snapshot_of
 
-draw(*site_of(snapshot_of(Path(__file__).parents[1] / "content", history=False)))
+render_pages(*site_of(snapshot_of(Path(__file__).parents[1] / "content", history=False)))

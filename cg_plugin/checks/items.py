@@ -231,7 +231,9 @@ def blocker_not_found(run: Run) -> Iterator[Problem]:
         ]
         if missing:
             message = Message(
-                "blocker-not-found", "No item has the id {ids}.", ids=shorten(", ".join(missing))
+                "blocker-not-found",
+                "BlockedBy names {ids}, which the tree does not contain.",
+                ids=shorten(", ".join(missing)),
             )
             yield Problem(item.where("blocked_by"), message)
 

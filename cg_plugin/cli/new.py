@@ -50,7 +50,7 @@ def command(
 ) -> None:
     """Add an item, a node or an attempt, and update the index.
 
-    A new attempt reopens an item that was closed or waiting. For a new bug, similar items are listed.
+    A new attempt reopens an item that was closed or Pending. For a new bug, similar items are listed.
 
     \b
     Examples:

@@ -112,7 +112,7 @@ def _as_text(result: _Result) -> str:
         if attempt.refutation and _is_refuted(result):
             rows["Why it was refuted"] = attempt.refutation.text
     elif result.line not in conclusion:
-        rows["Says"] = result.line
+        rows["Match"] = result.line
     lines = [
         f"{shorten(f'{item.id} {document.title}' if item else document.title, _WIDTH)} ({', '.join(tags)})"
     ]

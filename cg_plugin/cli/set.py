@@ -21,7 +21,7 @@ from cg_plugin.write.values import Value, read_value
 @click.argument("pairs", metavar="NAME=VALUE...", nargs=-1, required=True)
 @tree_option
 def command(name: str, pairs: tuple[str, ...], tree: str | None, config_file: str | None) -> None:
-    """Give an item or an attempt new values, and update the indexes to match.
+    """Set fields or text of an item or an attempt, and update the indexes to match.
 
     For an item, NAME is title, status, node, symptoms, conclusion or any field. For an attempt, it is status,
     cause, reproduction, code, commit, test, result or any field. A VALUE of - is read from standard input.

@@ -75,7 +75,7 @@ def _merged_order(ours: dict[_Key, _Block], theirs: dict[_Key, _Block]) -> list[
             position = order.index(key)
             continue
         position += 1
-        # Go past our new entries. Only a new section also goes past our new sections.
+        # Insert after what only we added here. An entry must stay in its section, so it stops at our new heading.
         while (
             position < len(order)
             and order[position] not in theirs

@@ -38,11 +38,11 @@ class BranchDiff(NamedTuple):
     base: str
     # The items that differ. An old version that lay outside the tree's folder is given the current path.
     versions: list[ItemVersions]
-    # The result of `later_names`. It is read only if a file has disappeared from an attempt's code index.
+    # Each old path with its later names. It is read only if a file has disappeared from an attempt's code index.
     renames: dict[str, list[str]]
 
 
-def read_since(tree: Tree, ref: str, options: Options) -> BranchDiff:
+def read_branch_diff(tree: Tree, ref: str, options: Options) -> BranchDiff:
     """Return how the tree differs from the merge base of HEAD and `ref`."""
     try:
         repository = open_repository(tree.sources.root)

@@ -28,23 +28,24 @@ def citing_attempts(tree: Tree) -> Iterator[tuple[Item, Attempt]]:
     return ((item, attempt) for item, attempt in tree.attempts() if any(map(citation_key, attempt.fields)))
 
 
-def _citations(attempt: Attempt, key: str) -> list[Field]:
-    return [field for field in attempt.fields if citation_key(field) == key]
+def cited_fields(record: Item | Attempt, key: str) -> list[Field]:
+    """Return a record's citations of one kind, such as "commit"."""
+    return [field for field in record.fields if citation_key(field) == key]
 
 
 def cited_commits(attempt: Attempt) -> list[tuple[Field, str]]:
     """Return each hash that an attempt cites, with its field."""
-    return [(field, name) for field in _citations(attempt, "commit") for name in read_commits(field.value)]
+    return [(field, name) for field in cited_fields(attempt, "commit") for name in read_commits(field.value)]
 
 
 def cited_tests(attempt: Attempt) -> list[tuple[Field, CitedTest]]:
     """Return each test that an attempt cites, with its field."""
-    return [(field, test) for field in _citations(attempt, "test") for test in read_tests(field.value)]
+    return [(field, test) for field in cited_fields(attempt, "test") for test in read_tests(field.value)]
 
 
 def verified_range(attempt: Attempt) -> tuple[Field, str, str] | None:
     """Return the `Verified:` field, the revision at which the tests failed, and the one at which they passed."""
-    for field in _citations(attempt, "verified"):
+    for field in cited_fields(attempt, "verified"):
         if revisions := read_revisions(field.value):
             return field, *revisions
     return None

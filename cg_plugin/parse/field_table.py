@@ -1,6 +1,7 @@
-"""The fields of items and attempts. Reading, near misses, `set` and search all take them from this table.
+"""The fields of items and attempts. Reading, near misses, `set`, `renumber` and search all take them from this table.
 
-To add a field, add a row to FIELDS. Its value is then `item.field(key)` or `attempt.field(key)`.
+To add a field, add a row to FIELDS. `item.field(key)` or `attempt.field(key)` then returns it. A citation, such as
+`Commit:`, has no key in the model, so look it up with `citations.cited_fields(record, key)`.
 """
 
 from __future__ import annotations
@@ -26,7 +27,8 @@ class Owner(Flag):
 class FieldSpec:
     """One row of the table."""
 
-    # The field's name in code, and in the export. A citation is exported with no key, as a team's own field is.
+    # The field's name in code and in the export: one of its spellings, in snake case. A citation is exported with no
+    # key, as a team's own field is.
     key: str
     # The accepted names, with "|" between them. Commands write the first English or the first Chinese one.
     spellings: str

@@ -92,7 +92,9 @@ def _misnamed(field: Field, meant: FieldSpec) -> RuleProblem:
 
 
 def _misplaced(field: Field, spec: FieldSpec) -> RuleProblem:
-    message = Message("unread-structure.misplaced-field", "{name} means nothing here.", name=field.name)
+    message = Message(
+        "unread-structure.misplaced-field", "The field '{name}' has no effect here.", name=field.name
+    )
     if spec.owner is Owner.ITEM:
         remedy = Message(
             "unread-structure.misplaced-item-field.remedy", "Put it above the item's first section."

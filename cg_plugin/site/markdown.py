@@ -1,4 +1,8 @@
-"""Render Markdown as HTML. This module writes every tag itself, so a user's text can never become a tag."""
+"""Render Markdown as HTML. This module writes every tag itself, so a user's text can never become a tag.
+
+Two things in the tokens come from `markdown/links.py`: a link's `meta["typed"]` is its source text, and an "address"
+token is a bare URL.
+"""
 
 from __future__ import annotations
 
@@ -49,6 +53,7 @@ def render(
     """
     if not anchors and (html := render_plain(text, linker)) is not None:
         return f"<p>{html}</p>"
+    # MOUNT is the placeholder that our own URLs begin with, so it must not come from the user's text.
     text = text.replace(MOUNT, "\ufffd")
     # Most evidence is one line followed by a fenced block, which needs no parser either.
     if (evidence := _LINE_AND_FENCE.fullmatch(text)) and is_plain(evidence[1]) and not anchors:

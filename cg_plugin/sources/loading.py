@@ -64,6 +64,7 @@ def refuse_unmatched_patterns(tree: Tree) -> None:
     A caller that runs no rules uses this, so that it does not print the files that a mistyped pattern should have
     hidden.
     """
-    for pattern, suggestion in tree.sources.unmatched_patterns.items():
+    if patterns := tree.sources.unmatched_patterns:
+        pattern, suggestion = next(iter(patterns.items()))
         problem = unmatched_problem(tree.root.location, pattern, suggestion)
         raise UsageError(f"unmatched-exclude: {problem.message} {problem.remedy}")

@@ -13,6 +13,7 @@ from platformdirs import user_state_path
 
 from cg_plugin.disk.atomic import FileChange, write_all
 from cg_plugin.git.repository import GitError, run
+from cg_plugin.text import count
 
 
 def back_up(tree: Path, contents: Mapping[str, bytes], added: Sequence[str] = ()) -> str | None:
@@ -35,7 +36,7 @@ def back_up(tree: Path, contents: Mapping[str, bytes], added: Sequence[str] = ()
     restore = shlex.join(["cp", "-R", f"{folder}/.", str(tree)])
     if added:
         restore += f" && {shlex.join(['rm', *(str(tree / path) for path in added)])}"
-    return f"Git could not restore {len(unsaved)} of the files, so they are backed up. To go back: {restore}"
+    return f"Backed up {count(len(unsaved), 'file')} with uncommitted content. To undo the change: {restore}"
 
 
 def _unmodified_files(tree: Path) -> set[str]:

@@ -11,6 +11,8 @@ from itertools import islice
 
 from cg_plugin.files import names
 from cg_plugin.model import Entry, Evidence, Field, Item, Link, Location, Span
+from cg_plugin.parse.field_table import FIELDS
+from cg_plugin.parse.value_kinds import ATTEMPT_IDS, ITEM_IDS
 from cg_plugin.write.move import evidence_of
 from cg_plugin.write.transaction import Transaction
 
@@ -90,7 +92,8 @@ class _Renumbering:
 
         If no other item has the id, that is true of every item's fields, and leaving them would be an error.
         """
-        keys = ("refuted_by",) if self.duplicates else ("refuted_by", "blocked_by")
+        id_kinds = (ATTEMPT_IDS,) if self.duplicates else (ATTEMPT_IDS, ITEM_IDS)
+        keys = {spec.key for spec in FIELDS if spec.kind in id_kinds}
         for item in [self.item] if self.duplicates else self.tree.items:
             fields = (*item.fields, *(field for attempt in item.attempts for field in attempt.fields))
             yield from (field for field in fields if field.key in keys)

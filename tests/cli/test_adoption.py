@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from cg_plugin.checks.example import CART
+from tests.forked import COMMANDS, forked
 from tests.helpers import (
     BIN,
     PROJECT,
@@ -168,6 +169,9 @@ def run_commands(path):
         if program == "make":
             # CI runs these for real, and this test is one step of that.
             subprocess.run(["make", "--dry-run", *arguments], cwd=PROJECT, check=True, capture_output=True)
+        elif program in COMMANDS:
+            status, output = forked(program, arguments, ".")
+            assert status == 0, output
         else:
             assert (BIN / program).exists()
             run(program, *arguments)

@@ -2,7 +2,6 @@ import pytest
 
 from cg_plugin import check, load_tree
 from cg_plugin.checks.example import BUG, CART, TREE
-from tests.drawing import snapshot_of
 from tests.helpers import (
     SAMPLE,
     SYMPTOM,
@@ -18,6 +17,7 @@ from tests.helpers import (
     words,
     write,
 )
+from tests.rendering import snapshot_of
 
 
 def save(tree, text, codec):

@@ -8,7 +8,6 @@ import feedparser
 import pytest
 
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG
-from tests.drawing import snapshot_of
 from tests.helpers import (
     build,
     cli,
@@ -27,6 +26,7 @@ from tests.helpers import (
     words,
     write,
 )
+from tests.rendering import snapshot_of
 
 DAYS = ("2026-01-01", "2026-04-01", "2026-04-01", "2026-04-01")
 

@@ -3,8 +3,8 @@
 import pytest
 
 from cg_plugin.checks.example import OTHER_BUG
-from tests.drawing import snapshot_of
 from tests.helpers import build, edit, page, texts
+from tests.rendering import snapshot_of
 from tests.team import team
 
 REFUND = "Refund is a cent off"

@@ -231,7 +231,7 @@ def test_serve_survives_a_bad_edit_and_recovers(tree, tmp_path, command, mount):
         edit(tmp_path / "away", BUG, "RefutedBy: A7", "RefutedBy: A2")
         (tmp_path / "away").rename(tree)
         again = wait(address.rstrip("/"), lambda text: "ct-failure" not in text)
-        # A page that is drawn on request from remembered items is the page of a cold build.
+        # After these edits are undone, the page is the same as at the start.
         assert re.sub(r"livereload\(\d+, \d+\)", "", again) == re.sub(r"livereload\(\d+, \d+\)", "", first)
         wait(f"{mount}assets/context-tree/search/index.js", bool)
         wait(f"{mount}digests/nodes/Cart-module.md", lambda text: "B1" in text)

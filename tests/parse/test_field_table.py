@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from cg_plugin.checks.example import BUG, OTHER_BUG
+from cg_plugin.parse.field_table import BY_SPELLING, FIELDS
+from cg_plugin.vocabulary import fold
 from tests.helpers import PROJECT, cli, edit, run
 
 ROWS = """
@@ -51,7 +53,7 @@ def test_a_new_field_gets_the_findings_of_any_other(tree, extended):
     output = extended("check", tree, status=1)
     assert "DuplicateOf is given twice" in output
     assert "If you mean ShippedIn, write 'ShippedIn:'." in output
-    assert "ShippedIn means nothing here." in output
+    assert "The field 'ShippedIn' has no effect here." in output
     assert "'Duplicate of: B2' looks like a field, and is read as text." in output
     assert "0 errors, 0 warnings" in cli("check", tree)
 
@@ -62,6 +64,16 @@ def test_set_writes_a_new_field_in_its_owner_or_refuses_it(tree, extended):
     assert "\nShippedIn: 8.2.1\n" in (tree / OTHER_BUG).read_text()
     assert fields_of(extended("export", tree), "B2") == [("shipped_in", "8.2.1")]
     assert "'builder' cannot be set: CI writes it." in extended("set", "B2", "builder=x", status=2)
+
+
+def test_renumber_updates_a_new_field_that_holds_ids(tree, extended):
+    edit(tree, OTHER_BUG, "Status: Open", "Status: Open\nDuplicateOf: B1")
+    extended("renumber", tree / BUG)
+    assert fields_of(extended("export", tree), "B2") == [("duplicate_of", "B3")]
+
+
+def test_every_key_is_a_name_that_set_accepts():
+    assert [spec.key for spec in FIELDS if BY_SPELLING.get(fold(spec.key)) is not spec] == []
 
 
 def test_search_indexes_a_new_field_if_its_row_says_so(tree, extended):

@@ -1,8 +1,8 @@
 import pytest
 
 from cg_plugin.checks.example import BUG, OTHER_BUG
-from tests.drawing import snapshot_of
 from tests.helpers import build, cli, edit, git, hrefs, page, texts, write
+from tests.rendering import snapshot_of
 from tests.shop import BROKEN, FIX, RIGHT, WRONG, change, cite, start
 from tests.team import team
 

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from cg_plugin.checks.example import BUG
-from tests.drawing import snapshot_of
 from tests.helpers import build, cli, edit, page, texts, write
+from tests.rendering import snapshot_of
 from tests.shop import PYTEST, cite
 
 FILES = {

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from cg_plugin import load_tree
 from cg_plugin.checks.example import BUG, CART, TREE
-from tests.drawing import draw, site_of, snapshot_of
 from tests.helpers import SYMPTOM, cli, edit, hrefs, shop, texts, words, write
+from tests.rendering import render_pages, site_of, snapshot_of
 
 pytestmark = pytest.mark.timeout(120)
 
@@ -20,7 +20,7 @@ TESTS = "## 5. Tests\n\n"
 
 
 def pages_of(root):
-    return draw(*site_of(snapshot_of(root)))
+    return render_pages(*site_of(snapshot_of(root)))
 
 
 def page_of(root, name="items/B1"):

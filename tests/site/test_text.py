@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cg_plugin.checks.example import BUG, CART, TREE
-from tests.drawing import snapshot_of
 from tests.fuzz import exercise
 from tests.helpers import (
     SAMPLE,
@@ -24,6 +23,7 @@ from tests.helpers import (
     words,
     write,
 )
+from tests.rendering import snapshot_of
 
 
 def symptoms(tree, text):
@@ -315,7 +315,7 @@ def test_any_text_adds_no_element_or_attribute(usual, place, text):
     edit(root, *place, f"{place[1]} {text}")
     new_tags, new_attributes, elements = shape(exercise(root))
     assert new_tags <= tags | _MARKDOWN
-    findings = {"data-rule", "data-severity", "data-mend", "data-shown"}
+    findings = {"data-rule", "data-severity", "data-fixable", "data-shown"}
     assert new_attributes <= attributes | findings | {"data-language", "lang", "start", "align", "title"}
     assert all(
         re.match(r"https?://|[.#?]|mailto:", each.get("href")) for each in elements if each.get("href")

@@ -9,8 +9,8 @@ from cg_plugin.model import Capabilities, Location, Node, Tree
 from cg_plugin.parse.item import read_item
 from cg_plugin.sources import discover
 from cg_plugin.sources.protocol import Match
-from tests.drawing import draw, site_of, snapshot_of
 from tests.helpers import cli, commit, write
+from tests.rendering import render_pages, site_of, snapshot_of
 
 LIST = "bugs.list"
 
@@ -62,4 +62,4 @@ def test_it_is_found_checked_compared_and_published(project):
     assert "Edit the list." in cli("new", "bug", "Another", status=2)
     write(project, {f"past/{LIST}": "The till freezes\nThe drawer sticks\n"})
     assert cli("diff", "--since", "main").startswith("B2: opened")
-    assert "The drawer sticks" in draw(*site_of(snapshot_of(project)))["items/B2"]
+    assert "The drawer sticks" in render_pages(*site_of(snapshot_of(project)))["items/B2"]

@@ -10,7 +10,7 @@ from tests import forms
 from tests.generated import generate
 from tests.helpers import cli, commit, contents, edit, faults, rules, write
 
-MENDABLE = (
+FIXABLE = (
     "status-mismatch",
     "title-mismatch",
     "unlisted-item",
@@ -24,7 +24,7 @@ MENDABLE = (
     "form", ["as is", *(name for name in forms.FORMS if name not in ("gb18030", "no last newline"))]
 )
 def test_everything_is_mended_in_any_form_and_only_once(tree, form):
-    for name in MENDABLE:
+    for name in FIXABLE:
         edit(tree, *RULES[name].example[:3])
     write(
         tree,
@@ -34,7 +34,7 @@ def test_everything_is_mended_in_any_form_and_only_once(tree, form):
             if forms.is_structured(path)
         },
     )
-    assert sorted(rules(tree)) == sorted(MENDABLE)
+    assert sorted(rules(tree)) == sorted(FIXABLE)
     assert "Fixed 6 findings" in cli("fix", tree)
     assert faults(tree) == []
     after = contents(tree)
@@ -95,7 +95,7 @@ def test_what_git_could_not_restore_is_backed_up(tree, tmp_path):
     commit(tmp_path)
     edit(tree, CART, "Status: Resolved", "Status: Pending")
     before = contents(tree)
-    back = re.search(r"could not restore 1 .* To go back: (.*)", cli("fix", tree))[1]
+    back = re.search(r"Backed up 1 file .* To undo the change: (.*)", cli("fix", tree))[1]
     assert contents(tree).keys() == before.keys()
     subprocess.run(back, shell=True, check=True)
     assert contents(tree)[CART] == before[CART]

@@ -165,7 +165,7 @@ def test_evidence_entries_and_links_follow_a_move(linked):
     assert (linked / "notes.md").read_text() == "[It](Tax-module/Deep-node/bugs/B1.md#a2)"
     assert "Ask first." in (linked / "Tax-module/Deep-node/index.md").read_text()
     assert "B1" not in (linked / CART).read_text()
-    subprocess.run(said.split("To go back: ")[1].split("\n")[0], shell=True, check=True)
+    subprocess.run(said.split("To undo the change: ")[1].split("\n")[0], shell=True, check=True)
     assert contents(linked) == before
 
 
@@ -203,7 +203,7 @@ def test_a_conclusion_is_current_only_if_it_names_the_last_refuter(tree, named, 
 
 
 @pytest.mark.parametrize(
-    ("entry", "mended"),
+    ("entry", "fixed"),
     [
         ("- B1 Old — ask before closing", "- B1 Total is a cent off — ask before closing"),
         ("- [x] [B1 Old](bugs/B1.md)", "- [x] [B1 Total is a cent off](bugs/B1.md)"),
@@ -211,13 +211,13 @@ def test_a_conclusion_is_current_only_if_it_names_the_last_refuter(tree, named, 
         ("### [B1 Old][b1]", "### [B1 Total is a cent off][b1]"),
     ],
 )
-def test_fix_changes_an_entrys_title_and_nothing_else(tree, entry, mended):
+def test_fix_changes_an_entrys_title_and_nothing_else(tree, entry, fixed):
     index = "# Tax\n\n## Bug\n\n{}\n\n[b1]: bugs/B1.md\n"
     related = (tree / TAX).read_text().split("## Bug")[0].removeprefix("# Tax\n")
     cli("set", "B1", "node=Tax", "--tree", tree)
     write(tree, {TAX: index.format(entry) + related})
     cli("fix", tree)
-    assert (tree / TAX).read_text() == index.format(mended) + related
+    assert (tree / TAX).read_text() == index.format(fixed) + related
 
 
 def test_fix_gives_each_entry_its_own_status(tree):

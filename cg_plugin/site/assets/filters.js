@@ -52,7 +52,7 @@ window.contextTreeFilter = (onChange) => {
     // A text input has data-within, and matches any part of a value. A drop-down list matches the whole value.
     const isWanted = (each) => wanted.some((word) => (control(name)?.matches("[data-within]") ? each?.toLowerCase().includes(word) : each?.toLowerCase() === word));
     if (customFields.includes(name)) return (row) => Object.hasOwn(fieldsOf(row), name) && fieldsOf(row)[name].some(isWanted);
-    if (["status", "proof", "rule", "severity", "mend"].includes(name)) return (row) => isWanted(row.dataset[name]);
+    if (["status", "proof", "rule", "severity", "fixable"].includes(name)) return (row) => isWanted(row.dataset[name]);
     return name === "priority" ? (row) => isWanted(row.dataset.priority) || isWanted(row.dataset.rank) : [];
   }
 

@@ -19,7 +19,9 @@ _CHANGES_PER_PAGE = 500
 
 def pages(catalog: Catalog) -> Iterator[Page]:
     for number, (first, last) in enumerate(pairwise(_page_boundaries(catalog.snapshot.history.changes)), 1):
-        tab, key = "Changes" if number == 1 else None, f"{number} {first} {last}"
+        tab = "Changes" if number == 1 else None
+        # The key tells `context` the page's number, and which slice of the changes it shows.
+        key = f"{number} {first} {last}"
         yield Page(_page_name(number), catalog.locale("Changes"), "changes", key, tab=tab, tab_page="changes")
 
 

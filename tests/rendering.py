@@ -24,9 +24,9 @@ def site_of(snapshot):
     return Site(catalog, pages, HostSettings(Forge("https://git.example/r", None))), pages
 
 
-def draw(site, pages):
+def render_pages(site, pages):
     return {page.name: "".join(site.render(page, "")) for page in pages}
 
 
-def digests_and_cards(site):
+def digests_and_search_documents(site):
     return list(llms.digests(site, site.catalog.nodes)), list(tree_documents(site.catalog.tree))
