@@ -1,4 +1,7 @@
-"""Our commands, each in a process of its own that has its imports and templates: most of a small build."""
+"""Run a command in a process that is forked from a prepared one.
+
+Importing modules and compiling templates take most of the time of a small build, and are done only once this way.
+"""
 
 import multiprocessing
 import os
@@ -22,7 +25,7 @@ _CONTEXT.set_forkserver_preload(
 
 
 def forked(program, arguments, cwd):
-    """The exit status, and all that it printed."""
+    """Return the command's exit status and all that it printed."""
     with tempfile.NamedTemporaryFile() as output:
         given = program, list(map(str, arguments)), os.path.abspath(cwd), dict(os.environ), output.name
         process = _CONTEXT.Process(target=_run, args=given)

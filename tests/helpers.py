@@ -19,7 +19,7 @@ from click.testing import CliRunner
 from cg_plugin import check, load_tree
 from cg_plugin.checks.example import BUG, ROOT, TREE
 from cg_plugin.cli import main
-from tests.forked import forked
+from tests.forked import COMMANDS, forked
 
 PROJECT = Path(__file__).parents[1]
 SAMPLE = PROJECT / "content"
@@ -91,24 +91,26 @@ def cli(*arguments, status=0, input=None):
 
 
 def run(program, *arguments, status=0, cwd=None, **environment):
-    done = subprocess.run(
-        [BIN / program, *map(str, arguments)],
-        cwd=cwd,
-        env=os.environ | environment,
-        capture_output=True,
-        timeout=200,
-    )
-    return _judged(done.returncode, (done.stdout + done.stderr).decode(), status)
-
-
-def _judged(found, output, status):
-    assert found == status, output
+    """Run a program in another process, check its exit status, and return all that it printed."""
+    # Python reads some environment variables only when it starts, so a forked process would miss them.
+    if program in COMMANDS and not environment:
+        exit_status, output = forked(program, arguments, cwd or ".")
+    else:
+        done = subprocess.run(
+            [BIN / program, *map(str, arguments)],
+            cwd=cwd,
+            env=os.environ | environment,
+            capture_output=True,
+            timeout=200,
+        )
+        exit_status, output = done.returncode, (done.stdout + done.stderr).decode()
+    assert exit_status == status, output
     assert 'Traceback (most recent call last):\n  File "/' not in output
     return output
 
 
 def build(tree, site, *options):
-    _judged(*forked("context-tree", ["build", tree, "-o", site, *options], site.parent), 0)
+    run("context-tree", "build", tree, "-o", site, *options, cwd=site.parent)
     return site
 
 
@@ -132,7 +134,7 @@ def two_trees(root, first="mount: past/web", second="mount: till", more="", insi
 
 
 def mkdocs(root, status=0, strict=True):
-    return _judged(*forked("mkdocs", ["build", *["--strict"] * strict], root), status)
+    return run("mkdocs", "build", *["--strict"] * strict, status=status, cwd=root)
 
 
 def page(site, name):

@@ -1,4 +1,4 @@
-"""Snapshots and pages without MkDocs, for tests that need hundreds of them."""
+"""Take snapshots and render pages without MkDocs, for tests that need hundreds of them."""
 
 from pathlib import Path
 

@@ -68,7 +68,7 @@ def test_pages_are_the_same_in_any_order_and_each_alone(snapshot):
     assert {page.name: render_pages(site_of(snapshot)[0], [page])[page.name] for page in pages} == in_order
 
 
-def test_drawing_and_editing_leave_the_snapshot_as_it_was(tree):
+def test_rendering_and_editing_leave_the_snapshot_as_it_was(tree):
     edit(tree, CART, "Status: Open", "Status: Pending")
     commit(tree)
     snapshot = snapshot_of(tree)

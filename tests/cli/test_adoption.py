@@ -12,7 +12,6 @@ import pytest
 import yaml
 
 from cg_plugin.checks.example import CART
-from tests.forked import COMMANDS, forked
 from tests.helpers import (
     BIN,
     PROJECT,
@@ -110,12 +109,13 @@ def offline(tmp_path_factory):
     }
 
 
-@pytest.mark.parametrize("source", ["wheel", "sdist", "git"])
+@pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installs_outside_the_checkout(source, checkout, offline, tree, tmp_path):
     requirement = f"git+file://{checkout}"
-    if source != "git":
-        run("python", "-m", "build", "--no-isolation", f"--{source}", "-o", tmp_path / "dist", checkout)
-        requirement = next((tmp_path / "dist").iterdir())
+    if source == "wheel":
+        # This builds the sdist, and then builds the wheel from it, so it tests both.
+        run("python", "-m", "build", "--no-isolation", "-o", tmp_path / "dist", checkout)
+        [requirement] = tmp_path.glob("dist/*.whl")
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "clean"], check=True)
     python = tmp_path / "clean/bin/python"
     run(python, "-m", "pip", "install", requirement, **offline)
@@ -127,7 +127,7 @@ def test_installs_outside_the_checkout(source, checkout, offline, tree, tmp_path
     assert version in run(python, "-m", "cg_plugin", "--version", **offline)
     run(python.with_name("context-tree"), "build", "tree", "-o", "alone", **offline)
     run(python.with_name("context-tree"), "init", "--ci", "github", **offline)
-    run(python, "-m", "properdocs" if source == "sdist" else "mkdocs", "build", "--strict", **offline)
+    run(python, "-m", "properdocs" if source == "wheel" else "mkdocs", "build", "--strict", **offline)
     assert dead_links(tmp_path / "alone") == dead_links(tmp_path / "site") == []
 
 
@@ -169,9 +169,6 @@ def run_commands(path):
         if program == "make":
             # CI runs these for real, and this test is one step of that.
             subprocess.run(["make", "--dry-run", *arguments], cwd=PROJECT, check=True, capture_output=True)
-        elif program in COMMANDS:
-            status, output = forked(program, arguments, ".")
-            assert status == 0, output
         else:
             assert (BIN / program).exists()
             run(program, *arguments)

@@ -156,7 +156,7 @@ def test_a_deleted_item_gives_no_date_to_a_namesake(repository):
     assert opened == {"B1": "2026-01-01", "B3": "2026-06-01"}
 
 
-def test_mending_a_title_and_its_symptoms_keeps_the_dates(repository):
+def test_correcting_a_title_and_its_symptoms_keeps_the_dates(repository):
     edit(repository / "记录/tree", OTHER_BUG, "Refund is a cent off", "Money back is short")
     edit(repository / "记录/tree", OTHER_BUG, "The refund is 9.98.", "The refund is 9.98. It should be 9.99.")
     commit(repository, "2026-05-01")

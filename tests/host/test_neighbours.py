@@ -79,8 +79,8 @@ def entries(site, name=""):
     return texts(page(site, name), ".md-nav--primary > ul > li > a")
 
 
-@pytest.mark.parametrize("first", [True, False], ids=["before", "after"])
-@pytest.mark.parametrize("tree", ["tree", "docs/tree"])
+# A tree in docs_dir is the harder case, because the other plugin sees its files. It is tried in both orders.
+@pytest.mark.parametrize(("tree", "first"), [("tree", False), ("docs/tree", False), ("docs/tree", True)])
 @pytest.mark.parametrize("plugin", PLUGINS)
 def test_beside_another_plugin(tmp_path, plugin, tree, first):
     mkdocs(project(tmp_path, plugin, tree=tree, first=first))

@@ -198,7 +198,7 @@ def test_fix_and_diff_cover_both(project):
     ] == ["web", "till"]
 
 
-def test_fix_mends_one_tree_beside_a_generated_one(project):
+def test_fix_corrects_one_tree_beside_a_generated_one(project):
     before = contents(generate(project / "made"))
     edit(project, "mkdocs.yml", "tree: web", "tree: made")
     go_stale(project, "till")

@@ -352,7 +352,7 @@ def test_an_id_that_is_not_where_it_should_be(tree, files, expected):
         "## Bug\n\nB2 Refund is a cent off A refund. Status: {}",
     ],
 )
-def test_an_entrys_status_is_checked_and_mended_wherever_it_stands(tree, entry):
+def test_an_entrys_status_is_checked_and_fixed_wherever_it_stands(tree, entry):
     edit(tree, CART, ENTRY, entry.format("Open"))
     right = contents(tree)
     assert found(tree) == []

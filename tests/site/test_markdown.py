@@ -17,7 +17,7 @@ from tests.rendering import site_of, snapshot_of
 
 
 @pytest.fixture(scope="module")
-def render_pages(tmp_path_factory):
+def render_markdown(tmp_path_factory):
     links = site_of(snapshot_of(shop(tmp_path_factory.mktemp("shop"))))[0].links
 
     def as_html(text, document):
@@ -100,9 +100,9 @@ def shape(markup):
 
 @settings(max_examples=400)
 @given(MARKDOWN)
-def test_ordinary_markdown_looks_as_on_github(render_pages, text):
+def test_ordinary_markdown_looks_as_on_github(render_markdown, text):
     github = cmarkgfm.github_flavored_markdown_to_html(text, cmarkgfm.Options.CMARK_OPT_HARDBREAKS)
-    assert shape(render_pages(text, True)) == shape(github)
+    assert shape(render_markdown(text, True)) == shape(github)
 
 
 MARKS = [
@@ -117,9 +117,9 @@ MARKS = [
         st.sampled_from(MARKS) | st.sampled_from(["q", "Zq", "字", "q7", "https://q.example/"]), max_size=40
     ).map("".join)
 )
-def test_no_letter_or_digit_is_lost(render_pages, text):
+def test_no_letter_or_digit_is_lost(render_markdown, text):
     """They are on the page in order. Only a link's address and title are not words on it, and those are in its tag."""
-    shown = lxml.html.fromstring(f"<div>{render_pages(text, False)}</div>")
+    shown = lxml.html.fromstring(f"<div>{render_markdown(text, False)}</div>")
     for link in shown.xpath("//a[starts-with(@href, 'http')]"):
         if link.text_content() != link.get("href"):
             link.tail = link.get("href") + link.get("title", "") + (link.tail or "")
@@ -129,5 +129,5 @@ def test_no_letter_or_digit_is_lost(render_pages, text):
 
 
 @pytest.mark.parametrize("mark", ["> ", "- ", "1. "])
-def test_nothing_is_lost_deep_inside(render_pages, mark):
-    assert "bottom" in render_pages(mark * 99 + "bottom", False)
+def test_nothing_is_lost_deep_inside(render_markdown, mark):
+    assert "bottom" in render_markdown(mark * 99 + "bottom", False)

@@ -23,7 +23,7 @@ FIXABLE = (
 @pytest.mark.parametrize(
     "form", ["as is", *(name for name in forms.FORMS if name not in ("gb18030", "no last newline"))]
 )
-def test_everything_is_mended_in_any_form_and_only_once(tree, form):
+def test_everything_is_fixed_in_any_form_and_only_once(tree, form):
     for name in FIXABLE:
         edit(tree, *RULES[name].example[:3])
     write(
