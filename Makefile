@@ -14,7 +14,7 @@ serve: .venv/.docs
 	$(BIN)/mkdocs serve
 
 test: .venv/.test
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/.test
 	$(BIN)/ruff check .

@@ -116,11 +116,8 @@ def test_a_long_build_counts_on_a_terminal_and_prints_phases_elsewhere(tmp_path)
     ours, theirs = pty.openpty()
     subprocess.run([BIN / "context-tree", "build"], stderr=theirs, check=True)
     assert re.search(rb"\rRendering pages: 2\d\d of", os.read(ours, 9999))
-    assert [line.split()[1] for line in run("context-tree", "build").splitlines()[1:]] == [
-        "read",
-        "rendered",
-        "wrote",
-    ]
+    phases = re.findall(r"(?m)^context-tree: (\w+)", run("context-tree", "build"))
+    assert phases == ["read", "rendered", "wrote"]
 
 
 def test_build_replaces_what_mkdocs_wrote_until_the_host_has_a_page(tree, tmp_path):

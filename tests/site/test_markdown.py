@@ -123,6 +123,9 @@ def test_no_letter_or_digit_is_lost(render_markdown, text):
     for link in shown.xpath("//a[starts-with(@href, 'http')]"):
         if link.text_content() != link.get("href"):
             link.tail = link.get("href") + link.get("title", "") + (link.tail or "")
+    # The stylesheet shows a block's language as a label, and "q" is a language.
+    for block in shown.xpath("//*[@data-language]"):
+        block.text = block.get("data-language")
     letters = iter(filter(str.isalnum, shown.text_content()))
     if not definitions_in(text).links:
         assert all(letter in letters for letter in filter(str.isalnum, text))
