@@ -11,7 +11,8 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.helpers import need
+from tests.browser.helpers import DESKTOP
+from tests.helpers import SAMPLE, build, cli, commit, contents, need, write
 
 OUTSIDE = re.compile(r"https?://(?!127\.0\.0\.1:)")
 
@@ -47,21 +48,57 @@ def address(tmp_path_factory):
         server.shutdown()
 
 
-@pytest.fixture
-def visit(browser, address, sample_site):
-    """Opens a page. The test fails if it asks anything of the outside, or if a script fails."""
-    contexts, faults = [], []
+@pytest.fixture(scope="session")
+def sample_site_with_history(tmp_path_factory):
+    root = tmp_path_factory.mktemp("history")
+    tree = write(root / "content", contents(SAMPLE))
+    commit(root)
+    cli("new", "attempt", "B010", "--refutes", "A2", "--because", "See [this](nowhere.md).", "--tree", tree)
+    commit(root, "2026-03-01")
+    return build(tree, root / "site", "--repo-url", "https://github.com/example/skerry")
 
-    def open_page(path, site=sample_site, **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1340, "height": 900}} | options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(20_000)
-        page.on("request", lambda request: OUTSIDE.match(request.url) and faults.append(request.url))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.goto(path if path.startswith("file:") else address(site) + path)
+
+@pytest.fixture(scope="session")
+def shared_page(browser):
+    """A tab that tests reuse, because a new one nearly doubles the time to open a page."""
+    return browser.new_page(**DESKTOP)
+
+
+@pytest.fixture
+def visit(browser, shared_page, address, sample_site):
+    """Return a function that opens a page. An external request or a script error fails the test.
+
+    The function navigates the shared tab, whose storage is cleared after each test. It opens a new browser
+    context instead for a `file:` URL, for context options, and for `isolated=True`. Pass `isolated=True` to keep
+    two pages open, to start with an empty cache, or to change the tab's routes, listeners, media or connection.
+    """
+    pages, errors = [], []
+
+    def on_request(request):
+        if OUTSIDE.match(request.url):
+            errors.append(request.url)
+
+    def on_error(error):
+        errors.append(str(error))
+
+    def open_page(path, site=sample_site, isolated=False, **options):
+        is_file = path.startswith("file:")
+        page = browser.new_page(**DESKTOP | options) if isolated or is_file or options else shared_page
+        if page not in pages:
+            pages.append(page)
+            page.set_default_timeout(20_000)
+            page.on("request", on_request)
+            page.on("pageerror", on_error)
+        page.goto(path if is_file else address(site) + path)
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
+    for page in pages:
+        if page is shared_page:
+            page.evaluate("localStorage.clear(); sessionStorage.clear()")
+            page.goto("about:blank")
+            page.remove_listener("request", on_request)
+            page.remove_listener("pageerror", on_error)
+        else:
+            page.close()
+    assert errors == []

@@ -5,12 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.trees import write_tree
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG, TAX
+from tests.browser.helpers import IDS, PHONE, check_row_counts
 from tests.helpers import build, cli, commit, edit, host, mkdocs, shop, write
-
-IDS = "tbody tr:visible td:first-child"
-PHONE = {"viewport": {"width": 360, "height": 740}}
+from tests.reports import bugs
 
 
 @pytest.mark.parametrize("path", ["ruled-out/", "code/"])
@@ -36,11 +34,12 @@ def test_a_file_is_found_however_it_is_typed(visit, path):
     expect(page.locator("tbody tr")).to_have_count(0)
 
 
-@pytest.mark.parametrize("path", ["ruled-out/?q=rates.py", "code/?q=rates.py"])
-def test_the_whole_story_is_told_in_place(visit, tree, tmp_path, path):
+def test_a_row_shows_the_cause_the_change_and_the_refutation(visit, tree, tmp_path):
     edit(tree, BUG, "is stale.\n", "is stale.\n\n#### code index\n- `src/rates.py`\n  Fetch it anew.\n")
     story = re.compile(r"The tax rate is stale.*Fetch it anew.*A fresh rate gives the same", re.S)
-    expect(visit(path, build(tree, tmp_path / "site")).locator("tbody tr")).to_have_text(story)
+    site = build(tree, tmp_path / "site")
+    for path in ("ruled-out/?q=rates.py", "code/?q=rates.py"):
+        expect(visit(path, site).locator("tbody tr")).to_have_text(story)
 
 
 def test_a_part_of_code_finds_the_files_of_the_others(visit, tree, tmp_path):
@@ -101,10 +100,12 @@ def test_priorities_in_words(visit, tree, tmp_path):
 def test_health(visit, tree, tmp_path):
     edit(tree, CART, "Refund is a cent off", "Refund")
     edit(tree, BUG, "Round once, at the end.", "NULL")
-    page = visit("health/", build(tree, tmp_path / "site"))
+    page = visit("", build(tree, tmp_path / "site", "--repo-url", "https://github.com/a/b"))
+    page.get_by_role("link", name="2 warnings").click()
     expect(page.locator(".ct-summary tbody tr")).to_have_text(
         [re.compile(r"closed-without-record.*1\s*–", re.S), re.compile(r"title-mismatch.*1\s*1", re.S)]
     )
+    page.wait_for_load_state()
     page.locator(".ct-summary td:last-child a").click()
     expect(page.locator(".ct-findings li:visible")).to_contain_text(["auto-fixable"])
     expect(page.locator("output")).to_have_text("1 of 2")
@@ -112,10 +113,13 @@ def test_health(visit, tree, tmp_path):
     expect(page.locator("output")).to_have_text("1 of 2")
     page.get_by_role("link", name=OTHER_BUG).click()
     expect(page.locator("h1")).to_contain_text("B2")
+    expect(page.locator(".ct-source a")).to_have_attribute(
+        "href", f"https://github.com/a/b/blob/HEAD/tree/{OTHER_BUG}"
+    )
     page = visit("health/?rule=closed-without-record", build(tree, tmp_path / "zh", "--lang", "zh"))
-    said = page.locator("section:visible .ct-dim").all_text_contents()
-    assert len(said) == 2
-    assert not re.search("[A-Za-z]{3}", "".join(said))
+    explanations = page.locator("section:visible .ct-dim").all_text_contents()
+    assert len(explanations) == 2
+    assert not re.search("[A-Za-z]{3}", "".join(explanations))
 
 
 @pytest.fixture(scope="module")
@@ -138,21 +142,22 @@ def months(tmp_path_factory):
 
 
 def test_a_period_in_a_table(visit, months):
-    page = visit("items/", months)
+    page = visit("bugs/", months)
     page.get_by_label("From").fill("2026-02-01")
     page.get_by_label("To", exact=True).fill("2026-02-28")
     expect(page.locator(".ct-turns button")).to_have_text(["1 opened", "1 closed", "1 reopened"])
-    for turn, name in (("reopened", "B1"), ("closed", "B2"), ("opened", "B3")):
-        page.get_by_role("button", name=f"1 {turn}").click()
-        page.reload()
+    for change, name in (("reopened", "B1"), ("closed", "B2"), ("opened", "B3")):
+        page.get_by_role("button", name=f"1 {change}").click()
         expect(page.locator(IDS)).to_have_text([name])
+    page.reload()
+    expect(page.locator(IDS)).to_have_text(["B3"])
     expect(page.locator("th[data-day]:visible")).to_have_text(["Opened"])
 
 
 def test_a_period_of_changes_reaches_into_every_page(visit, months):
+    expect(visit("changes/", months).locator("output")).to_be_hidden()
     page = visit("changes/?from=2026-02-01&to=2026-02-28", months)
     expect(page.locator(".ct-turns button")).to_have_text(["1 opened", "1 closed", "1 reopened"])
-    expect(visit("changes/", months).locator("output")).to_be_hidden()
     page.get_by_label("What happened").select_option("reopened")
     page.locator(".ct-changes li:visible a").first.click()
     expect(page.locator("h1")).to_contain_text("B1")
@@ -169,7 +174,7 @@ def test_a_rules_count_follows_the_filter(visit, tree, tmp_path):
 
 
 def test_a_field_of_the_teams_own(visit, months):
-    page = visit("bugs/?Severity=Major", months)
+    page = visit("bugs/?Severity=Major", months, isolated=True)
     expect(page.locator(IDS)).to_have_text(["B1", "B3"])
     page.get_by_label("Owner").select_option("Web")
     page.reload()
@@ -202,9 +207,7 @@ def test_a_phone_has_every_cell_and_no_column_is_empty(visit, months):
 
 def test_the_sidebars_numbers_lead_to_their_rows(visit):
     page = visit("items/B005/")
-    for href, text in page.locator(".ct-count").evaluate_all("all => all.map(a => [a.href, a.textContent])"):
-        page.goto(href)
-        expect(page.locator(IDS)).to_have_count(int(text.removesuffix(" unfinished")))
+    assert check_row_counts(page, page.locator(".ct-count")) > 5
     page.locator(".ct-title").first.click()
     expect(page.locator("h1 .ct-id")).to_be_visible()
 
@@ -216,15 +219,12 @@ def test_a_node_that_lists_anothers_item_is_not_empty(visit, tree, tmp_path):
     expect(page.locator("article")).not_to_contain_text("No items")
 
 
-@pytest.mark.parametrize("features", ["", "navigation.instant"])
-def test_back_finds_its_row_and_a_tab_clears_the_filter(visit, address, tmp_path, features):
-    write_tree(tmp_path / "tree", 300)
-    theme = f"material, font: false, features: [{features}]"
-    mkdocs(host(tmp_path, "history: false", f"site_url: {address(tmp_path / 'site')}", theme))
-    page = visit("context/items/", tmp_path / "site")
-    page.wait_for_load_state("networkidle")
+def check_paging_and_navigation(page, row_count):
+    """Check that a long table is paged, that Back returns to a row, and that a tab clears the filter."""
+    expect(page.locator(IDS)).to_have_count(200)
     page.get_by_role("button", name="Show more").click()
-    row = page.locator("tbody tr").nth(260)
+    expect(page.locator(IDS)).to_have_count(row_count)
+    row = page.locator("tbody tr").nth(235)
     row.locator(".ct-title").click()
     expect(page.locator("h1 .ct-id")).to_be_visible()
     page.go_back()
@@ -235,3 +235,19 @@ def test_back_finds_its_row_and_a_tab_clears_the_filter(visit, address, tmp_path
     page.locator(".ct-bar").get_by_text("Bugs").click()
     expect(page.get_by_label("Filter")).to_have_value("")
     expect(page.locator(IDS).first).to_be_visible()
+
+
+def test_a_long_table_is_paged_with_scripts_and_whole_without(visit, months):
+    check_paging_and_navigation(visit("items/", months), 523)
+    page = visit("items/", months, java_script_enabled=False)
+    expect(page.locator(IDS)).to_have_count(523)
+    expect(page.locator(".ct-filters")).to_be_hidden()
+
+
+def test_a_long_table_with_instant_navigation(visit, address, tmp_path):
+    bugs(tmp_path / "tree", {f"B{n}": ("Late", "It is late.") for n in range(1, 241)})
+    theme = "material, font: false, features: [navigation.instant]"
+    mkdocs(host(tmp_path, "history: false", f"site_url: {address(tmp_path / 'site')}", theme))
+    page = visit("context/items/", tmp_path / "site")
+    page.wait_for_load_state("networkidle")
+    check_paging_and_navigation(page, 240)

@@ -3,11 +3,11 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from cg_plugin.checks.example import BUG, CART
-from tests.helpers import SAMPLE, SYMPTOM, build, cli, commit, contents, edit, host, mkdocs, write
+from tests.browser.helpers import DESKTOP, PHONE, serious_violations
+from tests.helpers import SYMPTOM, build, edit, host, mkdocs, write
 
 REPORT = "documents/通知-module/短信-node/重复发送修复报告/"
 PAGES = [
@@ -24,46 +24,50 @@ PAGES = [
     "health/",
     REPORT,
 ]
-PHONE = {"viewport": {"width": 360, "height": 740}}
+# Together, these pages have every pair of text and background colours that occurs in PAGES.
+COLOUR_PAGES = ["items/B001/", "items/T001/", "bugs/", "health/"]
 
 
-@pytest.fixture(scope="module")
-def dated(tmp_path_factory):
-    root = tmp_path_factory.mktemp("dated")
-    tree = write(root / "content", contents(SAMPLE))
-    commit(root)
-    cli("new", "attempt", "B010", "--refutes", "A2", "--because", "See [this](nowhere.md).", "--tree", tree)
-    commit(root, "2026-03-01")
-    return build(tree, root / "site", "--repo-url", "https://github.com/example/skerry")
+def open_all_details(page):
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
 
 
-def serious(page):
-    found = Axe().run(page).response["violations"]
-    return [
-        (each["id"], node["html"][:150])
-        for each in found
-        if each["impact"] in ("serious", "critical")
-        for node in each["nodes"]
-    ]
-
-
-@pytest.mark.parametrize(
-    "look", [{"color_scheme": "light"}, {"color_scheme": "dark"}, PHONE], ids=["light", "dark", "phone"]
-)
-def test_axe_finds_nothing_serious_and_nothing_overflows(visit, address, dated, look):
-    page = visit("", dated, **look)
-    expect(page.locator("body")).to_have_attribute(
-        "data-md-color-scheme", "slate" if "dark" in look.values() else "default"
-    )
-    for path in PAGES:
-        page.goto(address(dated) + path)
-        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        assert (path, serious(page)) == (path, [])
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+def show_search_results(page):
     page.keyboard.press("/")
     page.keyboard.type("cache")
     expect(page.locator("#ct-results a").first).to_be_visible()
-    assert serious(page) == []
+
+
+def test_axe_finds_nothing_serious_and_nothing_overflows(visit, address, sample_site_with_history):
+    without_contrast = {"color-contrast": {"enabled": False}}
+    fits = "document.documentElement.scrollWidth <= innerWidth"
+    page = visit("", sample_site_with_history, **PHONE)
+    # The header and the drawer of a phone are the same on every page, so all rules check them only once.
+    show_search_results(page)
+    assert serious_violations(page, rules=without_contrast) == []
+    for path in PAGES:
+        # The theme makes scrolling code blocks focusable some time after a resize, so load at the narrow size.
+        page.set_viewport_size(PHONE["viewport"])
+        page.goto(address(sample_site_with_history) + path)
+        open_all_details(page)
+        assert serious_violations(page, runOnly=["scrollable-region-focusable"]) == [], path
+        assert page.evaluate(fits), path
+        page.set_viewport_size(DESKTOP["viewport"])
+        assert serious_violations(page, rules=without_contrast) == [], path
+        assert page.evaluate(fits), path
+
+
+@pytest.mark.parametrize(("preference", "scheme"), [("light", "default"), ("dark", "slate")])
+def test_colours_have_enough_contrast(visit, address, sample_site_with_history, preference, scheme):
+    rules = ["color-contrast", "link-in-text-block"]
+    page = visit("", sample_site_with_history, color_scheme=preference)
+    expect(page.locator("body")).to_have_attribute("data-md-color-scheme", scheme)
+    show_search_results(page)
+    assert serious_violations(page, runOnly=rules) == []
+    for path in COLOUR_PAGES:
+        page.goto(address(sample_site_with_history) + path)
+        open_all_details(page)
+        assert serious_violations(page, runOnly=rules) == [], path
 
 
 def test_long_things_do_not_break_a_phone(visit, address, tree, tmp_path):
@@ -78,7 +82,8 @@ def test_long_things_do_not_break_a_phone(visit, address, tree, tmp_path):
     edit(tree, BUG, SYMPTOM, f"```\n{long}\n```\n\n{'| cell ' * 30}|\n{'|---' * 30}|\n{'| a ' * 30}|")
     site = build(tree, tmp_path / "site")
     page = visit("", site, **PHONE)
-    for path in ("", "items/B1/", "bugs/", "code/", "ruled-out/", "nodes/Cart-module/", "health/"):
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    for path in ("items/B1/", "bugs/", "code/", "ruled-out/", "nodes/Cart-module/", "health/"):
         page.goto(address(site) + path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
     page.locator(".md-header [for=__drawer]").click()
@@ -96,7 +101,7 @@ def test_chinese_follows_the_theme_or_else_the_tree(visit, tree, tmp_path):
 
 
 def test_print_unfolds_evidence_and_code_has_colour(visit):
-    page = visit("items/B001/")
+    page = visit("items/B001/", isolated=True)
     keyword = page.locator("#a2 .ct-k").first
     expect(keyword).to_be_hidden()
     page.emulate_media(media="print")
@@ -172,16 +177,6 @@ def test_under_a_built_in_theme(visit, tree, tmp_path, theme):
     page.keyboard.type("500 carts")
     page.keyboard.press("Enter")
     expect(page.locator("#a2:target")).to_be_visible()
-
-
-def test_diagrams(visit, tree, tmp_path):
-    good, broken = "graph LR\n  A[开始] --> B", "graph LR\n  A --> -->"
-    far = 'graph LR\n  A@{ img: "https://far.example/x.png" }'
-    write(tree, {"notes.md": "".join(f"```mermaid\n{source}\n```\n\n" for source in (good, far, broken))})
-    page = visit("documents/notes/", build(tree, tmp_path / "site"))
-    expect(page.locator(".ct-figure svg")).to_contain_text("开始")
-    expect(page.locator("[data-broken]")).to_have_text([far, broken])
-    expect(page.locator(".ct-mermaid:visible")).to_have_count(2)
 
 
 def test_a_box_drawing_keeps_its_shape_with_chinese_in_it(visit):

@@ -6,11 +6,8 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.trees import write_tree
-from cg_plugin.checks.example import BUG, CART
-from tests.helpers import build, cli, commit, edit
-
-IDS = "tbody tr:visible td:first-child"
+from tests.browser.helpers import IDS, check_row_counts
+from tests.helpers import build, cli
 
 
 def test_what_do_we_believe_and_what_did_we_get_wrong(visit):
@@ -31,27 +28,10 @@ def test_criteria_and_discussion(visit):
     expect(visit("items/I002/").locator("#discussion + dl dt")).to_have_text(["C1", "C2"])
 
 
-def test_the_strip_is_legible_with_thirty_attempts(visit, tree, tmp_path):
-    for number in range(2, 30):
-        cli("new", "attempt", "B2", "--refutes", f"A{number}", "--because", "No.")
-    page = visit("items/B2/", build(tree, tmp_path / "site"), viewport={"width": 360, "height": 700})
-    boxes = [each.bounding_box() for each in page.locator(".ct-strip circle").all()]
-    assert len(boxes) == 30
-    assert all(box["width"] >= 24 for box in boxes)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-
-def test_every_number_on_the_overview_leads_to_its_rows(visit, sample, tmp_path):
-    commit(tmp_path, "2026-01-01")
-    page = visit("", build(sample, tmp_path / "site"))
+def test_every_number_on_the_overview_leads_to_its_rows(visit, sample_site_with_history):
+    page = visit("", sample_site_with_history)
     expect(page.locator("time[data-age]").first).to_have_text(re.compile(r"[1-9]\d* days"))
-    links = page.locator("article a[href*='?'], .ct-total a").evaluate_all(
-        "all => all.map(a => [a.href, a.textContent])"
-    )
-    assert len(links) > 25
-    for href, text in links:
-        page.goto(href)
-        expect(page.locator(IDS)).to_have_count(int(re.search(r"\d+", text)[0]))
+    assert check_row_counts(page, page.locator("article a[href*='?'], .ct-total a")) > 25
 
 
 def test_which_bugs_are_open_in_a_module(visit):
@@ -81,18 +61,6 @@ def test_natural_order_and_csv(visit, tree, tmp_path):
     text = download.value.path().read_bytes().decode()
     assert text[0] == "\ufeff"
     assert list(csv.reader(io.StringIO(text[1:])))[1] == ["B11", '\'=1+8 "中文", x', "Open", "1", "Shop"]
-
-
-def test_a_long_table_is_paged_with_scripts_and_whole_without(visit, tmp_path):
-    write_tree(tmp_path / "tree", 300)
-    site = build(tmp_path / "tree", tmp_path / "site", "--lang", "en")
-    page = visit("items/", site)
-    expect(page.locator(IDS)).to_have_count(200)
-    page.get_by_role("button", name="Show more").click()
-    expect(page.locator(IDS)).to_have_count(300)
-    plain = visit("items/", site, java_script_enabled=False)
-    expect(plain.locator(IDS)).to_have_count(300)
-    expect(plain.locator(".ct-filters")).to_be_hidden()
 
 
 def test_has_this_been_tried(visit):
@@ -128,17 +96,6 @@ def test_how_is_the_project_laid_out(visit):
     expect(page.locator(".ct-tree [aria-current]")).to_have_text("Refunds")
     page.locator(".ct-tree").get_by_text("Timetable").click()
     expect(page.locator(".ct-tree")).to_contain_text("Feed import")
-
-
-def test_can_i_trust_this(visit, tree, tmp_path):
-    edit(tree, CART, "Refund is a cent off", "Refund")
-    edit(tree, BUG, "Round once, at the end.", "NULL")
-    page = visit("", build(tree, tmp_path / "site", "--repo-url", "https://github.com/a/b"))
-    page.get_by_role("link", name="2 warnings").click()
-    page.get_by_role("link", name=BUG).click()
-    expect(page.locator(".ct-source a")).to_have_attribute(
-        "href", f"https://github.com/a/b/blob/HEAD/tree/{BUG}"
-    )
 
 
 def test_which_fixes_are_proven(visit):

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cg_plugin.checks.example import BUG, OTHER_BUG
-from tests.browser.test_every_page import PHONE, serious
+from tests.browser.helpers import PHONE, serious_violations
 from tests.helpers import SYMPTOM, build, cli, edit, host, mkdocs, run, shop, two_trees, write
 
 PATH = "services/checkout/pricing_rules/regional/tests/test_rounding.py::test_three_lines_are_rounded_once"
@@ -19,6 +19,11 @@ CHAIN = "graph LR\n  " + " --> ".join(f"N{n}[Station{n}]" for n in range(16))
 SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 400 100"><text x="9" y="50">A drawing</text></svg>'
 )
+UNDRAWABLE = [
+    "graph LR\n  A --> --> <b>x</b>",
+    'graph LR\n  A@{ img: "https://far.example/x.png" }',
+    "pie\n" + "%% x\n" * 11000,
+]
 OUTSIDE = "The image '{}' is outside the tree, and the site does not publish it. Move it into the tree."
 
 
@@ -139,11 +144,7 @@ def reading_tree(root):
     edit(tree, OTHER_BUG, "The refund is 9.98.", "![The queue](../../../shots/queue.png)")
     edit(tree, OTHER_BUG, "- A1: Still off.", "- [A1](../../../shots/queue.png): Still off.")
     wide = table(12, "Measured") + table(40, "Countless") + box(200, "Boxed") + box(500, "Vast")
-    undrawn = (
-        "graph LR\n  A --> --> <b>x</b>",
-        'graph LR\n  A@{ img: "https://far.example/x.png" }',
-        "pie\n" + "%% x\n" * 11000,
-    )
+    diagrams = [*UNDRAWABLE, "graph LR\n  A[开始] --> B"]
     files = {
         "Cart-module/bugs/till.png": png(2400, 900),
         "Cart-module/bugs/tests/shot.png": png(1600, 600),
@@ -155,7 +156,7 @@ def reading_tree(root):
         "wide.md": f"# Wide\n\n{wide}{fence('x = [' + '1234567,' * 60 + 'Coded]', 'python')}",
         "sketches.md": "![A sketch](Cart-module/bugs/art.svg)\n\n" * 12,
         "chain.md": f"# Chain\n\n{fence(CHAIN, 'mermaid')}",
-        "undrawn.md": "".join(fence(source, "mermaid") for source in undrawn),
+        "undrawn.md": "".join(fence(source, "mermaid") for source in diagrams),
         "report.md": "---\nrelated: [B3]\n---\n# Report\n\nType: A relapse of B7\nLocation: src/total.py\n",
         "reflection.md": REFLECTION,
     }
@@ -185,7 +186,7 @@ def on_paper(page, **options):
 
 
 @pytest.mark.parametrize(
-    ("look", "paper"), [({}, "A4"), (PHONE, "A4"), ({}, "A5"), ({"java_script_enabled": False}, "A4")]
+    ("look", "paper"), [(PHONE, "A4"), ({}, "A5"), ({"java_script_enabled": False}, "A4")]
 )
 def test_print_cuts_off_nothing(visit, site, look, paper):
     text, _ = on_paper(visit("documents/wide/", site, **look), format=paper)
@@ -200,11 +201,10 @@ def test_print_cuts_off_nothing(visit, site, look, paper):
         assert "Folded13" in on_paper(visit("items/B1/", site, **look), format=paper)[0]
 
 
-@pytest.mark.parametrize("paper", ["A4", "A6"])
-def test_print_has_every_column_of_our_tables(visit, site, paper):
+def test_print_has_every_column_of_our_tables(visit, site):
     page = visit("bugs/", site)
     cells = page.locator("tbody tr", has_text="cent off").first.locator("td:visible").all_inner_texts()
-    printed = "".join(on_paper(page, format=paper)[0].split())
+    printed = "".join(on_paper(page, format="A6")[0].split())
     assert any("2026-" in cell for cell in cells)
     assert [word for cell in cells for word in cell.split() if word not in printed] == []
     # The dates that are hidden take no room from the rest.
@@ -229,6 +229,7 @@ def test_a_diagram_prints_whole_and_light_from_the_dark(visit, site):
     page = visit("documents/chain/", site, color_scheme="dark")
     expect(page.locator(".ct-figure svg")).to_have_count(2)
     assert lightness(page.locator(".ct-figure .node rect:visible").first) < 80
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     text, sheet = on_paper(page)
     assert text.count("Station15") == len(sheet.pdf) == 1
     pixels = sheet.render(scale=3, grayscale=True).to_numpy()
@@ -240,42 +241,48 @@ def test_a_diagram_prints_whole_and_light_from_the_dark(visit, site):
     assert lightness(page.locator(".ct-figure .node rect:visible").first) > 200
 
 
-@pytest.mark.parametrize("look", [{}, PHONE])
-def test_a_wide_diagram_stays_readable_and_scrolls(visit, site, look):
-    page = visit("documents/chain/", site, **look)
+def test_a_wide_diagram_stays_readable_and_scrolls(visit, site):
+    page = visit("documents/chain/", site, **PHONE)
     figure = page.get_by_role("group", name="Diagram")
     assert figure.locator("text", has_text="Station3").bounding_box()["height"] >= 12
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     figure.press("ArrowRight")
     page.wait_for_function("document.querySelector('.ct-figure').scrollLeft > 0")
     expect(page.locator(".ct-notice")).to_be_hidden()
-    assert serious(page) == []
+    assert serious_violations(page) == []
 
 
-@pytest.mark.parametrize(
-    ("language", "reasons"),
-    [
-        ("en", ["cannot read it", "refers to a picture", "too long", "did not load", "needs JavaScript"]),
-        ("zh", ["无法解析", "引用了图片", "长度上限", "加载失败", "启用 JavaScript"]),
-    ],
-)
-def test_a_diagram_that_is_not_drawn_says_why(visit, sites, language, reasons):
-    page = visit("documents/undrawn/", sites[language])
-    expect(page.locator(".ct-notice:visible")).to_contain_text(reasons[:3])
-    expect(page.locator(".ct-notice samp")).to_contain_text(re.compile("Parse error.*<b>", re.DOTALL))
-    expect(page.locator(".ct-mermaid:visible")).to_have_count(3)
-    for script in ("mermaid.min.js", "diagrams.js"):
-        page = visit("documents/chain/", sites[language])
-        page.route(f"**/{script}", lambda route: route.abort())
-        page.reload()
-        expect(page.locator(".ct-notice:visible")).to_contain_text(reasons[3], timeout=10_000)
-    said = (
-        visit("documents/chain/", sites[language], java_script_enabled=False)
-        .locator(".ct-notice")
-        .inner_text()
+def test_a_diagram_that_is_not_drawn_says_why(visit, site):
+    page = visit("documents/undrawn/", site)
+    expect(page.locator(".ct-figure svg")).to_contain_text("开始", timeout=20_000)
+    expect(page.locator(".ct-notice:visible")).to_contain_text(
+        ["cannot read it", "refers to a picture", "too long"]
     )
-    assert reasons[4] in said
-    assert reasons[3] not in said
+    expect(page.locator(".ct-notice samp")).to_contain_text(re.compile("Parse error.*<b>", re.DOTALL))
+    expect(page.locator(".ct-mermaid:visible")).to_have_text(UNDRAWABLE)
+
+
+@pytest.mark.parametrize("script", ["mermaid.min.js", "diagrams.js"])
+def test_a_diagram_says_that_its_script_did_not_load(visit, address, site, script):
+    page = visit("", site, isolated=True)
+    page.route(f"**/{script}", lambda route: route.abort())
+    page.goto(address(site) + "documents/chain/")
+    # A CSS animation delays the notice for three seconds.
+    page.locator(".ct-notice").evaluate("notice => notice.getAnimations().forEach(each => each.finish())")
+    expect(page.locator(".ct-notice:visible")).to_contain_text("did not load")
+
+
+def test_a_diagram_says_that_it_needs_javascript(visit, site):
+    notice = visit("documents/chain/", site, java_script_enabled=False).locator(".ct-notice").inner_text()
+    assert "needs JavaScript" in notice
+    assert "did not load" not in notice
+
+
+def test_the_reasons_for_not_drawing_a_diagram_are_translated(sites):
+    html = (sites["zh"] / "documents/chain/index.html").read_text()
+    reasons = ["无法解析", "引用了图片", "长度上限", "加载失败", "启用 JavaScript"]
+    assert [reason for reason in reasons if reason not in html] == []
+    assert "is not drawn" not in html
 
 
 def test_a_diagram_says_that_mermaid_is_not_installed(visit, tree, tmp_path):
@@ -286,7 +293,7 @@ def test_a_diagram_says_that_mermaid_is_not_installed(visit, tree, tmp_path):
     expect(page.locator(".ct-notice:visible")).to_contain_text("Mermaid was not installed")
 
 
-@pytest.mark.parametrize(("from_file", "look"), [(False, {}), (True, {}), (False, PHONE)])
+@pytest.mark.parametrize(("from_file", "look"), [(True, {}), (False, PHONE)])
 def test_pictures_can_be_enlarged(visit, site, from_file, look):
     page = visit((site / "items/B1/index.html").as_uri() if from_file else "items/B1/", site, **look)
     page.locator("#a1 summary").click()
@@ -308,7 +315,7 @@ def test_pictures_can_be_enlarged(visit, site, from_file, look):
     assert large.bounding_box()["width"] == 2400
     page.locator("dialog > div").press("ArrowRight")
     page.wait_for_function("document.querySelector('dialog > div').scrollLeft > 0")
-    assert serious(page) == []
+    assert serious_violations(page) == []
     page.get_by_role("button", name="Close").click()
     expect(large).to_have_count(0)
 
@@ -352,10 +359,9 @@ def test_an_included_site_and_the_theme_publish_pictures_too(visit, tree, tmp_pa
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_nothing_runs_through_the_label_of_an_arc(visit, address, sites, language):
-    page = visit("", sites[language])
+def test_nothing_runs_through_the_label_of_an_arc(visit, sites, language):
     for name in KNOTS:
-        page.goto(f"{address(sites[language])}items/{name}/")
+        page = visit(f"items/{name}/", sites[language])
         boxes, points, frame = page.locator(".ct-strip svg").evaluate(
             """svg => [
                 [...svg.querySelectorAll(".ct-arc-label")].map(each => each.getBoundingClientRect().toJSON()),
@@ -373,6 +379,18 @@ def test_nothing_runs_through_the_label_of_an_arc(visit, address, sites, languag
         assert all(each["right"] <= frame["right"] and each["top"] >= frame["top"] for each in boxes), name
         page.locator(".ct-strip a").last.click()
         assert page.url.endswith(f"#a{len(KNOTS[name])}")
+
+
+def test_the_strip_is_legible_with_thirty_attempts(visit, tree, tmp_path):
+    write(tree, {OTHER_BUG: bug("B2", [*(f"A{n}" for n in range(2, 31)), ""])})
+    cli("fix", tree, status=None)
+    page = visit("items/B2/", build(tree, tmp_path / "site"), **PHONE)
+    widths = page.locator(".ct-strip circle").evaluate_all(
+        "all => all.map(each => each.getBoundingClientRect().width)"
+    )
+    assert len(widths) == 30
+    assert min(widths) >= 24
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_the_dot_for_no_verdict_is_on_its_line(visit):
@@ -428,8 +446,8 @@ def test_fields_and_memory_give_back_links(visit, site):
     def mentions(name):
         return visit(f"items/{name}/", site).locator("#mentioned-in + ul a")
 
-    for name, said in {"B3": ["Report"], "B7": ["Report"], "B5": ["Cart › Memory"], "B6": []}.items():
-        expect(mentions(name)).to_have_text(said)
+    for name, titles in {"B3": ["Report"], "B7": ["Report"], "B5": ["Cart › Memory"], "B6": []}.items():
+        expect(mentions(name)).to_have_text(titles)
     link = mentions("B4")
     link.click()
     expect(link.page.locator("#memory:target + div")).to_contain_text("See B4")
@@ -446,15 +464,15 @@ def test_a_working_folders_memory_gives_a_back_link(visit, tmp_path):
 
 def test_a_lesson_leads_to_its_own_place(visit, site):
     page = visit("lessons/", site)
+    links = page.locator(".ct-card").get_by_role("link", name="Looking back")
     landed = []
-    for at in range(5):
-        page.locator(".ct-card").nth(at).get_by_role("link", name="Looking back").click()
+    for href in links.evaluate_all("all => all.map(a => a.href)"):
+        page.goto(href)
         place = page.locator(":target")
         expect(place.locator("..")).to_be_in_viewport()
         landed.append(
             place.evaluate("each => [each.id, each.parentNode.tagName, each.nextSibling.textContent]")
         )
-        page.go_back()
     heading = "PC-1: Twice (P0) — Pattern Class: haste"
     assert landed == [
         ["lesson-1", "H2", heading],

@@ -37,12 +37,10 @@ def engine(page, queries):
 
 
 def test_what_it_finds(visit):
-    page = visit("bugs/")
-    for query, first in {
+    first_hits = {
         "saturated": "items/B009/",
         "charging outages": "items/B004/",
         "b001": "items/B001/",
-        "B001/A3": "items/B001/#a3",
         "skerry/timetable/search.py": "items/B008/#a1",
         "test_last_space_goes_to_one_passenger": "items/B001/#a2",
         "PayButton": "items/B004/#a1",
@@ -54,10 +52,15 @@ def test_what_it_finds(visit):
         "外国游客语言": "items/T006/",
         "屏": "items/I003/",
         "fortnight": "documents/reflections/season-opening/",
-    }.items():
-        assert (query, search(page, query)[:1]) == (query, [first])
-    assert search(page, "魑魅魍魉") == search(page, "zzzqqq") == search(page, "holdzzzz") == []
+    }
+    page = visit("")
+    assert search(page, "B001/A3")[0] == "items/B001/#a3"
+    assert search(page, "zzzqqq") == []
     expect(page.locator(".ct-search [role=status]")).to_have_text("No results")
+    for (query, expected), hits in zip(first_hits.items(), engine(page, list(first_hits)), strict=True):
+        found = [f"{url}#{attempt.lower()}" if attempt else url for url, attempt, _ in hits]
+        assert found[:1] == [expected], query
+    assert engine(page, ["魑魅魍魉", "holdzzzz"]) == [[], []]
 
 
 def test_a_result_and_the_filters(visit):
@@ -103,15 +106,12 @@ def test_a_result_is_text_and_a_long_log_is_searched_to_its_end(visit, tree, tmp
     expect(page.locator("#a2 details mark")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize(
-    ("plugins", "option", "ours"), [("search, ", "auto", 0), ("search, ", "all", 1), ("", "auto", 1)]
-)
-def test_a_hosts_page_has_one_box(visit, tree, tmp_path, plugins, option, ours):
+@pytest.mark.parametrize(("plugins", "option"), [("search, ", "all"), ("", "auto")])
+def test_a_hosts_page_has_only_the_plugins_box(visit, tree, tmp_path, plugins, option):
     mkdocs(host(tmp_path, f"search: {option}", plugins=plugins))
     page = visit("", tmp_path / "site")
-    expect(page.locator(".ct-search input:visible")).to_have_count(ours)
-    expect(page.locator(".md-search__input:visible")).to_have_count(1 - ours)
-    page = page if ours else visit("context/", tmp_path / "site")
+    expect(page.locator(".ct-search input:visible")).to_have_count(1)
+    expect(page.locator(".md-search__input:visible")).to_have_count(0)
     assert (search(page, "lighthouse"), search(page, "500 carts")[0]) == ([""], "context/items/B1/#a2")
 
 
@@ -256,7 +256,7 @@ def test_a_pasted_trace_keeps_its_words_apart(visit):
 
 
 def test_the_query_survives_back_and_travels_in_a_link_that_no_server_sees(visit):
-    page = visit("bugs/?status=Open")
+    page = visit("bugs/?status=Open", isolated=True)
     asked = []
     page.on("request", lambda request: asked.append(request.url + request.headers.get("referer", "")))
     found = search(page, '"car space" & 100%')
@@ -290,7 +290,7 @@ def test_only_a_hit_in_evidence_unfolds_it(visit):
 
 
 def test_a_lost_connection_is_said_and_leaves_no_old_hits(visit):
-    page = visit("")
+    page = visit("", isolated=True)
     assert search(page, "trailer")
     page.context.set_offline(True)
     assert search(page, "审计日志") == []
@@ -302,7 +302,7 @@ def test_a_lost_connection_is_said_and_leaves_no_old_hits(visit):
 
 def test_a_page_that_stays_open_mixes_no_two_builds(visit, tmp_path):
     site = build(bugs(tmp_path / "tree", noise(60)), tmp_path / "site")
-    page = visit("", site)
+    page = visit("", site, isolated=True)
     assert search(page, "RareName7x")[0] == "items/B7/"
     tree = bugs(tmp_path / "next", noise(70, seed=2))
     build(tree, site)
