@@ -38,7 +38,9 @@ def _browser_and_server(site: Path) -> Iterator[tuple[Browser, str, list[int]]]:
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         browser = playwright.chromium.launch(
-            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium")
+            executable_path=os.environ.get("CHROMIUM")
+            or shutil.which("chromium")
+            or shutil.which("chromium-headless-shell")
         )
         yield browser, f"http://127.0.0.1:{server.server_port}/", response_sizes
         server.shutdown()
