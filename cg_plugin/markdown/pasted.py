@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from cg_plugin.files import limits
 
-BOX = re.compile("[\u2500-\u257f]")
+BOX_DRAWING = re.compile("[\u2500-\u257f]")
 _QUOTES = re.compile(r"(?: {0,3}>(?!>>|=) ?){1,40}+")
 _BULLET = re.compile(r" *+(?:[-*+]|\d{1,9}[.)]) ++")
 _FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?(?:```|~~~)")
@@ -135,17 +135,19 @@ def _is_prose(line: str) -> bool:
 
 
 def _drawing(lines: list[str], at: int) -> tuple[int, int] | None:
-    if not BOX.search(lines[at]) or lines[at].startswith("|") or _BULLET.match(lines[at]):
+    if not BOX_DRAWING.search(lines[at]) or lines[at].startswith("|") or _BULLET.match(lines[at]):
         return None
 
     def continues(below: int) -> object:
-        return _indent(lines[below]) > _indent(lines[at]) or any(map(BOX.search, lines[below : below + 3]))
+        return _indent(lines[below]) > _indent(lines[at]) or any(
+            map(BOX_DRAWING.search, lines[below : below + 3])
+        )
 
     end = _block_end(lines, at, continues)
     # A tree of folders has its root above it.
     has_root = at > 0 and lines[at].lstrip()[0] in "├└│" and " " not in lines[at - 1].strip()
     has_root = has_root and lines[at - 1][-1] not in ":："
-    return (at - has_root, end) if sum(bool(BOX.search(line)) for line in lines[at:end]) > 1 else None
+    return (at - has_root, end) if sum(bool(BOX_DRAWING.search(line)) for line in lines[at:end]) > 1 else None
 
 
 # Each takes the lines of a paragraph and an index, and returns the start and the end of a block found there.

@@ -8,7 +8,8 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
-_BOX_DRAWING = re.compile("[\u2500-\u257f]")
+from cg_plugin.markdown.pasted import BOX_DRAWING
+
 _PLAIN_LANGUAGES = ("text", "log", "txt", "plain", "plaintext")
 # Every Mermaid block begins with this text, so a page can be searched for it.
 MERMAID = '<div class="ct-code ct-mermaid">'
@@ -40,7 +41,7 @@ def code_block(code: str, info: str = "") -> str:
     classes, body = "ct-code", None
     if language == "mermaid":
         classes += " ct-mermaid"
-    elif len(code) < 200_000 and _BOX_DRAWING.search(code):
+    elif len(code) < 200_000 and BOX_DRAWING.search(code):
         classes, body = (
             "ct-code ct-diagram",
             _IRREGULAR_WIDTH.sub(_fixed_width_span, escape(code, quote=False)),
