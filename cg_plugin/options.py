@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
@@ -62,6 +63,16 @@ def _normalise_mount(value: str) -> str:
 def _validate_url(value: str) -> str:
     if not value.startswith(("https://", "http://")):
         raise ValueError(f"'{value}' should begin with https:// or http://")
+    return value
+
+
+def _validate_command(value: object) -> object:
+    try:
+        words = shlex.split(value) if isinstance(value, str) else _as_list(value)
+    except ValueError:
+        raise ValueError(f"'{value}' has a quote that is not closed") from None
+    if not words or not all(isinstance(word, str) for word in words):
+        raise ValueError("it should be a command in quotes, such as 'python -m pytest {test}'")
     return value
 
 
@@ -136,6 +147,11 @@ class Options(BaseModel):
         default=[],
         description="JUnit XML reports, given as files, folders or glob patterns. The tests that records cite are "
         "checked against the results in these reports.",
+    )
+    test_command: Annotated[str | list[str], BeforeValidator(_validate_command)] | None = Field(
+        default=None,
+        description="The command with which `verify` runs a test, such as `python -m pytest {test}`. It runs in "
+        "the code root, and only when you run `verify`. It is trusted in the same way as MkDocs' `hooks`.",
     )
     repo_url: Annotated[str, AfterValidator(_validate_url)] | None = Field(
         default=None,

@@ -12,6 +12,7 @@ from itertools import count, groupby, pairwise, takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from cg_plugin.codebase.file_roles import is_test_file
 from cg_plugin.files.names import is_within
 from cg_plugin.git.patches import Line, Patch
 from cg_plugin.git.repository import GitError, Repository
@@ -19,7 +20,6 @@ from cg_plugin.history import History
 from cg_plugin.history.commits import AttemptCommits, Revision
 from cg_plugin.model import Attempt
 from cg_plugin.proof.code_lines import code_lines, is_distinctive, rewrapped_lines
-from cg_plugin.proof.regression_tests import is_test_file
 
 # A branch repeats an attempt if it makes at least this fraction of its change, counted in characters.
 _REPEAT_THRESHOLD = 0.6

@@ -37,10 +37,6 @@ _GROUPS = re.compile(r"""\b(?:describe|context|suite)(?:\.\w+)*\(\s*(['"`])((?:\
 _TITLES = re.compile(
     r"""(?:\b(?:it|test)(?:\.\w+)*|[)`])\(\s*(['"`])((?:\\.|(?!\1).)+)\1|^func (Test\w+)""", re.MULTILINE
 )
-_TEST_PATH = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|fixtures)/"
-    r"|(?:^|/)(?:test_[^/]*|conftest\.py)$|(?:[._](?:test|spec)s?|[a-z]Tests?)\.\w+$"
-)
 
 
 class RegressionTest(NamedTuple):
@@ -58,11 +54,6 @@ class RegressionTest(NamedTuple):
 
 # The cited tests, keyed by the item's path and the attempt's id.
 RegressionTests = Mapping[tuple[str, str], list[RegressionTest]]
-
-
-def is_test_file(path: str) -> bool:
-    """Return whether the path looks like a test, a test helper or test data."""
-    return _TEST_PATH.search(path) is not None
 
 
 def find_regression_tests(setup: Setup, tree: Tree) -> RegressionTests:

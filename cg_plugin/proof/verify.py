@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from cg_plugin.codebase.file_roles import is_test_file
 from cg_plugin.errors import UsageError
 from cg_plugin.files.names import is_within, join
 from cg_plugin.files.secrets import MASK, mask_secrets
@@ -21,7 +22,7 @@ from cg_plugin.git.repository import Repository, environment, outside_the_tree
 from cg_plugin.history.commits import Revision
 from cg_plugin.parse.cited_values import CitedTest
 from cg_plugin.proof.junit import Case, Result, TestOutline, bare_name, read_report, result_of
-from cg_plugin.proof.regression_tests import TestFinder, is_test_file
+from cg_plugin.proof.regression_tests import TestFinder
 from cg_plugin.signals import uninterrupted
 from cg_plugin.text import printable, without_colours
 
