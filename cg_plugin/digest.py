@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from cg_plugin.model import Attempt, Item, Text, Tree
+from cg_plugin.model import Attempt, Item, Text
+from cg_plugin.proof.levels import Proof, Proofs
+from cg_plugin.snapshot import Snapshot
 from cg_plugin.parse.planning import blockers_in_prose, priority_of
+
+
+_FIX_STATES = {"verified": "fix verified", "failing": "its regression test FAILS"}
 
 
 def list_entry(label: str, text: Text | str | None, indent: str = "") -> list[str]:
@@ -29,12 +34,13 @@ def verdict(attempt: Attempt) -> str:
     return attempt.status or "no verdict"
 
 
-def item_digest(tree: Tree, item: Item, level: int = 1) -> str:
+def item_digest(snapshot: Snapshot, item: Item, level: int = 1) -> str:
     """Return the summary of an item. `level` is the level of its heading."""
-    node = tree.node(item.node)
+    node, proofs = snapshot.tree.node(item.node), snapshot.proofs
     attributes = [
         item.kind,
         item.status or "no status",
+        _FIX_STATES.get(proofs.fix_state(item) or ""),
         priority_of(item).label,
         f"in {node.title}" if node else "unassigned",
     ]
@@ -47,11 +53,11 @@ def item_digest(tree: Tree, item: Item, level: int = 1) -> str:
     for event in item.events:
         lines += list_entry(event.label or "Discussion", event.text)
     for attempt in item.attempts:
-        lines += attempt_digest(item, attempt)
+        lines += attempt_digest(item, attempt, proofs)
     return "\n".join([*lines, *list_entry("Source", item.location.path), ""])
 
 
-def attempt_digest(item: Item, attempt: Attempt) -> list[str]:
+def attempt_digest(item: Item, attempt: Attempt, proofs: Proofs) -> list[str]:
     """Return the list entries that summarise one attempt."""
     is_refuted = attempt.status == "Refuted"
     claim_label = "cause" if item.kind == "bug" else "approach"
@@ -65,4 +71,13 @@ def attempt_digest(item: Item, attempt: Attempt) -> list[str]:
         lines += list_entry("Code", f"`{ref.written}` {ref.summary}".rstrip(), "  ")
     for test in attempt.tests:
         lines += list_entry("Test", test.summary, "  ")
+    if proof := proofs.of(item, attempt):
+        lines += list_entry("Proof", _describe_proof(proof, proofs.is_verified_fix(item, attempt)), "  ")
     return lines
+
+
+def _describe_proof(proof: Proof, is_verified_fix: bool) -> str:
+    if proof.reason:
+        return f"{proof.level}. {proof.reason}"
+    outcome = "Its tests failed without this change and passed with it"
+    return f"verified. {outcome}." if is_verified_fix else f"{outcome}, but it does not count as the current fix."

@@ -9,7 +9,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from cg_plugin.history import History
-from cg_plugin.model import Document, Item, Node, Tree
+from cg_plugin import model
+from cg_plugin.model import Document, Node, Tree
+from cg_plugin.proof.levels import Level, Proofs
 from cg_plugin.parse.planning import priority_of
 from cg_plugin.text import escape_controls, printable
 
@@ -31,6 +33,26 @@ _COLUMNS = (
 )
 
 
+class Proof(BaseModel):
+    """How much an attempt's `Verified:` field counts for."""
+
+    level: Level
+    reason: str | None = Field(description="Why the proof is weak or stale.")
+
+
+class Attempt(model.Attempt):
+    """One attempt, gathered from the five sections that it is scattered over."""
+
+    proof: Proof | None
+
+
+class Item(model.Item):
+    """A bug, a todo or an idea."""
+
+    attempts: list[Attempt]  # type: ignore[assignment]
+    verified: bool = Field(description="True only if the item's current fix is verified.")
+
+
 class Export(BaseModel):
     """What `context-tree export` prints. Later versions add keys, and keep these."""
 
@@ -44,11 +66,20 @@ class Export(BaseModel):
     documents: list[Document]
 
 
-def as_json(tree: Tree) -> str:
+def _exported_item(item: model.Item, proofs: Proofs) -> Item:
+    attempts = []
+    for attempt in item.attempts:
+        proof = proofs.of(item, attempt)
+        exported = Proof(level=proof.level, reason=proof.reason) if proof else None
+        attempts.append(Attempt(**dict(attempt), proof=exported))
+    return Item(**dict(item, attempts=attempts), verified=proofs.fix_state(item) == "verified")
+
+
+def as_json(tree: Tree, proofs: Proofs) -> str:
     export = Export(
         generated=tree.generated,
         nodes=tree.nodes,
-        items=tree.items,
+        items=[_exported_item(item, proofs) for item in tree.items],
         unassigned=tree.unassigned,
         documents=tree.documents,
     )

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
+from cg_plugin.proof.levels import Proofs, proofs_need_history, read_proofs
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -27,12 +29,14 @@ class Depth(IntEnum):
 
     # Only the tree. No rules run, so a broken rule or baseline does not stop `show` or `export`.
     READ = 1
+    # The tree and the levels of its proofs. git runs only if a proof needs it. Every greater depth has them too.
+    WITH_PROOFS = 2
     # The tree, with its commits and renames from git. No rules run.
-    WITH_HISTORY = 2
-    # The tree and its findings. git runs only if a rule needs it.
-    CHECKED = 3
+    WITH_HISTORY = 3
+    # The tree and its findings. git runs only if a rule or a proof needs it.
+    CHECKED = 4
     # All of the above, and the mentions of items in other records.
-    PUBLISHED = 4
+    PUBLISHED = 5
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class Snapshot:
     history: History
     code_paths: CodePaths
     regression_tests: RegressionTests
+    proofs: Proofs
     report: Report
 
 
@@ -69,7 +74,7 @@ def take_snapshot(
         if not runs_checks:
             refuse_unmatched_patterns(tree)
             _refuse_unreadable_tree(setup, tree)
-        if depth is Depth.CHECKED and options.history and cites_unknown_commits(tree):
+        if options.history and not needs_history and _history_decides(tree, depth):
             pending_history = start_reading_history(setup)
         is_excluded = matcher(options.exclude_patterns)
         history = (
@@ -82,15 +87,33 @@ def take_snapshot(
             history = replace(history, since=read_branch_diff(tree, since, options))
         if runs_checks and options.rules.get("duplicate-id") != "off":
             history = replace(history, unpublished_duplicates=unpublished_duplicates(tree))
+        regression_tests = _regression_tests(setup, tree, depth)
+        proofs = read_proofs(setup, tree, history, regression_tests) if depth > Depth.READ else Proofs()
         if runs_checks:
-            regression_tests = find_regression_tests(setup, tree)
-            report = run_checks(setup, tree, references, history, regression_tests)
+            report = run_checks(setup, tree, references, history, regression_tests, proofs)
         else:
-            regression_tests, report = {}, Report(setup, tree.sources)
+            report = Report(setup, tree.sources)
         code_paths = (
             resolve_code_paths(tree, setup.code_folder, history.renamed) if needs_history else CodePaths()
         )
-    return Snapshot(setup, tree, references, history, code_paths, regression_tests, report)
+    return Snapshot(setup, tree, references, history, code_paths, regression_tests, proofs, report)
+
+
+def _history_decides(tree: Tree, depth: Depth) -> bool:
+    """Return whether a proof or a rule depends on the history, which takes long to read."""
+    if depth is Depth.READ:
+        return False
+    return proofs_need_history(tree) or (depth is Depth.CHECKED and cites_unknown_commits(tree))
+
+
+def _regression_tests(setup: Setup, tree: Tree, depth: Depth) -> RegressionTests:
+    if depth >= Depth.CHECKED:
+        return find_regression_tests(setup, tree)
+    # Commands that run no rules use a report if there is one, and also work before the tests have been run.
+    if depth > Depth.READ and setup.options.junit:
+        with suppress(UsageError):
+            return find_regression_tests(setup, tree)
+    return {}
 
 
 def _refuse_unreadable_tree(setup: Setup, tree: Tree) -> None:

@@ -123,7 +123,7 @@ def without_colours(output: str) -> str:
     )
 
 
-def fenced(text: str) -> str:
+def fenced(text: str, language: str = "text") -> str:
     """Put the text in a Markdown code block whose fence is longer than any run of backticks in the text."""
     fence = "`" * max(max(map(len, re.findall("`+", text)), default=0) + 1, 3)
-    return f"{fence}text\n{text}\n{fence}"
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import lxml.html
+
 from cg_plugin.options import Options
 from cg_plugin.search.documents import tree_documents
 from cg_plugin.setup import Setup
@@ -18,8 +20,8 @@ def snapshot_of(root, since=None, **options):
     return take_snapshot(Setup.find(Options(tree=str(root), **options), Path()), Depth.PUBLISHED, since=since)
 
 
-def site_of(snapshot):
-    catalog = Catalog(snapshot, Urls("", True), Locale("en"))
+def site_of(snapshot, language="en"):
+    catalog = Catalog(snapshot, Urls("", True), Locale(language))
     pages = all_pages(catalog)
     return Site(catalog, pages, HostSettings(Forge("https://git.example/r", None))), pages
 
@@ -30,3 +32,13 @@ def render_pages(site, pages):
 
 def digests_and_search_documents(site):
     return list(llms.digests(site, site.catalog.nodes)), list(tree_documents(site.catalog.tree))
+
+
+def rendered_pages(root, language="en", **options):
+    """Return the parsed HTML of every page of a tree, by the page's name."""
+    site, pages = site_of(snapshot_of(root, **options), language)
+    return {name: lxml.html.fromstring(html) for name, html in render_pages(site, pages).items()}
+
+
+def item_page(root, item_id, **options):
+    return rendered_pages(root, **options)[f"items/{item_id}"]

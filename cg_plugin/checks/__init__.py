@@ -20,6 +20,7 @@ from cg_plugin.messages import Message
 from cg_plugin.model import Problem, Tree
 from cg_plugin.options import EVERY_RULE, Options, read_options
 from cg_plugin.proof.regression_tests import RegressionTests
+from cg_plugin.proof.levels import Proofs, recorded_proofs
 from cg_plugin.setup import Setup
 from cg_plugin.text import did_you_mean, natural
 from cg_plugin.tree.references import References, resolve_references
@@ -37,18 +38,19 @@ RULES = {
 def check(tree: Tree, *, rules: dict[str, str] | None = None, custom: Iterable[Rule] = ()) -> list[Finding]:
     """Return every finding, in a stable order. `rules` changes severities, as it does in mkdocs.yml."""
     with gc_paused():
-        run = Run(tree, resolve_references(tree), History(), read_options({"rules": dict(rules or {})}))
+        proofs = Proofs({(item.path, each.id): found for item, each, found in recorded_proofs(tree)})
+        run = Run(tree, resolve_references(tree), History(), read_options({"rules": dict(rules or {})}), proofs=proofs)
         return _run_rules(run, {**RULES, **{rule.name: rule for rule in custom}}, None)
 
 
 def run_checks(
-    setup: Setup, tree: Tree, references: References, history: History, regression_tests: RegressionTests
+    setup: Setup, tree: Tree, references: References, history: History, regression_tests: RegressionTests, proofs: Proofs
 ) -> Report:
     options = setup.options
     code_root = setup.base / options.code_root if options.code_root else None
     if code_root and not code_root.is_dir():
         raise UsageError(f"Option 'code_root': '{code_root}' is not a folder.")
-    run = Run(tree, references, history, options, code_root, regression_tests, setup)
+    run = Run(tree, references, history, options, code_root, regression_tests, proofs, setup)
     found = _run_rules(run, all_rules(options, setup.base), setup.label)
     if tree.sources.unmatched_patterns:
         # Any other finding may quote a file that the pattern was meant to hide.

@@ -8,7 +8,7 @@ from cg_plugin.checks.example import BUG
 from cg_plugin.checks.registry import Example, Run, builtin
 from cg_plugin.messages import Message
 from cg_plugin.model import CLOSED, Item, Problem
-from cg_plugin.parse.citations import cited_commits
+from cg_plugin.parse.citations import cited_commits, verified_range
 from cg_plugin.proof.regression_tests import RegressionTest
 from cg_plugin.text import shorten
 
@@ -44,6 +44,23 @@ def commit_not_found(run: Run) -> Iterator[Problem]:
                     attempt=attempt_id,
                 )
                 yield Problem(field, message)
+
+
+@builtin(
+    "stale-proof",
+    "warning",
+    Message("stale-proof.remedy", "Run `context-tree verify` on the attempt again, or remove the field."),
+    Example(BUG, _CONFIRMED, f"{_CONFIRMED}\nVerified: 1234567..abcdef0"),
+)
+def stale_proof(run: Run) -> Iterator[Problem]:
+    """`Verified:` has no evidence, or the attempt's tests or its change are not the ones that were run."""
+    for (path, attempt_id), proof in run.proofs.by_attempt.items():
+        attempt = run.tree.items_by_path[path].attempt(attempt_id)
+        if proof.level == "stale" and attempt and (verified := verified_range(attempt)):
+            message = Message(
+                "stale-proof", "The proof of {attempt} is stale. {reason}", attempt=attempt_id, reason=proof.reason
+            )
+            yield Problem(verified[0], message)
 
 
 def _confirmed_tests(run: Run) -> Iterator[tuple[Item, Message, RegressionTest]]:

@@ -16,6 +16,7 @@ from cg_plugin.messages import Message
 from cg_plugin.model import Attempt, Item, Problem, Tree
 from cg_plugin.options import Options
 from cg_plugin.proof.regression_tests import RegressionTests
+from cg_plugin.proof.levels import Proofs
 from cg_plugin.setup import Setup
 from cg_plugin.tree.references import ItemAttempt, References
 
@@ -47,6 +48,7 @@ class Run:
     options: Options
     code_root: Path | None = None
     regression_tests: RegressionTests = field(default_factory=dict)
+    proofs: Proofs = field(default_factory=Proofs)
     # None for a tree from load_tree(), which has no configuration.
     setup: Setup | None = None
     # The ids of attempts that already have an error, by their item's path.

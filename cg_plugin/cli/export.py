@@ -33,12 +33,12 @@ def command(tree: str | None, config_file: str | None, style: str, schema: bool)
         click.echo(to_json(export.json_schema()))
         return
     snapshot = take_snapshot(
-        find_trees(tree, config_file).first(), Depth.WITH_HISTORY if style == "csv" else Depth.READ
+        find_trees(tree, config_file).first(), Depth.WITH_HISTORY if style == "csv" else Depth.WITH_PROOFS
     )
     model = snapshot.tree
-    if snapshot.history.notice:
+    if style == "csv" and snapshot.history.notice:
         click.echo(printable(snapshot.history.notice), err=True)
     if style == "csv":
         click.echo(export.as_csv(model, snapshot.history).encode(), nl=False)
     else:
-        click.echo(export.as_json(model))
+        click.echo(export.as_json(model, snapshot.proofs))

@@ -7,6 +7,7 @@ import click
 from cg_plugin.cli.common import print_text, tree_option
 from cg_plugin.cli.trees import find_trees, in_one_tree, items_named, no_such_item
 from cg_plugin.digest import item_digest
+from cg_plugin.snapshot import Depth
 
 
 @click.command("show")
@@ -19,8 +20,8 @@ def command(item_id: str, tree: str | None, config_file: str | None) -> None:
     Example:
       context-tree show B014
     """
-    snapshots = find_trees(tree, config_file).read()
+    snapshots = find_trees(tree, config_file).read(depth=Depth.WITH_PROOFS)
     snapshot, items = in_one_tree(snapshots, item_id, lambda each: items_named(each, item_id))
     if not items:
         raise no_such_item(snapshots, item_id)
-    print_text("\n".join(item_digest(snapshot.tree, item) for item in items).rstrip())
+    print_text("\n".join(item_digest(snapshot, item) for item in items).rstrip())

@@ -96,10 +96,11 @@ def _print_branch(snapshots: Sequence[Snapshot], paths: tuple[str, ...], style: 
 
 def _print_files(snapshots: Sequence[Snapshot], paths: tuple[str, ...], style: str) -> None:
     """Print the attempts and the documents that name the given paths."""
-    found = [(each.setup.label, *tried_in(each, _requested_paths(each.setup, paths))) for each in snapshots]
+    found = [(each, *tried_in(each, _requested_paths(each.setup, paths))) for each in snapshots]
     if style == "json":
-        attempts = [(label, each) for label, tried, _ in found for each in tried]
-        click.echo(_as_json(attempts, [(label, each) for label, _, reports in found for each in reports]))
+        attempts = [(tree.setup.label, each) for tree, tried, _ in found for each in tried]
+        documents = [(tree.setup.label, each) for tree, _, reports in found for each in reports]
+        click.echo(_as_json(attempts, documents))
     else:
         lines = [line for each in found for line in _digest(*each)]
         print_text("\n".join(lines[1:]) or f"No attempt names {', '.join(paths)}.")
@@ -115,14 +116,14 @@ def _requested_paths(setup: Setup, paths: Sequence[str]) -> set[str]:
     return found
 
 
-def _digest(label: str | None, attempts: list[TriedAttempt], reports: list[MatchingDocument]) -> list[str]:
+def _digest(snapshot: Snapshot, attempts: list[TriedAttempt], reports: list[MatchingDocument]) -> list[str]:
     """Return one tree's results as lines of Markdown, starting with a blank line."""
-    lines, last = [], None
+    lines, last, label = [], None, snapshot.setup.label
     for item, attempt, *_ in attempts:
         if item is not last:
             lines += ["", f"## {item.id} {item.title} ({item.status})", ""]
             lines += conclusion_entry(item)
-        lines += attempt_digest(item, attempt)
+        lines += attempt_digest(item, attempt, snapshot.proofs)
         last = item
     if reports:
         lines += ["", "## Reports", "", *(f"- {each.title} ({each.path})" for each in reports)]

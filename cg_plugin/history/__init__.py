@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -44,6 +44,8 @@ class History:
     # The paths of items whose id already belongs to another item on the default branch.
     unpublished_duplicates: frozenset[str] = frozenset()
     is_shallow: bool = False
+    # The full hashes of all commits of the branch.
+    branch_commits: Collection[str] = ()
 
     def dates(self, item: Item) -> Dates:
         return self._item_history(item).dates
@@ -117,8 +119,16 @@ def read_history(setup: Setup, tree: Tree, pending: PendingHistory | None, exclu
         commits = find_commits(log, tree, versions, named_in_messages, setup.in_repository)
     except GitError as error:
         return History(by_item, changes, f"No commits from git: {error}.", is_shallow=is_shallow)
+    renamed = _renames_in_code_root(setup, later)
     return History(
-        by_item, changes, notice, commits, later, _renames_in_code_root(setup, later), is_shallow=is_shallow
+        by_item,
+        changes,
+        notice,
+        commits,
+        later,
+        renamed,
+        is_shallow=is_shallow,
+        branch_commits=frozenset(log.ancestry),
     )
 
 

@@ -1,392 +1,274 @@
-"""Run an attempt's tests before and after its commits, each time in a temporary checkout."""
+"""Prove an attempt: run its tests with its source change, and then with only that change reversed."""
 
 from __future__ import annotations
 
-import os
+import posixpath
 import re
-import shlex
-import signal
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from cg_plugin.codebase.file_roles import is_test_file
-from cg_plugin.errors import UsageError
-from cg_plugin.files.names import is_within, join
-from cg_plugin.files.secrets import MASK, mask_secrets
-from cg_plugin.git.repository import Repository, environment, outside_the_tree
+from cg_plugin.files.names import join
+from cg_plugin.git.file_changes import contents_of, file_changes, files_at
+from cg_plugin.history import History
+from cg_plugin.history.branch_diff import FETCH_HINT
 from cg_plugin.history.commits import Revision
+from cg_plugin.model import Attempt, Item
+from cg_plugin.parse.citations import cited_tests
 from cg_plugin.parse.cited_values import CitedTest
-from cg_plugin.proof.junit import Case, Result, TestOutline, bare_name, read_report, result_of
-from cg_plugin.proof.regression_tests import TestFinder
-from cg_plugin.signals import uninterrupted
-from cg_plugin.text import printable, without_colours
+from cg_plugin.parse.proof_evidence import ProofEvidence, TestEvidence, Weakness
+from cg_plugin.proof.command import CannotRunError
+from cg_plugin.proof.failures import missing_names
+from cg_plugin.proof.levels import WEAKNESSES
+from cg_plugin.proof.project_copy import Checkout, ProjectCopy
+from cg_plugin.proof.finder import TestFinder
+from cg_plugin.proof.source_change import FileVersion, Overlay, SourceChange, source_files
+from cg_plugin.proof.test_runs import Failure, TestCommand, TestResult
+from cg_plugin.setup import Setup
+from cg_plugin.text import shorten
 
-# The placeholder in the user's command that is replaced by each cited test.
-PLACEHOLDER = "{test}"
-
-# How much of the end of a run's output is read, and how much of that is kept.
-_READ_BYTES = 200_000
-_TAIL_LINES, _TAIL_CHARACTERS = 30, 3000
-# Characters that have no special meaning in any shell, apart from matching file names.
-_SHELL_SAFE = re.compile(r"[\w./:#@=+,\[\]-]+")
-# Matches the names of environment variables that hold secrets.
-_SECRET_NAME = re.compile(
-    r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|(?:KEY|PASS|_PWD?|AUTH|COOKIE|DSN|SALT|WEBHOOK)S?(?![A-Z])"
-)
-# A long value of letters and digits is masked whatever its variable is called.
-_LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{12,}")
-# The exit statuses of `timeout`, and of a shell that cannot run or find a program.
-_ABORT_REASONS = {124: "ran out of time", 126: "cannot start", 127: "cannot start"}
-# An interpreter that cannot find its script prints only this, and exits like a failed test.
-_MISSING_SCRIPT = re.compile(
-    r"\S*(?:python[\w.]*: (?:No module named|can't open file)|sh: \d+: (?:cannot|Can't) open) .*"
-)
+# The reasons for which an attempt is not proven, each with the words that a summary uses for it.
+NOT_PROVEN = {
+    "no-test": "it cites no test",
+    "no-commit": "its commits are unknown",
+    "no-source-change": "its commits change no source file",
+    "test-not-found": "there is no such test",
+    "skipped": "a test is skipped",
+    "fails-with-fix": "a test fails with the fix",
+    "passes-without-fix": "a test passes without the fix too",
+    "not-run-without-fix": "a test did not run without the fix",
+    "cannot-reverse": "its change cannot be reversed on its own",
+    "old-code-does-not-run": "only its own commit could show it, and that no longer passes its tests here",
+    "cannot-start": "the command cannot start",
+    "timeout": "the command ran out of time",
+}
+# After these results on the current code, the attempt's own commit may still give a proof.
+_TRY_OWN_COMMIT = ("cannot-reverse", "test-not-found", "passes-without-fix", "not-run-without-fix")
+_ONLY_PASSES = ("test-not-found", "skipped", "fails-with-fix", "cannot-start")
 
 
 class Outcome(NamedTuple):
-    """The result of running the test command once."""
+    """The result of verifying one attempt."""
 
-    status: int
-    # The end of the output, with secrets and local paths removed.
-    tail: str
-    # The result of each cited test according to the run's JUnit reports. It is empty if there were none.
-    results: Mapping[CitedTest, Result]
-    # Whether a report or the output shows that the run reached the cited tests.
-    reached_tests: bool
-
-
-class ProofRun(NamedTuple):
-    """The results of one command after the fix and before it."""
-
-    # The command line, with secrets and local paths removed.
-    command: str
-    after: Outcome
-    # This is None if the run was skipped because the test does not pass with the fix.
-    before: Outcome | None
-    # The reason why the runs prove nothing although their exit statuses are right.
-    flaw: str | None
-    # The support files, such as test helpers, that were copied from the fix into the run before it.
-    support_files: list[str]
-
-    @property
-    def proves(self) -> bool:
-        """Whether the command failed before the fix and passed after it, with no flaw."""
-        return self.before is not None and self.before.status != 0 and not self.flaw
-
-    @property
-    def relies_on_exit_status(self) -> bool:
-        """Whether the exit status is the only evidence, because no report shows that the cited tests passed."""
-        return set(self.after.results.values()) != {"passed"}
+    level: Literal["verified", "weak", "not-proven"]
+    # A weakness, or a key of NOT_PROVEN. It is None for a verified attempt.
+    reason: str | None
+    message: str
+    evidence: ProofEvidence | None = None
+    # The end of the output of the run that decided against a proof, with secrets masked.
+    output: str = ""
 
 
-class Verification:
-    """Runs an attempt's tests at the parent of its first commit and at its last commit.
+class _NotProvenError(Exception):
+    def __init__(self, reason: str, message: str, output: str = "") -> None:
+        self.outcome = Outcome("not-proven", reason, message, output=output)
 
-    `code_prefix` is the code root, and `indexed_files` are the files in the attempt's code index. Both are
-    relative to the repository's root. `timeout` is the limit for each run, in seconds.
-    """
 
-    def __init__(
-        self,
-        git: Repository,
-        revisions: Sequence[Revision],
-        code_prefix: str,
-        indexed_files: Sequence[str],
-        timeout: float,
-    ) -> None:
-        if revisions[0].parent is None:
-            raise UsageError(
-                f"{revisions[0].hash[:7]} has no parent here, so there is no 'before'. Is this clone shallow?"
+class _Trial(NamedTuple):
+    """One revision on which to try the proof."""
+
+    revision: str
+    kind: Literal["current-code", "fix-commit"]
+    # Files of the current code that the revision lacks, such as a test that was written later.
+    added: Overlay
+    # Each cited test, as it is called in this revision.
+    tests: Sequence[CitedTest]
+
+
+class Verifier:
+    """Verifies the attempts of one tree."""
+
+    def __init__(self, setup: Setup, history: History, checkout: Checkout, command: TestCommand) -> None:
+        self.setup, self.history, self.checkout, self.command = setup, history, checkout, command
+        self.head = checkout.git.run_text("rev-parse", "HEAD")
+
+    def verify(self, item: Item, attempt: Attempt) -> Outcome:
+        try:
+            if not cited_tests(attempt):
+                raise _NotProvenError("no-test", "It cites no test.")
+            return _Verification(self, attempt, self._revisions(item, attempt)).run()
+        except _NotProvenError as error:
+            return error.outcome
+
+    def _revisions(self, item: Item, attempt: Attempt) -> list[Revision]:
+        commits = self.history.commits.get((item.path, attempt.id))
+        hint = f" This clone is shallow. {FETCH_HINT}" if self.history.is_shallow else ""
+        if not commits:
+            advice = f"Write 'Commit:' above its claim, or '{item.id}/{attempt.id}' in a commit message."
+            raise _NotProvenError("no-commit", f"It has no commit.{hint or f' {self.history.notice or advice}'}")
+        if commits.missing:
+            message = f"It cites the commit {commits.missing[0]}, which this repository does not have.{hint}"
+            raise _NotProvenError("no-commit", message)
+        if not all(each.parent for each in commits.revisions):
+            raise _NotProvenError("no-commit", f"Its first commit has no parent to compare it with.{hint}")
+        return commits.revisions
+
+
+class _Verification:
+    """The verification of one attempt."""
+
+    def __init__(self, verifier: Verifier, attempt: Attempt, revisions: Sequence[Revision]) -> None:
+        self._verifier, self._revisions = verifier, revisions
+        self._checkout, self._command, self._git = verifier.checkout, verifier.command, verifier.checkout.git
+        self._tests = list(dict.fromkeys(test for _, test in cited_tests(attempt)))
+        by_commit = file_changes(self._git, {each.hash: each.parent or "" for each in revisions})
+        self._changed = [file for each in revisions for file in by_commit[each.hash]]
+        # A script that the command names belongs to the tests, even if the attempt's commits added it.
+        self._scripts = {self._in_repository(path) for path in self._command.named_paths()}
+        indexed = {self._in_repository(ref.file) for ref in attempt.code}
+        sources = source_files(verifier.setup, attempt, self._changed)
+        if not (tested := [each for each in sources if each.path not in self._scripts - indexed]):
+            raise _NotProvenError(
+                "no-source-change",
+                "Its commits change only tests and documentation. If the fix is in such a file, name that file in "
+                "the code index.",
             )
-        self.before, self.after = revisions[0].parent, revisions[-1].hash
-        self._git, self._prefix, self._timeout = git, code_prefix, timeout
-        self._revisions, self._indexed_files = revisions, indexed_files
-        self._changed_files = {file.path for each in revisions for file in each.files}
+        contents = contents_of(self._git, sources)
+        self._change = SourceChange(tested, contents)
+        self._fingerprint = SourceChange(sources, contents).fingerprint()
 
-    def unrelated_commits(self) -> list[str]:
-        """Return the commits between the two revisions that change code and do not belong to the attempt."""
-        span = f"{self.before}..{self.after}"
-        between = self._git.run_text(
-            "rev-list", "--no-merges", span, "--", *outside_the_tree(self._git)
-        ).split()
-        return [name for name in between if all(name != each.hash for each in self._revisions)]
+    def run(self) -> Outcome:
+        """Try the current code first, and the attempt's own last commit if that settles nothing."""
+        head, last = self._verifier.head, self._revisions[-1].hash
+        if last == head or last not in self._verifier.history.branch_commits:
+            return self._try(self._own_commit())
+        current = self._try(_Trial(head, "current-code", {}, self._tests))
+        if current.reason not in (*_TRY_OWN_COMMIT, "missing-name"):
+            return current
+        own = self._try(self._own_commit())
+        if own.evidence:
+            return current if own.level == current.level else own
+        if current.evidence or own.reason == current.reason:
+            return current
+        message = f"{current.message} {own.message}"
+        if own.reason not in _ONLY_PASSES:
+            return own._replace(message=message)
+        reason = "test-not-found" if current.reason == "test-not-found" else "old-code-does-not-run"
+        return own._replace(reason=reason, message=message)
 
-    def run_tests(self, tests: Sequence[CitedTest], command: Sequence[str]) -> Iterator[ProofRun]:
-        """Run the command for each test, or once for all tests if it has no placeholder."""
-        if any(PLACEHOLDER in argument for argument in command):
-            runs = [(_fill_placeholder(command, test.text), [test]) for test in tests]
-        else:
-            runs = [(list(command), list(tests))]
-        with self._checkout(self.after) as after_folder:
-            finder = TestFinder(after_folder / self._prefix)
-            locations = {test.text: finder.find(test) for test in tests}
-            if missing := [text for text, location in locations.items() if not location]:
-                raise UsageError(
-                    f"{self.after[:7]}, the attempt's last commit, does not have the test {missing[0]}. "
-                    "Add the commit that wrote it to 'Commit:'."
-                )
-            test_files = {join(self._prefix, location[0]) for location in locations.values() if location}
-            support_files = self._support_files(command) - test_files
-            copied = test_files | support_files
-            with self._checkout(self.before, copied) as before_folder:
-                for arguments, selected in runs:
-                    after = self._run(arguments, selected, after_folder)
-                    flaw = _flaw_after(after)
-                    before = None
-                    if after.status == 0 and not flaw:
-                        before = self._run(arguments, selected, before_folder)
-                    if before and before.status != 0:
-                        flaw = _flaw_before(before, after) or self._control_run(
-                            arguments, selected, before, copied
-                        )
-                    command_line = self._sanitise(shlex.join(arguments), after_folder, arguments)
-                    yield ProofRun(command_line, after, before, flaw, sorted(support_files))
+    def _own_commit(self) -> _Trial:
+        """Prepare the attempt's last commit, with the tests and scripts that it lacks taken from the current code."""
+        last, head = self._revisions[-1].hash, self._verifier.head
+        then, now = files_at(self._git, last), files_at(self._git, head)
+        wanted, tests = self._scripts - then.keys(), []
+        with self._checkout.copy(last, {}) as old, self._checkout.copy(head, {}) as new:
+            old_tests, new_tests = TestFinder(old.code_root), TestFinder(new.code_root)
+            for test in self._tests:
+                found = test if old_tests.find(test) else self._before_move(test, old_tests, new_tests)
+                if not found and (location := new_tests.find(test)):
+                    wanted.add(self._in_repository(location[0]))
+                tests.append(found or test)
+        blobs = {path: now[path] for path in wanted if path in now}
+        contents = self._git.blobs(blob.hash for blob in blobs.values())
+        added: Overlay = {path: FileVersion(blob.mode, contents[blob.hash]) for path, blob in blobs.items()}
+        return _Trial(last, "fix-commit", added, tests)
 
-    def _is_indexed(self, path: str) -> bool:
-        return any(is_within(path, each) for each in self._indexed_files)
-
-    def _support_files(self, command: Sequence[str]) -> set[str]:
-        """Return the test helpers, test data and new runner scripts that the attempt's commits changed.
-
-        They are copied into the run before the fix. Without them, a test would fail for a reason other than
-        the bug.
-        """
-        command_paths = {
-            join(self._prefix, os.path.normpath(argument))
-            for argument in re.split(r"[\s=;&|'\"]+", " ".join(command))
-        }
-        first_change = {file.path: file for each in reversed(self._revisions) for file in each.files}
-        runners = {
-            path
-            for path in command_paths & self._changed_files
-            if not first_change[path].blobs[0] and not self._is_indexed(path)
-        }
-        return runners | {
-            path for path in self._changed_files if is_test_file(path) and not self._may_be_the_fix(path)
-        }
-
-    def _may_be_the_fix(self, path: str) -> bool:
-        """Return whether a file that looks like test support may be the fix itself, and so must not be copied.
-
-        For example, a folder called `fixtures/` may hold product code.
-        """
-
-        def is_certainly_test_file(each: str) -> bool:
-            return is_test_file(each.replace("fixtures/", ""))
-
-        if is_certainly_test_file(path):
-            return self._is_indexed(path) and all(map(is_certainly_test_file, self._indexed_files))
-        return self._is_indexed(path) if self._indexed_files else all(map(is_test_file, self._changed_files))
-
-    def _control_run(
-        self, arguments: list[str], tests: list[CitedTest], failed: Outcome, copied: set[str]
-    ) -> str | None:
-        """Check an unexplained failure with a control run, and return the flaw if there is one.
-
-        If the failed run shows no sign of the cited tests, it may only have lacked another file from the
-        attempt's commits. The control run has every changed file except those in the code index, and must
-        fail too.
-        """
-        other_files = {path for path in self._changed_files - copied if not self._is_indexed(path)}
-        if failed.reached_tests or not other_files or not any(map(self._is_indexed, self._changed_files)):
-            return None
-        with self._checkout(self.before, copied | other_files) as folder:
-            if self._run(arguments, tests, folder).status:
-                return None
-        return (
-            f"before the fix it fails only because it lacks {', '.join(sorted(other_files))}, "
-            "and its output names no cited test. "
-            "If the fix is in such a file, add the file to the code index"
-        )
-
-    @contextmanager
-    def _checkout(self, revision: str, copied: set[str] | None = None) -> Iterator[Path]:
-        """Check out a revision into a temporary folder, with the `copied` paths as they are after the fix.
-
-        A temporary index is used, so that the repository's own state does not change.
-        """
-        with tempfile.TemporaryDirectory(prefix="context-tree-", ignore_cleanup_errors=True) as temporary:
-            # Some tools identify a project by the name of its folder.
-            folder = Path(temporary).resolve() / "files" / (Path(self._git.top).name or "project")
-            git = self._git._replace(folder=self._git.top)
-            index_variables = {"GIT_INDEX_FILE": os.path.join(temporary, "index")}
-            git.run("read-tree", "--no-sparse-checkout", revision, variables=index_variables)
-            if copied:
-                rows = git.run("ls-tree", "-r", "-z", self.after).split(b"\0")
-                paths = {row: os.fsdecode(row.partition(b"\t")[2]) for row in rows if row}
-                wanted = (row for row, path in paths.items() if any(is_within(path, each) for each in copied))
-                git.run(
-                    "update-index",
-                    "-z",
-                    "--index-info",
-                    stdin=b"\0".join(wanted) + b"\0",
-                    variables=index_variables,
-                )
-            git.run("checkout-index", "--all", f"--prefix={folder.as_posix()}/", variables=index_variables)
-            (folder / self._prefix).mkdir(parents=True, exist_ok=True)
-            yield folder
-
-    def _run(self, arguments: list[str], tests: Sequence[CitedTest], checkout: Path) -> Outcome:
-        """Run the command in a checkout, and collect its output and any JUnit reports that it writes."""
-        folder = checkout / self._prefix
-        earlier_xml = _xml_files(checkout.parent)
-        status, output = self._execute(arguments, folder, checkout.parent / "context-tree-run.xml")
-        lines = self._sanitise(output, checkout, arguments).strip().split("\n")
-        tail = "\n".join(line.rstrip()[:300] for line in lines[-_TAIL_LINES:])[-_TAIL_CHARACTERS:]
-        lacks_script = status != 0 and _MISSING_SCRIPT.fullmatch(output.strip())
-        if reason := _ABORT_REASONS.get(127 if lacks_script else status):
-            details = f" Its output was:\n{tail}" if tail else ""
-            raise UsageError(f"'{shlex.join(arguments)}' {reason}. That proves nothing.{details}")
-        cases = list(_read_cases(path for path, _ in _xml_files(checkout.parent) - earlier_xml))
-        results = {test: _result(test, TestFinder(folder), cases) for test in tests} if cases else {}
-        are_mentioned = all(_is_mentioned(test, output) for test in tests)
-        return Outcome(status, tail, results, are_mentioned or set(results.values()) == {"failed"})
-
-    def _execute(self, arguments: list[str], folder: Path, report: Path) -> tuple[int, str]:
-        """Run the command in `folder`, and return its exit status and the end of its output."""
-        program = arguments[0]
-        # A program such as `.venv/bin/pytest` is not committed, so it is taken from the current folder.
-        if os.path.dirname(program):
-            program = str(folder / program) if (folder / program).exists() else os.path.abspath(program)
-        # This makes pytest write `report` however it is started. Other runners may write theirs in the checkout.
-        options = f"{shlex.quote(f'--junitxml={report}')} {os.environ.get('PYTEST_ADDOPTS', '')}"
-        with tempfile.TemporaryFile() as output, ExitStack() as running:
-            try:
-                with uninterrupted():
-                    process = subprocess.Popen(
-                        [program, *arguments[1:]],
-                        cwd=folder,
-                        env=environment() | {"PWD": str(folder), "PYTEST_ADDOPTS": options},
-                        stdin=subprocess.DEVNULL,
-                        stdout=output,
-                        stderr=subprocess.STDOUT,
-                        start_new_session=True,
-                    )
-                    running.callback(_kill_process_group, process)
-            except OSError as error:
-                raise UsageError(
-                    f"'{arguments[0]}' cannot start: {error.strerror}. That proves nothing."
-                ) from None
-            try:
-                status = process.wait(self._timeout)
-            except subprocess.TimeoutExpired:
-                raise UsageError(
-                    f"'{shlex.join(arguments)}' ran for over {self._timeout:g} seconds. That proves nothing."
-                ) from None
-            running.close()
-            output.seek(max(output.seek(0, os.SEEK_END) - _READ_BYTES, 0))
-            text = output.read().decode(errors="replace")
-        # Drop the line in which pytest announces the report.
-        return status, re.sub(rf"(?m)^.*{re.escape(report.name)}.*\n", "", text)
-
-    def _sanitise(self, text: str, checkout: Path, arguments: Sequence[str]) -> str:
-        """Remove colours, secrets and this machine's paths from the text, so that it can be published."""
-        text = without_colours(text)
-        # The command line may set environment variables too.
-        variables = [
-            *os.environ.items(),
-            *re.findall(r"(?<![\w-])([A-Z]\w*)=([^\s'\"]+)", " ".join(arguments)),
+    def _before_move(self, test: CitedTest, old: TestFinder, new: TestFinder) -> CitedTest | None:
+        """Return the test under its old path, if the attempt's commits had it in a file that it has left since."""
+        paths = {self._in_code_root(each.path) for each in self._changed if is_test_file(each.path)}
+        candidates = [
+            test._replace(text=path + test.text[len(test.path) :], path=path)
+            for path in sorted(paths)
+            if test.path and test.name
         ]
-        for value in sorted((v for name, v in variables if _is_secret(name, v)), key=len, reverse=True):
-            text = text.replace(value, MASK)
-        text = printable(text)
-        for project in (checkout / self._prefix, checkout, Path(self._git.top)):
-            text = text.replace(f"{project}{os.sep}", "").replace(str(project), ".")
-        text = re.sub(
-            r"""(?:[A-Za-z]:)?[/\\][^\s"'(:]*[/\\](?=(?:site-packages|node_modules)[/\\])""", "", text
+        moved = [each for each in candidates if old.find(each) and not new.find(each)]
+        return moved[0] if len(moved) == 1 else None
+
+    def _try(self, trial: _Trial) -> Outcome:
+        where = "the current code" if trial.kind == "current-code" else "the fix's own commit"
+        where = f"{where} ({trial.revision[:7]})"
+        try:
+            evidence = self._prove(trial)
+        except CannotRunError as error:
+            return Outcome("not-proven", error.reason, f"On {where}: {error}", output=error.output)
+        except _NotProvenError as error:
+            return error.outcome._replace(message=f"On {where}: {error.outcome.message}")
+        reason = f" {WEAKNESSES[evidence.weakness]}" if evidence.weakness else ""
+        return Outcome(evidence.level, evidence.weakness, f"Tested on {where}.{reason}", evidence)
+
+    def _prove(self, trial: _Trial) -> ProofEvidence:
+        changed_paths = [self._in_code_root(each.path) for each in self._change.files]
+        with self._checkout.copy(trial.revision, trial.added) as copy:
+            with_fix = [_require_pass(each) for each in self._command.run(copy, trial.tests, changed_paths)]
+        reversal = self._change.reverse(self._git, trial.revision, self._verifier.history.later_names)
+        if reversal is None:
+            raise _NotProvenError("cannot-reverse", "The change does not reverse cleanly.")
+        with self._checkout.copy(trial.revision, trial.added | reversal) as copy:
+            without_fix = self._command.run(copy, trial.tests, changed_paths)
+            judged = [self._judge(trial, copy, *pair) for pair in zip(with_fix, without_fix, strict=True)]
+        weaknesses = sorted(weakness for _, weakness in judged if weakness)
+        return ProofEvidence(
+            level="weak" if weaknesses else "verified",
+            weakness=weaknesses[-1] if weaknesses else None,
+            range=f"{self._revisions[0].parent:.7}..{self._revisions[-1].hash:.7}",
+            commits=[each.hash for each in self._revisions],
+            change=self._fingerprint,
+            tested_on=trial.kind,
+            tested_commit=trial.revision,
+            tests=[
+                TestEvidence(test=test.text, message=shorten(failure.line, 300), location=failure.location)
+                for test, (failure, _) in zip(self._tests, judged, strict=True)
+            ],
         )
-        replacements = {
-            **{value: "…" for _, value in variables if os.path.isabs(value) and value.count(os.sep) > 2},
-            sys.prefix: "…",
-            sys.base_prefix: "…",
-            tempfile.gettempdir(): "…",
-            os.path.expanduser("~"): "~",
-        }
-        for path in sorted(replacements, key=len, reverse=True):
-            if len(path) > 1:
-                text = re.sub(rf"(?<![\w.]){re.escape(path)}(?![\w.-])", replacements[path], text)
-        return mask_secrets(text)[0]
+
+    def _judge(
+        self, trial: _Trial, copy: ProjectCopy, with_fix: TestResult, without_fix: TestResult
+    ) -> tuple[Failure, Weakness | None]:
+        """Return the failure that best shows the bug, and its weakness if it has one."""
+        name = with_fix.test.text
+        if without_fix.result == "passed":
+            raise _NotProvenError("passes-without-fix", f"{name} passes without the fix too.")
+        # A case that exists only without the fix, such as one for each entry of a table, was never seen to pass.
+        failures = [
+            each
+            for each in without_fix.failures
+            if each.case is None or each.case in with_fix.passed_cases or not with_fix.has_report
+        ]
+        if not failures:
+            raise _NotProvenError("not-run-without-fix", f"{name} did not run without the fix.", without_fix.output)
+        has_reports = with_fix.has_report and without_fix.has_report
+        lacking_a_name = [each for each in failures if self._lacks_new_name(each, copy, with_fix.file)]
+        for failure in failures:
+            # Later code may have come to depend on the change, and then fails for that reason and not for the bug.
+            is_doubtful = missing_names(failure.text) or (with_fix.has_report and failure.case is None)
+            if failure not in lacking_a_name and not (is_doubtful and trial.kind == "current-code"):
+                return failure, None if has_reports else "exit-status"
+        if lacking_a_name:
+            return lacking_a_name[0], "missing-name"
+        raise _NotProvenError("cannot-reverse", "Other code depends on the change.", without_fix.output)
+
+    def _lacks_new_name(self, failure: Failure, copy: ProjectCopy, test_file: str) -> bool:
+        """Return whether the test failed because it uses a name that the change introduces.
+
+        If only the product uses a name that it lacks, such as a forgotten import, that is a real bug.
+        """
+        failed_file = failure.location.rpartition(":")[0]
+        is_in_test = failed_file == test_file or is_test_file(failed_file)
+        if failure.is_load_failure and is_in_test:
+            return True
+        files = {copy.code_root / path for path in (test_file, failed_file if is_in_test else test_file)}
+        source = "\n".join(file.read_text("utf-8", "replace") for file in files if file.is_file())
+        missing = missing_names(failure.text)
+        new_names = [
+            *filter(self._change.introduces, missing.names | (missing.undefined if is_in_test else set())),
+            *filter(self._change.adds_line_with, missing.functions if is_in_test or not failed_file else ()),
+        ]
+        return any(not source or re.search(rf"(?<!\w){re.escape(name)}(?!\w)", source) for name in new_names)
+
+    def _in_code_root(self, path: str) -> str:
+        return posixpath.relpath(path, self._checkout.code_prefix or ".")
+
+    def _in_repository(self, path: str) -> str:
+        return join(self._checkout.code_prefix, path)
 
 
-def _is_secret(name: str, value: str) -> bool:
-    """Return whether an environment variable's value should be masked."""
-    if _SECRET_NAME.search(name.upper()):
-        # Masking "true" or "test" would garble the output.
-        return len(value) > 5
-    return (
-        _LOOKS_RANDOM.fullmatch(value) is not None and not os.path.isabs(value) and not os.path.exists(value)
-    )
-
-
-def _xml_files(folder: Path) -> set[tuple[Path, int]]:
-    """Return each XML file below the folder with its modification time, so that new reports can be detected."""
-    return {(path, path.stat().st_mtime_ns) for path in folder.rglob("*.xml") if path.is_file()}
-
-
-def _read_cases(files: Iterable[Path]) -> Iterator[Case]:
-    """Yield the cases of the files that are JUnit reports, and skip the other files."""
-    for file in files:
-        with suppress(UsageError, OSError):
-            yield from read_report(file)
-
-
-def _result(test: CitedTest, finder: TestFinder, cases: Sequence[Case]) -> Result:
-    location = finder.find(test)
-    return result_of(test, finder.outline(location[0]) if location else TestOutline(), cases)
-
-
-def _is_mentioned(test: CitedTest, output: str) -> bool:
-    names = (bare_name(test.name).rpartition("::")[2], test.path.rpartition("/")[2], test.classname)
-    return any(name and name in output for name in names)
-
-
-def _flaw_after(after: Outcome) -> str | None:
-    """Return a flaw if the command succeeded although its report shows a cited test as skipped or failed."""
-    for test, result in after.results.items():
-        if after.status == 0 and result in ("skipped", "failed"):
-            return f"{test.text} {'was skipped' if result == 'skipped' else 'failed'} after the fix"
-    return None
-
-
-def _flaw_before(before: Outcome, after: Outcome) -> str | None:
-    """Return a flaw if the report shows that the run before the fix failed because of another test."""
-    for test, result in before.results.items():
-        # Runners other than pytest may report a test under another name, so its absence alone means nothing.
-        is_expected = after.results.get(test) == "passed" or (test.name and test.path.endswith(".py"))
-        if result in ("passed", "skipped") or (result == "absent" and is_expected):
-            how = "passed" if result == "passed" else "did not run"
-            return f"{test.text} {how} before the fix, and something else failed"
-    return None
-
-
-def _fill_placeholder(command: Sequence[str], test: str) -> list[str]:
-    """Replace the placeholder in the command with a cited test.
-
-    The test's name comes from a record and is untrusted. It is safe as a whole argument, but a shell may
-    interpret it inside another argument or after `-c`.
-    """
-    is_inside = any(PLACEHOLDER in argument and argument != PLACEHOLDER for argument in command)
-    is_script = any(
-        argument == PLACEHOLDER and re.fullmatch("|-[a-z]*c|/[cC]", flag)
-        for flag, argument in zip(["", *command], command, strict=False)
-    )
-    if (is_inside or is_script) and not _SHELL_SAFE.fullmatch(test):
-        raise UsageError(
-            f"The test '{test}' has characters that a shell would read. Give {PLACEHOLDER} as an argument of its own."
-        )
-    return [argument.replace(PLACEHOLDER, test) for argument in command]
-
-
-def _kill_process_group(process: subprocess.Popen[bytes]) -> None:
-    """Kill the process and all processes that it started."""
-    with suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+def _require_pass(found: TestResult) -> TestResult:
+    name = found.test.text
+    if found.result == "absent":
+        problem = "did not run" if found.file else "is not in the committed code"
+        raise _NotProvenError("test-not-found", f"There is no such test: {name} {problem}.", found.output)
+    if found.result == "skipped":
+        raise _NotProvenError("skipped", f"{name} is skipped.")
+    if found.result == "failed":
+        raise _NotProvenError("fails-with-fix", f"{name} fails with the fix.", found.output)
+    return found

@@ -35,7 +35,8 @@ from cg_plugin.site.linking import Links
 from cg_plugin.site.locale import KIND_TITLES
 from cg_plugin.site.page import Page, RenderedPage
 from cg_plugin.site.pages import KINDS
-from cg_plugin.site.proof import Proofs, proof_status
+from cg_plugin.site.citations import CitationLinks
+from cg_plugin.site.wording import Wording
 from cg_plugin.site.prose import Prose
 from cg_plugin.site.sidebar import sidebar_rows
 from cg_plugin.site.urls import MOUNT
@@ -63,7 +64,7 @@ class Site:
         self.catalog, self.host_settings = catalog, host_settings
         self.snapshot, self.urls, self.locale = catalog.snapshot, catalog.urls, catalog.locale
         self.links = Links(catalog, host_settings.forge, host_settings.external_urls)
-        self.proofs = Proofs(self.snapshot, host_settings.forge)
+        self.citations = CitationLinks(self.snapshot, host_settings.forge)
         self._tabs = [page for page in pages if page.tab]
         self._environment = self._make_environment()
         self._template = cache(lambda name: self._environment.get_template(f"context-tree/{name}.html"))
@@ -147,7 +148,7 @@ class Site:
             "status": view.item.status or "None",
             "priority": view.priority.label,
             "rank": view.priority.rank if view.priority.rank != view.priority.label else None,
-            "proof": self.catalog.has_proof and proof_status(view.item),
+            "proof": self.catalog.fix_state(view.item),
             "days": " ".join(map(":".join, item_tables.activity(view, history.changes if history else ()))),
             "fields": custom_values and json.dumps(custom_values, ensure_ascii=False),
         }
@@ -177,7 +178,7 @@ class Site:
             conclusion_summary=cache(
                 lambda view: self.prose(view.item.path, view.item).summary(view.item.conclusion, 160)
             ),
-            proof_badge=cache(lambda status: Markup(self.render_part("proof-badge", status=status))),
+            proof_badge=cache(lambda state, kind: Markup(self.render_part("proof-badge", state=state, kind=kind))),
             breadcrumbs=cache(
                 lambda view, inclusive: Markup(self.render_part("crumbs", view=view, inclusive=inclusive))
             ),
@@ -187,14 +188,14 @@ class Site:
                 )
             ),
             row_attributes=cache(self._row_attributes),
-            columns_of=lambda views: item_tables.columns(views, self.catalog.has_proof),
+            columns_of=lambda views: item_tables.columns(views, self.catalog.fix_state),
             site=self,
             t=locale,
             text_html=locale.text_html,
             badge=badge,
             url=self.urls.page,
             asset=lambda name: self.urls.file(f"{ASSETS}/{name}"),
-            proof_status=proof_status,
+            translate=Wording(locale.language).translate,
             summary_day=summary_day,
             only_day=only_day,
             status_symbols=STATUS_SYMBOLS,

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from cg_plugin.files import names
 from cg_plugin.model import Attempt, CodeRef, Item, Node
 from cg_plugin.parse.citations import citing_attempts
+from cg_plugin.proof.levels import FixState
 from cg_plugin.search.similar import SimilarItems
 from cg_plugin.site.attachments import Attachments
 from cg_plugin.site.code_files import CodeFile, code_files
@@ -60,7 +61,10 @@ class Catalog:
             tree, sorted(p for p in tree.sources.attachments if p not in host_paths)
         )
         # If no attempt cites a test or a commit, every resolved bug would be marked as asserted, so none is marked.
-        self.has_proof = any(citing_attempts(tree))
+        self._has_citations = any(citing_attempts(tree))
+
+    def fix_state(self, item: Item) -> FixState | None:
+        return self.snapshot.proofs.fix_state(item) if self._has_citations else None
 
     def file(self, ref: CodeRef) -> CodeFile:
         return self.files[self.snapshot.code_paths.current_path(ref)]

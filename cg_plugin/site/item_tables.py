@@ -11,7 +11,7 @@ from cg_plugin.history.dates import written_days
 from cg_plugin.markdown.link_syntax import LINK
 from cg_plugin.model import Item, is_finished
 from cg_plugin.parse.values import plain_value
-from cg_plugin.site.proof import proof_status
+from collections.abc import Callable
 from cg_plugin.site.views import ItemView
 from cg_plugin.text import natural, shorten
 
@@ -42,13 +42,13 @@ class CustomField(NamedTuple):
     values: list[str]
 
 
-def columns(views: Sequence[ItemView], has_proof: bool) -> tuple[str, ...]:
+def columns(views: Sequence[ItemView], fix_state: Callable[[Item], str | None]) -> tuple[str, ...]:
     """Return the optional columns for which at least one item has a value."""
     found = {
         "priority": any(view.priority.label for view in views),
         "attempts": any(view.item.attempts for view in views),
         **{name: any(getattr(view.dates, name) for view in views) for name in DATES},
-        "proof": has_proof and any(proof_status(view.item) for view in views),
+        "proof": any(fix_state(view.item) for view in views),
     }
     return tuple(name for name, is_used in found.items() if is_used)
 

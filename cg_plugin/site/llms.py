@@ -82,4 +82,4 @@ def _node_digest(site: Site, view: NodeView) -> str:
     if view.documents:
         lines += ["", "## Documents", ""]
         lines += [_link(view, base, each.url[1:], each.document.title) for each in view.documents]
-    return "\n".join([*lines, "", *(item_digest(site.snapshot.tree, each.item, 2) for each in view.items)])
+    return "\n".join([*lines, "", *(item_digest(site.snapshot, each.item, 2) for each in view.items)])

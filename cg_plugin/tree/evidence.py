@@ -13,6 +13,8 @@ from cg_plugin.markdown.link_syntax import is_image
 from cg_plugin.messages import Message
 from cg_plugin.model import Evidence, Item, Link, Location, Problem
 from cg_plugin.parse.evidence import ReadEvidence, read_evidence
+from cg_plugin.parse.citations import verified_range
+from cg_plugin.parse.proof_evidence import is_proof_evidence, read_proof_evidence
 from cg_plugin.tree.layout import Layout
 
 # Images, video and audio, which are not searched for secrets.
@@ -83,6 +85,9 @@ class EvidenceFiles:
                     group.append(evidence)
                 evidence.file = path
                 self._load_content(evidence, path, owner.id + attempt.id)
+                if is_proof_evidence(path) and not verified_range(attempt):
+                    # The field was removed, so the file is about tests or commits that the attempt no longer cites.
+                    evidence.content = None
 
     def _load_content(self, evidence: Evidence, path: str, owner: str) -> None:
         self._copies[evidence.path, path] += 1
@@ -127,6 +132,8 @@ def _read_evidence_file(files: Files, path: str, owner: str) -> ReadEvidence:
         if path.lower().endswith(_INLINE_EXTENSIONS):
             return ReadEvidence(owner, files.texts.get(path, "").rstrip() or None)
     elif (source := files.text(path)) is not None:
+        if is_proof_evidence(path) and (proof := read_proof_evidence(source)):
+            return ReadEvidence(owner, proof.summary())
         with files.reporting_errors(path):
             return read_evidence(path, source, owner)
     return ReadEvidence(owner, None)

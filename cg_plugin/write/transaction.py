@@ -22,6 +22,7 @@ from cg_plugin.history import History
 from cg_plugin.markdown.link_syntax import LINK, LINK_DEFINITION
 from cg_plugin.model import Item, Kind, Tree
 from cg_plugin.parse.item import read_item
+from cg_plugin.proof.levels import Proofs
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources.loading import read_tree
 from cg_plugin.text import collapse_whitespace
@@ -144,7 +145,7 @@ class Transaction:
         """Check the tree with the changes applied. Rules that need git or test results report nothing."""
         self.reload()
         tree = tree or self.tree
-        return run_checks(self.setup, tree, resolve_references(tree), History(), {})
+        return run_checks(self.setup, tree, resolve_references(tree), History(), {}, Proofs())
 
     def refuse_new_errors(self) -> None:
         """Raise UsageError if the changes add an error or a secret to the tree."""

@@ -23,6 +23,8 @@ from cg_plugin.parse.code_index import code_ref
 from cg_plugin.parse.field_table import BY_KEY, BY_SPELLING, FieldSpec, Owner
 from cg_plugin.parse.problems import Problems
 from cg_plugin.parse.values import check_status
+from cg_plugin.git.file_changes import are_on_branch
+from cg_plugin.proof.levels import recorded_proof
 from cg_plugin.text import collapse_whitespace, fenced, has_han, nearest, without_colours
 from cg_plugin.vocabulary import CLAIMS, EMPTY, fold, spell, status_word
 from cg_plugin.write.facts import ANY, FactReader, Facts, field_fact, first_unintended
@@ -248,8 +250,21 @@ class Setter:
                 f"'{text}' is not the path or name of a test, so it is only text. 'result' says how a test went."
             )
         is_changed = [collapse_whitespace(field.value) for field in old] != [text]
-        if attempt and value.key in ("commit", "test") and is_changed:
+        if attempt and is_changed and (value.key == "test" or (value.key == "commit" and not self._was_rebased(attempt))):
             self._remove_verified(attempt)
+
+    def _was_rebased(self, attempt: Attempt) -> bool:
+        """Return whether the commits of the attempt's proof have left the branch.
+
+        The proof then stays when `Commit:` gets the new hashes. It counts if they make the same change.
+        """
+        tree = self._transaction.tree
+        proof = recorded_proof(tree, attempt)
+        try:
+            evidence = proof.evidence if proof else None
+            return bool(evidence and not are_on_branch(open_repository(tree.sources.root), evidence.commits))
+        except GitError:
+            return False
 
     def _remove_verified(self, attempt: Attempt) -> None:
         for field in attempt.fields:

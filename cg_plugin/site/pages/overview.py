@@ -13,7 +13,6 @@ from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.page import Page
 from cg_plugin.site.pages.next_up import waiting
 from cg_plugin.site.pages.ruled_out import refuted
-from cg_plugin.site.proof import proof_status
 
 if TYPE_CHECKING:
     from cg_plugin.site import Site
@@ -30,6 +29,7 @@ def pages(catalog: Catalog) -> Iterator[Page]:
 def context(site: Site, page: Page) -> dict[str, Any]:
     root, pending = site.catalog.root, waiting(site.catalog)
     recurring = (file for file in site.catalog.files.values() if file.bug_count > 1)
+    bugs = (item for item in site.catalog.tree.items if item.kind == "bug")
     days = [change.day for change in site.snapshot.history.changes[:1]]
     days += [view.dates.changed or "" for view in site.catalog.items.values()]
     return {
@@ -42,9 +42,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
         ),
         "files": nlargest(_MAX_SHORT_LIST, recurring, key=lambda file: (file.bug_count, file.refuted_count)),
         "ruled_out": refuted(site.catalog, _MAX_SHORT_LIST),
-        "proof_counts": Counter(filter(None, map(proof_status, site.catalog.tree.items)))
-        if site.catalog.has_proof
-        else {},
+        "proof_counts": Counter(filter(None, map(site.catalog.fix_state, bugs))),
         "last_change": max(filter(None, days), default=None),
         "trend": _trend(site),
     }

@@ -1,4 +1,4 @@
-"""Collect the commits, regression tests and verification result that the site shows for an attempt."""
+"""Collect the commits, regression tests and proof that the site shows for an attempt."""
 
 from __future__ import annotations
 
@@ -6,50 +6,55 @@ from typing import NamedTuple
 
 from cg_plugin.files.names import is_within
 from cg_plugin.history.commits import AttemptCommits, ChangedFile, Revision
-from cg_plugin.model import Attempt, CodeRef, Field, Item
+from cg_plugin.model import Attempt, CodeRef, Evidence, Field, Item
 from cg_plugin.parse.citations import citation_key, cited_tests, is_only_citations, verified_range
 from cg_plugin.proof.regression_tests import RegressionTest
+from cg_plugin.parse.proof_evidence import is_proof_evidence
+from cg_plugin.proof.levels import Proof
 from cg_plugin.site.forge import Forge
 from cg_plugin.snapshot import Snapshot
 
 
-class Proof(NamedTuple):
+class Citations(NamedTuple):
     commits: AttemptCommits | None
     regression_tests: list[RegressionTest]
-    # The revision at which the tests failed, and the one at which they passed.
-    verified: tuple[str, str] | None
+    proof: Proof | None
+    # Whether the proof makes the item count as verified.
+    is_verified_fix: bool
 
     def covers(self, field: Field) -> bool:
-        """Return whether the proof already shows everything in a field, so that the field can be left out."""
+        """Return whether these rows already show everything in a field, so that the field can be left out."""
         key = citation_key(field)
         is_resolved = (
             self.commits is not None and self.commits.found_by == "written" and not self.commits.missing
         )
-        is_shown = {"test": True, "verified": self.verified is not None, "commit": is_resolved}
+        is_shown = {"test": True, "verified": self.proof is not None, "commit": is_resolved}
         return is_shown.get(key or "", False) and is_only_citations(field)
 
-    def includes_commit(self, name: str) -> bool:
-        """Return whether a hash is one of the attempt's commits or a parent of one.
-
-        Other hashes are not linked, because those commits may have been squashed away.
-        """
-        revisions = self.commits.revisions if self.commits else []
-        return any(each.hash.startswith(name) or (each.parent or "").startswith(name) for each in revisions)
+    def replaces(self, evidence: Evidence) -> bool:
+        """Return whether to hide an evidence file, because the proof's row shows it or because it is stale."""
+        if not self.proof or not is_proof_evidence(evidence.file):
+            return False
+        return self.proof.level == "stale" or self.proof.evidence is not None
 
 
-class Proofs:
-    """Looks up the proof of any attempt, and builds its links to the forge."""
+class CitationLinks:
+    """Looks up what any attempt cites, and builds the links to the forge."""
 
     def __init__(self, snapshot: Snapshot, forge: Forge) -> None:
         self._snapshot, self._forge = snapshot, forge
 
-    def of(self, item: Item, attempt: Attempt) -> Proof | None:
-        key, verified = (item.path, attempt.id), _verified_revisions(attempt)
-        commits, regression_tests = (
-            self._snapshot.history.commits.get(key),
-            self._snapshot.regression_tests.get(key, []),
-        )
-        return Proof(commits, regression_tests, verified) if commits or regression_tests or verified else None
+    def of(self, item: Item, attempt: Attempt) -> Citations | None:
+        snapshot, key = self._snapshot, (item.path, attempt.id)
+        commits, tests = snapshot.history.commits.get(key), snapshot.regression_tests.get(key, [])
+        proof = snapshot.proofs.of(item, attempt)
+        if not (commits or tests or proof):
+            return None
+        return Citations(commits, tests, proof, snapshot.proofs.is_verified_fix(item, attempt))
+
+    def is_on_branch(self, commit: str) -> bool:
+        """Return whether a commit is worth a link. One that is not on the branch may have been squashed away."""
+        return commit in self._snapshot.history.branch_commits
 
     def file_url(self, revision: Revision, file: ChangedFile) -> str | None:
         return self._forge.file(file.path, revision=revision.parent if file.is_deleted else revision.hash)
@@ -69,20 +74,3 @@ class Proofs:
             if file := next((each for each in revision.files if is_within(each.path, path)), None):
                 return revision.parent if file.is_deleted and file.path == path else revision.hash
         return commits.revisions[-1].hash
-
-
-def _verified_revisions(attempt: Attempt) -> tuple[str, str] | None:
-    """Return the revisions in the `Verified` field. They count only if the attempt cites a test to run again."""
-    found = verified_range(attempt)
-    return found[1:] if found and cited_tests(attempt) else None
-
-
-def proof_status(item: Item) -> str | None:
-    """For a resolved bug, return `verified` if one of its confirmed attempts is verified, or else `asserted`."""
-    if item.kind != "bug" or item.status != "Resolved":
-        return None
-    return (
-        "verified"
-        if any(each.status == "Confirmed" and _verified_revisions(each) for each in item.attempts)
-        else "asserted"
-    )
