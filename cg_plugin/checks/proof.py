@@ -122,6 +122,12 @@ def test_not_run(run: Run) -> Iterator[Problem]:
                 "The {test} has the same name as another test in the report, and one of them failed.",
                 test=name,
             )
+        elif test.result == "unnamed":
+            message = Message(
+                "test-not-run.unnamed",
+                "The {test} cannot be matched, because the report has only display names for its class.",
+                test=name,
+            )
         else:
             continue
         yield Problem(test.field, message)

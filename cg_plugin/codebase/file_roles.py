@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+JAVASCRIPT = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs", ".mts", ".cts")
+
 _TEST_FOLDER = re.compile(
     r"(?:^|/)(?:tests?|specs?|e2e|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|fixtures)/"
 )

@@ -6,12 +6,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from cg_plugin.codebase.file_roles import JAVASCRIPT
 from cg_plugin.markdown.link_syntax import LINK
 from cg_plugin.parse.struck_out import without_struck_out
 from cg_plugin.text import code_path, unescape
 
-JAVASCRIPT = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs", ".mts", ".cts")
-_SOURCE_SUFFIXES = (*JAVASCRIPT, *".py .go .java .kt .scala .groovy .cs .rb .rs .php .sh".split())
+SOURCE_SUFFIXES = (*JAVASCRIPT, *".py .go .java .kt .scala .groovy .cs .rb .rs .php .sh".split())
 
 _HASH = "[0-9a-fA-F]{7,64}"
 # A hash, or the address of a commit on a forge.
@@ -31,12 +31,15 @@ _TEST_FOLDER = re.compile(rf"(?:{_PATH}/)?(?:tests?|specs?|__tests__)/(?:{_PATH}
 class CitedTest(NamedTuple):
     """A test that a `Test:` field names. It has either a `path` or a `classname`."""
 
-    # The citation as it was written. A test runner is given this.
+    # The citation as it was written.
     text: str
     path: str
     classname: str
     # "" stands for every test in the file or class.
     name: str
+    # A title can end in what looks like a remark, as in "handles nulls (legacy)". This is the name without that
+    # ending, or "". It applies only if no test has the whole name.
+    short_name: str = ""
 
 
 def _current_text(value: str) -> str:
@@ -82,21 +85,33 @@ def read_tests(value: str) -> tuple[CitedTest, ...]:
     first = _TEST_IN_FILE.match(text)
     separator = _FILE_SEPARATOR if first and first[2] and first[1].endswith(JAVASCRIPT) else _TEST_SEPARATOR
     tests = []
-    for part in quoted or (
-        _TRAILING_REMARK.sub("", unescape(each).strip()) for each in separator.split(text)
-    ):
-        test = _test_by_path(part.strip()) or _test_by_class(part.strip())
+    for part in quoted or separator.split(text):
+        test = _read_test(part.strip()) if quoted else _read_test_with_remark(unescape(part).strip())
         if not test:
             break
         tests.append(test)
     return tuple(dict.fromkeys(tests))
 
 
+def _read_test(text: str) -> CitedTest | None:
+    return _test_by_path(text) or _test_by_class(text)
+
+
+def _read_test_with_remark(text: str) -> CitedTest | None:
+    """Read a citation that a remark or a full stop may follow. In a title, either may be part of the name."""
+    test = _read_test(_TRAILING_REMARK.sub("", text).strip())
+    if not test or test.text == text:
+        return test
+    is_title = test.name and (test.path.endswith(JAVASCRIPT) or re.match(r"Test\w*/", test.name))
+    whole = _read_test(text) if is_title else None
+    return whole._replace(short_name=test.name) if whole else test
+
+
 def _test_by_path(text: str) -> CitedTest | None:
     if match := _TEST_IN_FILE.fullmatch(text):
         path, name = code_path(match[1]), match[2] or ""
         # A class such as `com.shop.TotalTest` also seems to end in a suffix.
-        if match[1].endswith(_SOURCE_SUFFIXES) or ("/" in path and match[1].rpartition(".")[2].islower()):
+        if match[1].endswith(SOURCE_SUFFIXES) or ("/" in path and match[1].rpartition(".")[2].islower()):
             return CitedTest(text, path, "", name)
     return CitedTest(text, code_path(text), "", "") if _TEST_FOLDER.fullmatch(text) else None
 

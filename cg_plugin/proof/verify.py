@@ -21,8 +21,11 @@ from cg_plugin.files.secrets import MASK, mask_secrets
 from cg_plugin.git.repository import Repository, environment, outside_the_tree
 from cg_plugin.history.commits import Revision
 from cg_plugin.parse.cited_values import CitedTest
-from cg_plugin.proof.junit import Case, Result, TestOutline, bare_name, read_report, result_of
-from cg_plugin.proof.regression_tests import TestFinder
+from cg_plugin.proof.finder import TestFinder
+from cg_plugin.proof.matching import result_of
+from cg_plugin.proof.names import split_parameters
+from cg_plugin.proof.reports import Case, Result
+from cg_plugin.proof.reports.junit import read_junit
 from cg_plugin.signals import uninterrupted
 from cg_plugin.text import printable, without_colours
 
@@ -243,7 +246,7 @@ class Verification:
             details = f" Its output was:\n{tail}" if tail else ""
             raise UsageError(f"'{shlex.join(arguments)}' {reason}. That proves nothing.{details}")
         cases = list(_read_cases(path for path, _ in _xml_files(checkout.parent) - earlier_xml))
-        results = {test: _result(test, TestFinder(folder), cases) for test in tests} if cases else {}
+        results = {test: result_of(test, TestFinder(folder), cases) for test in tests} if cases else {}
         are_mentioned = all(_is_mentioned(test, output) for test in tests)
         return Outcome(status, tail, results, are_mentioned or set(results.values()) == {"failed"})
 
@@ -332,16 +335,11 @@ def _read_cases(files: Iterable[Path]) -> Iterator[Case]:
     """Yield the cases of the files that are JUnit reports, and skip the other files."""
     for file in files:
         with suppress(UsageError, OSError):
-            yield from read_report(file)
-
-
-def _result(test: CitedTest, finder: TestFinder, cases: Sequence[Case]) -> Result:
-    location = finder.find(test)
-    return result_of(test, finder.outline(location[0]) if location else TestOutline(), cases)
+            yield from read_junit(file)
 
 
 def _is_mentioned(test: CitedTest, output: str) -> bool:
-    names = (bare_name(test.name).rpartition("::")[2], test.path.rpartition("/")[2], test.classname)
+    names = (split_parameters(test.name)[0].rpartition("::")[2], test.path.rpartition("/")[2], test.classname)
     return any(name and name in output for name in names)
 
 

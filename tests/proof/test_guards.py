@@ -154,7 +154,7 @@ PACKAGES = report(("ex.com/shop", "TestTotal", False), ("ex.com/shop/tax", "Test
         ("web/a.test.js::renders", JEST | jest(("cart renders", False), ("header renders", True)), "passed"),
         ("web/a.test.js", JEST | jest(("cart renders", False), ("header renders", True)), "passed"),
         ("web/a.test.js::renders", JEST | jest(("cart renders", True), ("header renders", False)), "failed"),
-        ("web/a.test.js::renders", JEST | jest(("header renders", True)), "ambiguous"),
+        ("web/a.test.js::renders", JEST | jest(("header renders", True)), "absent"),
         ("web/a.test.js::renders", JEST | jest(("cart renders", False), ("cart renders", True)), "ambiguous"),
         ("total_test.go::TestTotal", GO | PACKAGES, "passed"),
         ("total_test.go::TestTotal", GO | PACKAGES | {"go.mod": "module ex.com/shop/tax\n"}, "failed"),

@@ -1,0 +1,7 @@
+package broken
+
+import "testing"
+
+func TestDiscount(t *testing.T) {
+	Discount(10)
+}

@@ -1,0 +1,3 @@
+require('./discount.js')
+
+test('gives a discount', () => {})

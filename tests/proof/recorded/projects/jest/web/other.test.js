@@ -1,0 +1,7 @@
+describe('total', () => {
+  describe('when empty', () => {
+    it('is zero', () => {
+      expect(1).toBe(0)
+    })
+  })
+})

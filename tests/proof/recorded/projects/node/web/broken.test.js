@@ -1,0 +1,4 @@
+const { it } = require('node:test')
+require('./discount.js')
+
+it('gives a discount', () => {})

@@ -1,0 +1,2 @@
+def test_total():
+    assert 2 + 2 == 3

@@ -1,0 +1,5 @@
+from fare import discount
+
+
+def test_discount():
+    assert discount(10) == 9
