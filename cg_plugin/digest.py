@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from cg_plugin.model import Attempt, Item, Text
+from cg_plugin.parse.planning import blockers_in_prose, priority_of
 from cg_plugin.proof.levels import Proof, Proofs
 from cg_plugin.snapshot import Snapshot
-from cg_plugin.parse.planning import blockers_in_prose, priority_of
-
 
 _FIX_STATES = {"verified": "fix verified", "failing": "its regression test FAILS"}
 
@@ -80,4 +79,8 @@ def _describe_proof(proof: Proof, is_verified_fix: bool) -> str:
     if proof.reason:
         return f"{proof.level}. {proof.reason}"
     outcome = "Its tests failed without this change and passed with it"
-    return f"verified. {outcome}." if is_verified_fix else f"{outcome}, but it does not count as the current fix."
+    return (
+        f"verified. {outcome}."
+        if is_verified_fix
+        else f"{outcome}, but it does not count as the current fix."
+    )

@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from cg_plugin.history import History
 from cg_plugin import model
+from cg_plugin.history import History
 from cg_plugin.model import Document, Node, Tree
-from cg_plugin.proof.levels import Level, Proofs
 from cg_plugin.parse.planning import priority_of
+from cg_plugin.proof.levels import Level, Proofs
 from cg_plugin.text import escape_controls, printable
 
 _COLUMNS = (
@@ -72,7 +72,8 @@ def _exported_item(item: model.Item, proofs: Proofs) -> Item:
         proof = proofs.of(item, attempt)
         exported = Proof(level=proof.level, reason=proof.reason) if proof else None
         attempts.append(Attempt(**dict(attempt), proof=exported))
-    return Item(**dict(item, attempts=attempts), verified=proofs.fix_state(item) == "verified")
+    is_verified = proofs.fix_state(item) == "verified"
+    return Item.model_validate({**dict(item), "attempts": attempts, "verified": is_verified})
 
 
 def as_json(tree: Tree, proofs: Proofs) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from cg_plugin.proof.levels import Proofs, proofs_need_history, read_proofs
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -17,6 +16,7 @@ from cg_plugin.history.branch_diff import read_branch_diff
 from cg_plugin.history.published import unpublished_duplicates
 from cg_plugin.memory import gc_paused
 from cg_plugin.model import Tree
+from cg_plugin.proof.levels import Proofs, proofs_need_history, read_proofs
 from cg_plugin.proof.regression_tests import RegressionTests, find_regression_tests
 from cg_plugin.setup import Setup
 from cg_plugin.sources.loading import read_tree, refuse_unmatched_patterns

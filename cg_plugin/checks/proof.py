@@ -58,7 +58,10 @@ def stale_proof(run: Run) -> Iterator[Problem]:
         attempt = run.tree.items_by_path[path].attempt(attempt_id)
         if proof.level == "stale" and attempt and (verified := verified_range(attempt)):
             message = Message(
-                "stale-proof", "The proof of {attempt} is stale. {reason}", attempt=attempt_id, reason=proof.reason
+                "stale-proof",
+                "The proof of {attempt} is stale. {reason}",
+                attempt=attempt_id,
+                reason=proof.reason,
             )
             yield Problem(verified[0], message)
 
@@ -137,6 +140,12 @@ def test_not_run(run: Run) -> Iterator[Problem]:
             message = Message(
                 "test-not-run.ambiguous",
                 "The {test} has the same name as another test in the report, and one of them failed.",
+                test=name,
+            )
+        elif test.result == "unnamed":
+            message = Message(
+                "test-not-run.unnamed",
+                "The {test} cannot be matched, because the report has only display names for its class.",
                 test=name,
             )
         else:

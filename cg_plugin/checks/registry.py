@@ -15,8 +15,8 @@ from cg_plugin.history import History
 from cg_plugin.messages import Message
 from cg_plugin.model import Attempt, Item, Problem, Tree
 from cg_plugin.options import Options
-from cg_plugin.proof.regression_tests import RegressionTests
 from cg_plugin.proof.levels import Proofs
+from cg_plugin.proof.regression_tests import RegressionTests
 from cg_plugin.setup import Setup
 from cg_plugin.tree.references import ItemAttempt, References
 

@@ -25,7 +25,9 @@ _USAGE_ERRORS = ("no-commit", "test-not-found", "cannot-start", "timeout")
 
 @click.command("verify")
 @click.argument("words", metavar="[ID[/A2]] [-- COMMAND...]", nargs=-1)
-@click.option("--all", "everything", is_flag=True, help="Prove every confirmed attempt that lacks a current proof.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Prove every confirmed attempt that lacks a current proof."
+)
 @click.option(
     "--since",
     metavar="REF",
@@ -71,7 +73,11 @@ def command(
     found = find_trees(tree, config_file)
     trees = Trees(with_options(found.setups, history=True, test_command=test_command or None))
     snapshots = trees.read(since=since, depth=Depth.WITH_HISTORY)
-    if test_command and not is_single and any(each.tree.find(words[0].partition("/")[0]) for each in snapshots):
+    if (
+        test_command
+        and not is_single
+        and any(each.tree.find(words[0].partition("/")[0]) for each in snapshots)
+    ):
         raise UsageError(f"Give either an item or {'--all' if everything else '--since'}.")
     results = Results(is_json=style == "json")
     with interruptible():
@@ -131,8 +137,12 @@ def _verify_branch(snapshots: list[Snapshot], timeout: float, results: Results) 
             outcome = verifier.verify(item, attempt)
             holds = outcome.level in ("verified", recorded)
             if not holds:
-                outcome = outcome._replace(message=f"{outcome.message} Its record claims the level '{recorded}'.")
-            results.add(snapshot, item, attempt, outcome, with_details=not holds, recorded=recorded, holds=holds)
+                outcome = outcome._replace(
+                    message=f"{outcome.message} Its record claims the level '{recorded}'."
+                )
+            results.add(
+                snapshot, item, attempt, outcome, with_details=not holds, recorded=recorded, holds=holds
+            )
             has_failed |= not holds
     results.print_summary("This branch adds or changes no proof.")
     return int(has_failed)

@@ -49,7 +49,13 @@ class Results:
     rows: list[dict[str, Any]] = field(default_factory=list)
 
     def add(
-        self, snapshot: Snapshot, item: Item, attempt: Attempt, outcome: Outcome, with_details: bool, **more: object
+        self,
+        snapshot: Snapshot,
+        item: Item,
+        attempt: Attempt,
+        outcome: Outcome,
+        with_details: bool,
+        **more: object,
     ) -> None:
         evidence = outcome.evidence
         self.rows.append(
@@ -85,5 +91,7 @@ class Results:
         lines = [""] if self.rows else [if_empty]
         for level, total in counts.items() if self.rows else ():
             lines.append(f"{total} {level.replace('-', ' ')}")
-            lines += (f"  {n}: {_REASONS[reason]}" for (each, reason), n in reasons.most_common() if each == level)
+            lines += (
+                f"  {n}: {_REASONS[reason]}" for (each, reason), n in reasons.most_common() if each == level
+            )
         print_text("\n".join(lines))

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
+from itertools import pairwise
 from pathlib import Path
 
 from cg_plugin.errors import UsageError
@@ -77,7 +78,7 @@ def _takes_next_argument_as_code(option: str | None, arguments: Sequence[str]) -
             rest = arguments[position:]
             return all(
                 word[:1] in "-+" or re.fullmatch(r"[-+][a-z]*[oO]", previous)
-                for previous, word in zip(rest, rest[1:], strict=False)
+                for previous, word in pairwise(rest)
             )
     return False
 
@@ -115,7 +116,9 @@ def execute(
                 )
                 running.callback(_kill_process_group, process)
         except OSError as error:
-            raise CannotRunError("cannot-start", f"'{arguments[0]}' cannot start: {error.strerror}.") from None
+            raise CannotRunError(
+                "cannot-start", f"'{arguments[0]}' cannot start: {error.strerror}."
+            ) from None
         try:
             return process.wait(timeout)
         except subprocess.TimeoutExpired:

@@ -12,7 +12,7 @@ _BUILTIN_TYPES = "NoneType|bool|int|float|str|bytes|list|tuple|dict|set|function
 # Errors about a name that does not exist. Group 1 is the name, which may be dotted or a path.
 _MISSING_NAMES = (
     # Python
-    rf"(?<!')(?:module '[^']+'|type object '\w+'|'(?!(?:{_BUILTIN_TYPES})')[\w.]+' object|>) has no attribute '(\w+)'",
+    rf"(?:module '[^']+'|type object '\w+'|'(?!(?:{_BUILTIN_TYPES})')[\w.]+' object|>) has no attribute '(\w+)'",
     r"(?m)AttributeError(?:: |\(')(\w+)(?:$|')",
     r"does not have the attribute '(\w+)'",
     r"(?:cannot import name|No module named|unexpected keyword argument) \\?'([\w.]+)",
@@ -69,7 +69,9 @@ def failure_line(message: str) -> str:
     """Return the part of a failure's message that says what went wrong, as one line."""
     first, *rest = [line.strip() for line in message.splitlines() if line.strip()] or [""]
     # Jest and testify give the values on lines of their own, and Node.js after a colon.
-    values = [line for line in rest if _ASSERTED_VALUE.match(line)] or (rest[:1] if first.endswith(":") else [])
+    values = [line for line in rest if _ASSERTED_VALUE.match(line)] or (
+        rest[:1] if first.endswith(":") else []
+    )
     return " ".join([first, *values[:3]])
 
 

@@ -166,7 +166,9 @@ def _with_other_change(setup: Setup, history: History, tested: Sequence[_Tested]
         if commits and commits.missing:
             if not _cites_tested_commits(each.attempt, each.evidence):
                 yield each
-        elif commits and not _are_same([revision.hash for revision in commits.revisions], each.evidence.commits):
+        elif commits and not _are_same(
+            [revision.hash for revision in commits.revisions], each.evidence.commits
+        ):
             to_compare.append((each, commits.revisions))
     if not to_compare:
         return
@@ -174,7 +176,9 @@ def _with_other_change(setup: Setup, history: History, tested: Sequence[_Tested]
     parents = {one.hash: one.parent for _, revisions in to_compare for one in revisions if one.parent}
     by_commit = file_changes(git, parents)
     files = {
-        each.key: source_files(setup, each.attempt, (f for one in revisions for f in by_commit.get(one.hash, ())))
+        each.key: source_files(
+            setup, each.attempt, (f for one in revisions for f in by_commit.get(one.hash, ()))
+        )
         for each, revisions in to_compare
     }
     contents = contents_of(git, (file for changes in files.values() for file in changes))

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from itertools import pairwise
 from urllib.parse import quote, unquote
 
 from cg_plugin.files.secrets import MASK, mask_secrets
@@ -57,15 +57,18 @@ def _mask_group(match: re.Match[str]) -> str:
 
 def _secrets(command: Sequence[str]) -> Iterator[str]:
     """Yield the secret values in the environment and in the command, and the passwords inside other values."""
-    settings = [*os.environ.items(), *zip(command, command[1:], strict=False)]
-    settings = [(name, value) for name, value in settings if name in os.environ or name.startswith("--")]
-    settings += [(word.partition("=")[0], word.partition("=")[2]) for word in command if " " not in word[:20]]
+    settings = [*os.environ.items(), *(pair for pair in pairwise(command) if pair[0].startswith("--"))]
+    settings += [(match[1], match[2]) for word in command if (match := re.fullmatch(r"([\w.-]+)=(.+)", word))]
     for text in (*os.environ.values(), *command):
         yield from _URL_PASSWORD.findall(text)
-        inner = ((match[1] or match[2], match[3] or match[4] or match[5]) for match in _SETTING.finditer(text))
+        inner = (
+            (match[1] or match[2], match[3] or match[4] or match[5]) for match in _SETTING.finditer(text)
+        )
         yield from (value for name, value in inner if _SECRET_NAME.search(name))
     yield from (value for name, value in settings if _SECRET_NAME.search(name))
-    yield from (value for value in os.environ.values() if _LOOKS_RANDOM.fullmatch(value) and not _is_path(value))
+    yield from (
+        value for value in os.environ.values() if _LOOKS_RANDOM.fullmatch(value) and not _is_path(value)
+    )
 
 
 def _is_path(value: str) -> bool:

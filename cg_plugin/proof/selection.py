@@ -37,7 +37,9 @@ def changed_proofs(tree: Tree, history: History) -> Iterator[tuple[Item, Attempt
     """Yield the attempts whose proof a branch adds or changes, in the record or in the evidence file."""
     assert history.since
     git, base = open_repository(tree.sources.root), history.since.base
-    changed_files = set(git.run_fields("diff", "--name-only", "-z", "--no-renames", "--relative", base, "--", "."))
+    changed_files = set(
+        git.run_fields("diff", "--name-only", "-z", "--no-renames", "--relative", base, "--", ".")
+    )
     files_in_base = git.files(base)
     old_items = {new.path: old for old, new in history.since.versions if new}
     for item, attempt in citing_attempts(tree):
@@ -46,7 +48,7 @@ def changed_proofs(tree: Tree, history: History) -> Iterator[tuple[Item, Attempt
         old_item = old_items.get(item.path, item)
         evidence = [each.file for each in attempt.tests if each.file and is_proof_evidence(each.file)]
         has_new_evidence = any(path in changed_files or path not in files_in_base for path in evidence)
-        if has_new_evidence or _claim(attempt) != _claim(old_item and old_item.attempt(attempt.id)):
+        if has_new_evidence or _claim(attempt) != _claim(old_item.attempt(attempt.id) if old_item else None):
             yield item, attempt
 
 

@@ -124,7 +124,9 @@ class SourceChange(NamedTuple):
         """Return whether the change adds a file or a folder with this name, or more uses of the name."""
         word = _word_pattern(name)
         uses = sum(
-            count * len(word.findall(line)) for counts in self._line_counts() for line, count in counts.items()
+            count * len(word.findall(line))
+            for counts in self._line_counts()
+            for line, count in counts.items()
         )
         return uses > 0 or any(not each.old and name in re.split(r"[/.]", each.path) for each in self.files)
 

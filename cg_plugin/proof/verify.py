@@ -19,9 +19,9 @@ from cg_plugin.parse.cited_values import CitedTest
 from cg_plugin.parse.proof_evidence import ProofEvidence, TestEvidence, Weakness
 from cg_plugin.proof.command import CannotRunError
 from cg_plugin.proof.failures import missing_names
+from cg_plugin.proof.finder import TestFinder
 from cg_plugin.proof.levels import WEAKNESSES
 from cg_plugin.proof.project_copy import Checkout, ProjectCopy
-from cg_plugin.proof.finder import TestFinder
 from cg_plugin.proof.source_change import FileVersion, Overlay, SourceChange, source_files
 from cg_plugin.proof.test_runs import Failure, TestCommand, TestResult
 from cg_plugin.setup import Setup
@@ -95,7 +95,9 @@ class Verifier:
         hint = f" This clone is shallow. {FETCH_HINT}" if self.history.is_shallow else ""
         if not commits:
             advice = f"Write 'Commit:' above its claim, or '{item.id}/{attempt.id}' in a commit message."
-            raise _NotProvenError("no-commit", f"It has no commit.{hint or f' {self.history.notice or advice}'}")
+            raise _NotProvenError(
+                "no-commit", f"It has no commit.{hint or f' {self.history.notice or advice}'}"
+            )
         if commits.missing:
             message = f"It cites the commit {commits.missing[0]}, which this repository does not have.{hint}"
             raise _NotProvenError("no-commit", message)
@@ -225,7 +227,9 @@ class _Verification:
             if each.case is None or each.case in with_fix.passed_cases or not with_fix.has_report
         ]
         if not failures:
-            raise _NotProvenError("not-run-without-fix", f"{name} did not run without the fix.", without_fix.output)
+            raise _NotProvenError(
+                "not-run-without-fix", f"{name} did not run without the fix.", without_fix.output
+            )
         has_reports = with_fix.has_report and without_fix.has_report
         lacking_a_name = [each for each in failures if self._lacks_new_name(each, copy, with_fix.file)]
         for failure in failures:

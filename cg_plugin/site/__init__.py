@@ -26,6 +26,7 @@ from cg_plugin.site import feed, item_tables, llms
 from cg_plugin.site.attachments import PICTURE
 from cg_plugin.site.attempt_diagram import STATUS_SYMBOLS
 from cg_plugin.site.catalog import Catalog
+from cg_plugin.site.citations import CitationLinks
 from cg_plugin.site.code_block import MERMAID
 from cg_plugin.site.date_fields import summary_day
 from cg_plugin.site.environment import make_environment
@@ -35,12 +36,11 @@ from cg_plugin.site.linking import Links
 from cg_plugin.site.locale import KIND_TITLES
 from cg_plugin.site.page import Page, RenderedPage
 from cg_plugin.site.pages import KINDS
-from cg_plugin.site.citations import CitationLinks
-from cg_plugin.site.wording import Wording
 from cg_plugin.site.prose import Prose
 from cg_plugin.site.sidebar import sidebar_rows
 from cg_plugin.site.urls import MOUNT
 from cg_plugin.site.views import ItemView, NodeView
+from cg_plugin.site.wording import Wording
 
 ASSETS = "assets/context-tree"
 _MERMAID_FENCE = re.compile(r"(?:```|~~~)[ {.]*(?i:mermaid)")
@@ -178,7 +178,9 @@ class Site:
             conclusion_summary=cache(
                 lambda view: self.prose(view.item.path, view.item).summary(view.item.conclusion, 160)
             ),
-            proof_badge=cache(lambda state, kind: Markup(self.render_part("proof-badge", state=state, kind=kind))),
+            proof_badge=cache(
+                lambda state, kind: Markup(self.render_part("proof-badge", state=state, kind=kind))
+            ),
             breadcrumbs=cache(
                 lambda view, inclusive: Markup(self.render_part("crumbs", view=view, inclusive=inclusive))
             ),

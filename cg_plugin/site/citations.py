@@ -7,10 +7,10 @@ from typing import NamedTuple
 from cg_plugin.files.names import is_within
 from cg_plugin.history.commits import AttemptCommits, ChangedFile, Revision
 from cg_plugin.model import Attempt, CodeRef, Evidence, Field, Item
-from cg_plugin.parse.citations import citation_key, cited_tests, is_only_citations, verified_range
-from cg_plugin.proof.regression_tests import RegressionTest
+from cg_plugin.parse.citations import citation_key, is_only_citations
 from cg_plugin.parse.proof_evidence import is_proof_evidence
 from cg_plugin.proof.levels import Proof
+from cg_plugin.proof.regression_tests import RegressionTest
 from cg_plugin.site.forge import Forge
 from cg_plugin.snapshot import Snapshot
 

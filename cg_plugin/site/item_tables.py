@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cg_plugin.history.changes import Change
@@ -11,7 +11,6 @@ from cg_plugin.history.dates import written_days
 from cg_plugin.markdown.link_syntax import LINK
 from cg_plugin.model import Item, is_finished
 from cg_plugin.parse.values import plain_value
-from collections.abc import Callable
 from cg_plugin.site.views import ItemView
 from cg_plugin.text import natural, shorten
 

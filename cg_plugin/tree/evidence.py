@@ -12,8 +12,8 @@ from cg_plugin.files.reader import Files, link_candidates
 from cg_plugin.markdown.link_syntax import is_image
 from cg_plugin.messages import Message
 from cg_plugin.model import Evidence, Item, Link, Location, Problem
-from cg_plugin.parse.evidence import ReadEvidence, read_evidence
 from cg_plugin.parse.citations import verified_range
+from cg_plugin.parse.evidence import ReadEvidence, read_evidence
 from cg_plugin.parse.proof_evidence import is_proof_evidence, read_proof_evidence
 from cg_plugin.tree.layout import Layout
 

@@ -49,7 +49,9 @@ def _record(transaction: Transaction, proof: NewProof) -> None:
     if earlier := verified_range(attempt):
         transaction.edit(set_value(lines, earlier[0], proof.evidence.range))
     else:
-        transaction.edit(add_field_below(lines, cited_tests(attempt)[-1][0], "Verified", proof.evidence.range))
+        transaction.edit(
+            add_field_below(lines, cited_tests(attempt)[-1][0], "Verified", proof.evidence.range)
+        )
     transaction.intend(item.path, attempt.id, f"field {fold(earlier[0].name if earlier else 'Verified')}")
     transaction.intend(item.path, attempt.id, "tests", "files")
     transaction.create(proof.path, evidence_text(f"{item.id} {attempt.id}", proof.evidence), overwrite=True)

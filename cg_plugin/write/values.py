@@ -13,6 +13,7 @@ from cg_plugin.errors import UsageError
 from cg_plugin.files.invisible import strip_invisible
 from cg_plugin.files.limits import RefusedError
 from cg_plugin.files.secrets import mask_secrets
+from cg_plugin.git.file_changes import are_on_branch
 from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.markdown.fences import fences
 from cg_plugin.model import Attempt, Item, Language
@@ -23,7 +24,6 @@ from cg_plugin.parse.code_index import code_ref
 from cg_plugin.parse.field_table import BY_KEY, BY_SPELLING, FieldSpec, Owner
 from cg_plugin.parse.problems import Problems
 from cg_plugin.parse.values import check_status
-from cg_plugin.git.file_changes import are_on_branch
 from cg_plugin.proof.levels import recorded_proof
 from cg_plugin.text import collapse_whitespace, fenced, has_han, nearest, without_colours
 from cg_plugin.vocabulary import CLAIMS, EMPTY, fold, spell, status_word
@@ -250,7 +250,11 @@ class Setter:
                 f"'{text}' is not the path or name of a test, so it is only text. 'result' says how a test went."
             )
         is_changed = [collapse_whitespace(field.value) for field in old] != [text]
-        if attempt and is_changed and (value.key == "test" or (value.key == "commit" and not self._was_rebased(attempt))):
+        if (
+            attempt
+            and is_changed
+            and (value.key == "test" or (value.key == "commit" and not self._was_rebased(attempt)))
+        ):
             self._remove_verified(attempt)
 
     def _was_rebased(self, attempt: Attempt) -> bool:

@@ -1,7 +1,5 @@
 """`verify` in a developer's normal checkout: editable installs, installed packages, and secrets in the environment."""
 
-import os
-import subprocess
 import sys
 import sysconfig
 import venv
@@ -9,7 +7,20 @@ import venv
 import pytest
 
 from tests.helpers import TOKEN, cli, contents, write
-from tests.shop import BROKEN, EVIDENCE, FIX, GUARD, PYTEST, RIGHT, WRONG, change, cite, fixed_shop, start, verify
+from tests.shop import (
+    BROKEN,
+    EVIDENCE,
+    FIX,
+    GUARD,
+    PYTEST,
+    RIGHT,
+    WRONG,
+    change,
+    cite,
+    fixed_shop,
+    start,
+    verify,
+)
 
 # A package in a folder that Python cannot guess, so that only the install says where it is.
 PACKAGE = "python/code/shop"
@@ -89,7 +100,9 @@ def test_the_copy_uses_installed_packages_but_its_own_workspace_and_caches(tmp_p
 
 
 def test_a_program_in_the_tested_project_still_gets_its_own_sitecustomize(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(write(tmp_path / "own", {"sitecustomize.py": "print('customised')"})))
+    monkeypatch.setenv(
+        "PYTHONPATH", str(write(tmp_path / "own", {"sitecustomize.py": "print('customised')"}))
+    )
     fixed_shop(tmp_path)
     assert "customised" in cli("verify", "B1", "--", sys.executable, "-c", "exit(1)", status=1)
 
@@ -116,7 +129,9 @@ def test_the_evidence_has_no_secret_path_or_colour(tmp_path, monkeypatch):
         "    if total([0.04] * 3) != 0.13:\n"
         f"        raise ValueError(' '.join(map(str, [{others}, {short}, {values}])))\n"
     )
-    cite(start(tmp_path), f"Commit: {change(tmp_path, FIX | {'tests/test_total.py': test})}", f"Test: {GUARD}")
+    cite(
+        start(tmp_path), f"Commit: {change(tmp_path, FIX | {'tests/test_total.py': test})}", f"Test: {GUARD}"
+    )
     output = cli("verify", "B1", "--", *PYTEST, "-o", "password=sesame99")
     evidence = (tmp_path / EVIDENCE).read_text()
     assert "production" in evidence and " src " in evidence

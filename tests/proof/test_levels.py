@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from cg_plugin.checks.example import BUG
-from tests.helpers import cli, contents, edit, git, host, texts, words, write
+from tests.helpers import cli, edit, git, host, texts, words, write
 from tests.rendering import item_page, rendered_pages
-from tests.shop import EVIDENCE, GUARD, PYTEST, QUICK, RIGHT, TEST, change, cite, fixed_shop, start
+from tests.shop import EVIDENCE, PYTEST, QUICK, RIGHT, change, cite, fixed_shop
 
 FAILURE = "tests/test_total.py:6: assert 0.12 == 0.13"
 NO_EVIDENCE = "There is no evidence of the run that 'Verified:' names."
@@ -39,9 +39,13 @@ def level(root):
     """Return the level of B1/A2 and its reason, after checking that every place agrees on them."""
     is_verified, proof = exported(root)
     state, pages = proof["level"] if proof else "asserted", rendered_pages(root / "tree")
-    warnings = [each["rule"] for each in json.loads(cli("check", root / "tree", "--format", "json"))["findings"]]
+    warnings = [
+        each["rule"] for each in json.loads(cli("check", root / "tree", "--format", "json"))["findings"]
+    ]
     assert warnings.count("stale-proof") == (state == "stale")
-    assert is_verified == (state == "verified") == ("fix verified" in cli("show", "B1", "--tree", root / "tree"))
+    assert (
+        is_verified == (state == "verified") == ("fix verified" in cli("show", "B1", "--tree", root / "tree"))
+    )
     assert BADGES[state] in words(pages["items/B1"].cssselect(".ct-meta")[0])
     assert texts(pages["bugs"], "td.ct-proof")[0] == BADGES[state]
     assert texts(pages["index"], "#proof a")[0] == f"{int(is_verified)} verified by their tests"
@@ -57,15 +61,23 @@ def fix_commit(root):
 def test_a_verified_fix_shows_its_failure_beside_the_badge(proven):
     assert level(proven) == "verified"
     shown = texts(item_page(proven / "tree", "B1"), "#a2 .ct-proof-result > div")
-    assert shown[1:] == [f"Without the fix: {FAILURE}", f"Tested on the fix's own commit: {fix_commit(proven)[:7]}"]
+    assert shown[1:] == [
+        f"Without the fix: {FAILURE}",
+        f"Tested on the fix's own commit: {fix_commit(proven)[:7]}",
+    ]
     assert "B1" in cli("search", "assert 0.12")
-    assert json.loads(cli("search", "tested_commit without_fix", "--format", "json", status=None)) == {"results": []}
+    assert json.loads(cli("search", "tested_commit without_fix", "--format", "json", status=None)) == {
+        "results": []
+    }
 
 
 def test_an_exit_status_is_a_weak_proof(tmp_path):
     fixed_shop(tmp_path)
     assert "B1/A2 has a weak proof" in cli("verify", "B1", "--", *QUICK)
-    assert level(tmp_path) == ("weak", "There was no test report, so only the command's exit status is known.")
+    assert level(tmp_path) == (
+        "weak",
+        "There was no test report, so only the command's exit status is known.",
+    )
 
 
 def test_a_field_that_was_typed_by_hand_is_stale(tmp_path):
@@ -75,7 +87,11 @@ def test_a_field_that_was_typed_by_hand_is_stale(tmp_path):
 
 def test_evidence_that_is_damaged_or_of_another_run_is_stale(proven):
     text = (proven / EVIDENCE).read_text()
-    for damaged in (text.replace('"failed"', '"passed"'), text.replace(fix_commit(proven)[:7], "abcdef0"), "# B1"):
+    for damaged in (
+        text.replace('"failed"', '"passed"'),
+        text.replace(fix_commit(proven)[:7], "abcdef0"),
+        "# B1",
+    ):
         write(proven, {EVIDENCE: damaged})
         assert exported(proven) == (False, {"level": "stale", "reason": NO_EVIDENCE})
 

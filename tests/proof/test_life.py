@@ -44,8 +44,7 @@ def test_a_bugs_life(tmp_path):
         f"{FORGE}/blob/HEAD/tests/test_total.py#L5",
         f"{FORGE}/commit/{right}",
     } <= set(hrefs(item, "#a2 a"))
-    assert f"failed before, passed after {before[:7]} → {right[:7]}" in texts(item, "#a2 dd")
-    assert "assert 0.12 == 0.13" in texts(item, "#a2 details")[0]
+    assert texts(item, "#a2 .ct-failure code") == ["tests/test_total.py:6: assert 0.12 == 0.13"]
     assert hrefs(item, ".ct-fields a") == [f"{FORGE}/issues/812"]
     assert texts(page(site, ""), "#proof a") == ["1 verified by their tests", "1 only asserted"]
     published = b"".join(path.read_bytes() for path in site.rglob("*") if path.is_file())

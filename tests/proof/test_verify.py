@@ -68,7 +68,9 @@ def test_the_fixs_own_commit_is_used_when_the_change_no_longer_reverses(fixed):
     """The test has moved as well, and its new file cannot run on the old code."""
     git(fixed, "rm", "tests/test_total.py")
     edit(fixed / "tree", BUG, GUARD, "tests/test_sums.py::test_rounding")
-    change(fixed, {"src/total.py": REWRITTEN, "src/new.py": "", "tests/test_sums.py": f"import src.new\n{TEST}"})
+    change(
+        fixed, {"src/total.py": REWRITTEN, "src/new.py": "", "tests/test_sums.py": f"import src.new\n{TEST}"}
+    )
     assert verify("level", "tested_on") == ("verified", "fix-commit")
     assert '"test": "tests/test_sums.py::test_rounding"' in (fixed / EVIDENCE).read_text()
 
@@ -145,7 +147,10 @@ def test_a_test_that_only_lacks_a_new_name_is_a_weak_proof(tmp_path, fix, test):
 def test_a_name_that_the_product_itself_lacks_is_a_real_bug(tmp_path):
     source = "def total(prices):\n    return round(math.fsum(prices) * 1.1, 2)\n"
     change(start(tmp_path), {"src/total.py": source})
-    name = change(tmp_path, FIX | {"src/total.py": f"import math\n{source}", "tests/test_total.py": f"import math\n{TEST}"})
+    name = change(
+        tmp_path,
+        FIX | {"src/total.py": f"import math\n{source}", "tests/test_total.py": f"import math\n{TEST}"},
+    )
     cite(tmp_path, f"Commit: {name}", f"Test: {GUARD}")
     level, tests = verify("level", "tests")
     assert (level, tests[0]["location"]) == ("verified", "src/total.py:2")
@@ -157,7 +162,11 @@ def test_a_fix_that_makes_unittest_skip_the_test_is_at_most_weak(tmp_path):
         "    @unittest.skipIf(total.IS_SLOW, 'slow')\n    def test_it(self): self.fail()\n"
     )
     change(start(tmp_path), {"src/total.py": "IS_SLOW = False\n", "tests/test_total.py": test})
-    cite(tmp_path, f"Commit: {change(tmp_path, {'src/total.py': 'IS_SLOW = True'})}", "Test: tests/test_total.py")
+    cite(
+        tmp_path,
+        f"Commit: {change(tmp_path, {'src/total.py': 'IS_SLOW = True'})}",
+        "Test: tests/test_total.py",
+    )
     command = [sys.executable, "-m", "unittest", "{test}"]
     assert verify("level", "reason", command=command) == ("weak", "exit-status")
     assert verify("reason", status=1) == "skipped"
@@ -204,7 +213,9 @@ def test_the_code_index_can_name_source_in_a_folder_called_fixtures(tmp_path):
 
 
 def test_a_parameter_that_pytest_escapes(tmp_path):
-    test = TEST.replace("def test_rounding()", '@pytest.mark.parametrize("who", ["大人", "小孩"])\ndef test_rounding(who)')
+    test = TEST.replace(
+        "def test_rounding()", '@pytest.mark.parametrize("who", ["大人", "小孩"])\ndef test_rounding(who)'
+    )
     attempt(tmp_path, FIX | {"tests/test_total.py": f"import pytest\n{test}"}, f"{GUARD}[大人]")
     assert verify("level") == "verified"
     edit(tmp_path / "tree", BUG, "大人", "老人")

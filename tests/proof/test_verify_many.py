@@ -38,7 +38,9 @@ def test_all_goes_on_past_a_failure_and_ends_with_counts(two_fixes):
 def test_all_is_resumed_where_it_was_interrupted(two_fixes):
     log = two_fixes / "runs.log"
     script = f'echo "$1" >> {log}; ! grep -q "sum(round" src/total.py'
-    interrupt = f'case "$1" in *rounding) test -e {log}.again || {{ kill -INT $PPID; sleep 60; }};; esac; {script}'
+    interrupt = (
+        f'case "$1" in *rounding) test -e {log}.again || {{ kill -INT $PPID; sleep 60; }};; esac; {script}'
+    )
     command = ["verify", "--all", "--", "sh", "-c", interrupt, "sh", "{test}"]
     assert "Run the same command again" in run("context-tree", *command, status=130)
     write(two_fixes, {"runs.log": "", "runs.log.again": ""})
