@@ -93,6 +93,9 @@ def command(
 def _verify_one(snapshots: list[Snapshot], name: str, timeout: float, results: Results) -> int:
     snapshot, item, attempt = _find_attempt(snapshots, name)
     outcome = make_verifier(snapshot, timeout).verify(item, attempt)
+    if outcome.reason in _USAGE_ERRORS and not results.is_json:
+        output = f" The output was:\n{outcome.output}" if outcome.output else ""
+        raise UsageError(f"{item.id}/{attempt.id} is not proven. {outcome.message}{output}")
     note = ""
     if outcome.evidence and snapshot.tree.capabilities.edit_elsewhere:
         note = "The tree is generated, so nothing was written."

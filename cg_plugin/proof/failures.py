@@ -12,7 +12,8 @@ _BUILTIN_TYPES = "NoneType|bool|int|float|str|bytes|list|tuple|dict|set|function
 # Errors about a name that does not exist. Group 1 is the name, which may be dotted or a path.
 _MISSING_NAMES = (
     # Python
-    rf"(?:module '[^']+'|type object '\w+'|'(?!(?:{_BUILTIN_TYPES})')[\w.]+' object|>) has no attribute '(\w+)'",
+    r"(?:module '[^']+'|type object '\w+'|>) has no attribute '(\w+)'",
+    rf"'(?!(?:{_BUILTIN_TYPES})')[\w.]+' object has no attribute '(\w+)'",
     r"(?m)AttributeError(?:: |\(')(\w+)(?:$|')",
     r"does not have the attribute '(\w+)'",
     r"(?:cannot import name|No module named|unexpected keyword argument) \\?'([\w.]+)",
@@ -20,7 +21,8 @@ _MISSING_NAMES = (
     r"False = hasattr\(.*, '(\w+)'\)",
     # JavaScript and TypeScript
     r"([\w$]+)\)? is not a (?:function|constructor)",
-    r"""(?:export named|Named export|exported member(?: named)?|Property|Cannot find (?:module|package)) ['"]([^'"]+)""",
+    r"""(?:export named|Named export|exported member(?: named)?|Property) ['"]([^'"]+)""",
+    r"""Cannot find (?:module|package) ['"]([^'"]+)""",
     r"""Failed to (?:resolve import|load url) "?([^\s"]+)""",
     # Go
     r"undefined: ([\w.]+)",

@@ -263,7 +263,11 @@ class Setter:
         The proof then stays when `Commit:` gets the new hashes. It counts if they make the same change.
         """
         tree = self._transaction.tree
-        proof = recorded_proof(tree, attempt)
+        # Only the tree's own item has its evidence files attached.
+        saved = (
+            tree.items_by_path[self._path].attempt(attempt.id) if self._path in tree.items_by_path else None
+        )
+        proof = recorded_proof(tree, saved) if saved else None
         try:
             evidence = proof.evidence if proof else None
             return bool(evidence and not are_on_branch(open_repository(tree.sources.root), evidence.commits))

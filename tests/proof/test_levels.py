@@ -66,9 +66,7 @@ def test_a_verified_fix_shows_its_failure_beside_the_badge(proven):
         f"Tested on the fix's own commit: {fix_commit(proven)[:7]}",
     ]
     assert "B1" in cli("search", "assert 0.12")
-    assert json.loads(cli("search", "tested_commit without_fix", "--format", "json", status=None)) == {
-        "results": []
-    }
+    assert json.loads(cli("search", "weakness", "--format", "json", status=None)) == {"results": []}
 
 
 def test_an_exit_status_is_a_weak_proof(tmp_path):
