@@ -32,6 +32,7 @@ markdown_extensions:
 plugins:
   - context-tree:
       tree: content
+      test_command: .venv/bin/python -m pytest {test}
   - gen-files:
       scripts:
         - scripts/reference.py

@@ -169,7 +169,8 @@ def _with_other_change(setup: Setup, history: History, tested: Sequence[_Tested]
         elif commits and not _are_same(
             [revision.hash for revision in commits.revisions], each.evidence.commits
         ):
-            to_compare.append((each, commits.revisions))
+            # A commit with no parent stands for history that has been cut off.
+            to_compare += [(each, commits.revisions)] if commits.revisions[0].parent else []
     if not to_compare:
         return
     git = open_repository(str(setup.folder))
@@ -186,8 +187,8 @@ def _with_other_change(setup: Setup, history: History, tested: Sequence[_Tested]
         change = SourceChange(files[each.key], contents)
         # A squash may have joined the tested commits with others, so its change only has to contain theirs.
         was_rewritten = not all(name in history.branch_commits for name in each.evidence.commits)
-        is_contained = was_rewritten and change.line_hashes().issuperset(each.evidence.change.split())
-        if change.fingerprint() != each.evidence.change and not is_contained:
+        tested_change = each.evidence.change
+        if not (change.contains(tested_change) if was_rewritten else change.fingerprint() == tested_change):
             yield each
 
 

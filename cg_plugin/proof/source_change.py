@@ -105,20 +105,32 @@ class SourceChange(NamedTuple):
             counts[change.path].subtract(self._lines(change.old))
         return counts.values()
 
-    def line_hashes(self) -> set[str]:
-        """Return a hash of each line that was added or removed. A squash or a rebase keeps these."""
-        lines = {
-            (b"+" if count > 0 else b"-") + line
-            for counts in self._line_counts()
-            for line, count in counts.items()
-            if count
-        }
-        # A change that only reorders lines or changes a mode must still differ from no change at all.
-        lines |= {b"changed"} if self.files else set()
-        return {hashlib.sha256(line).hexdigest()[:6] for line in lines}
+    def _final_lines(self) -> set[bytes]:
+        """Return the lines that the changed files have after the change."""
+        final = {change.path: change.new for change in self.files}
+        return {line for blob in final.values() for line in self._lines(blob)}
 
     def fingerprint(self) -> str:
-        return " ".join(sorted(self.line_hashes())[:_FINGERPRINT_SIZE])
+        """Return hashes of the lines that the change adds (`+`) and of those that it removes for good (`-`)."""
+        removed = {line for counts in self._line_counts() for line in -counts} - self._final_lines()
+        hashes = [*(f"+{each}" for each in self._added_hashes()), *(f"-{_hash(line)}" for line in removed)]
+        return " ".join(sorted(hashes, key=lambda each: (each[1:], each))[:_FINGERPRINT_SIZE])
+
+    def contains(self, fingerprint: str) -> bool:
+        """Return whether this change includes another, as a commit does that squashed the other with more work.
+
+        A line that the other change removed need not be removed here, because the same branch may have added it.
+        """
+        removed = {_hash(line) for counts in self._line_counts() for line in -counts}
+        added, remaining = self._added_hashes(), set(map(_hash, self._final_lines())) - removed
+        return all(
+            each[1:] in added if each[0] == "+" else each[1:] not in remaining for each in fingerprint.split()
+        )
+
+    def _added_hashes(self) -> set[str]:
+        added = {line for counts in self._line_counts() for line in +counts}
+        # A change that only reorders lines must still differ from no change at all.
+        return set(map(_hash, added | {b""})) if self.files else set()
 
     def introduces(self, name: str) -> bool:
         """Return whether the change adds a file or a folder with this name, or more uses of the name."""
@@ -133,6 +145,10 @@ class SourceChange(NamedTuple):
     def adds_line_with(self, name: str) -> bool:
         word = _word_pattern(name)
         return any(word.search(line) for counts in self._line_counts() for line in +counts)
+
+
+def _hash(line: bytes) -> str:
+    return hashlib.sha256(line).hexdigest()[:6]
 
 
 def _word_pattern(name: str) -> re.Pattern[bytes]:

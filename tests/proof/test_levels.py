@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from cg_plugin.checks.example import BUG
-from tests.helpers import cli, edit, git, host, texts, words, write
+from tests.helpers import cli, commit, edit, git, host, texts, words, write
 from tests.rendering import item_page, rendered_pages
 from tests.shop import EVIDENCE, PYTEST, QUICK, RIGHT, change, cite, fixed_shop
 
@@ -134,15 +134,16 @@ def test_a_report_that_shows_the_test_failing_says_that_the_bug_is_back(proven):
     assert not exported(proven)[0] and "its regression test FAILS" in cli("show", "B1")
 
 
-def squash(root, more):
-    git(root, "reset", "--soft", "HEAD~2")
+def squash(root, more, base="HEAD~2"):
+    git(root, "reset", "--soft", base)
     change(root, more, "Round once", day="2026-03-01")
     git(root, "reflog", "expire", "--expire=now", "--all")
     git(root, "gc", "--prune=now")
 
 
-def test_it_survives_a_squash_that_keeps_the_change(proven):
-    squash(proven, {"src/total.py": f"import math\n\n\n{RIGHT}", "src/other.py": "pass\n"})
+@pytest.mark.parametrize("base", ["HEAD~2", "HEAD~3"], ids=["the fix", "the bug and its fix"])
+def test_it_survives_a_squash_that_keeps_the_change(proven, base):
+    squash(proven, {"src/total.py": f"import math\n\n\n{RIGHT}", "src/other.py": "pass\n"}, base)
     assert level(proven) == "verified"
 
 
@@ -167,6 +168,8 @@ def test_missing_history_never_makes_it_stale(proven, tmp_path_factory):
     git(proven, "clone", "--depth=1", proven.as_uri(), shallow)
     assert level(shallow) == "verified"
     shutil.rmtree(shallow / ".git")
+    assert level(shallow) == "verified"
+    commit(shallow)
     assert level(shallow) == "verified"
 
 
