@@ -26,6 +26,7 @@ from cg_plugin.proof.names import (
     title_suffixes,
 )
 
+_NOT_SOURCE = (".md", ".class", ".pyc", ".xml", ".txt")
 # These languages have no parser here, but their declarations and comments look like Java's.
 _LIKE_JAVA = (".kt", ".scala", ".groovy", ".cs", ".rs", ".php")
 # In these patterns, `{0}` stands for the name. In a declaration, it follows a type or a keyword, or is quoted.
@@ -87,10 +88,11 @@ class TestFinder:
         )
 
     def files_in(self, path: str) -> list[str]:
-        """Return the source files below a folder, or the path itself if it is not a folder."""
-        if not os.path.isdir(self.folder / path):
-            return [path]
-        return [file for file in self._files if file.startswith(f"{path}/")]
+        """Return the source files below a folder, or the path itself if there are none."""
+        files = self._files if os.path.isdir(self.folder / path) else []
+        return [file for file in files if file.startswith(f"{path}/") and file.endswith(SOURCE_SUFFIXES)] or [
+            path
+        ]
 
     def is_closest(self, file: str, reported: Sequence[str]) -> bool:
         """Return whether no other file fits the components of a path in a report better than `file` does."""
@@ -191,13 +193,13 @@ class TestFinder:
 
     @cached_property
     def _files(self) -> list[str]:
-        """The source files below the code root."""
+        """The files below the code root, without documents and build products."""
         try:
             listed = run(str(self.folder), "ls-files", "-z", "--cached", "--others", "--exclude-standard")
             files = [git_path(word) for word in listed.split(b"\0") if word]
         except GitError:
             files = []
-        return sorted(file for file in files or _walk(self.folder) if file.endswith(SOURCE_SUFFIXES))
+        return sorted(file for file in files or _walk(self.folder) if not file.endswith(_NOT_SOURCE))
 
     @cached_property
     def _files_by_stem(self) -> dict[str, list[str]]:

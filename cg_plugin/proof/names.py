@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from cg_plugin.codebase.definitions import COMPUTED
 from cg_plugin.text import nfc
@@ -41,6 +42,7 @@ def same_suffix(one: Sequence[str], other: Sequence[str]) -> bool:
     return all(a == b for a, b in zip(reversed(one), reversed(other), strict=False))
 
 
+@lru_cache(maxsize=65536)
 def join_titles(*titles: str) -> str:
     """Join JavaScript titles with single spaces, which also replace the separators `::`, `>` and `›`."""
     return " ".join(re.sub(r"::|[>›](?= |$)", " ", nfc(" ".join(titles))).split())

@@ -26,61 +26,80 @@ from cg_plugin.proof.reports import Case
 
 
 def match(test: CitedTest, location: Location, finder: TestFinder | None, index: CaseIndex) -> list[Case]:
-    file_name = location.path.rpartition("/")[2]
-    in_file = [
-        case
-        for case in (*index.containers, *index.candidates(file_name))
-        if case.file
-        and same_suffix(location.path.split("/"), case.file.split("/"))
-        and (not finder or finder.is_closest(location.path, path_components(case.file)))
-    ]
-    definitions = [each for each in finder.definitions(location.path) if each.titles] if finder else []
-    cited = join_titles(location.name)
-    cases = [case for case in in_file if not case.name or not cited]
-    candidates = [case for case in in_file if case.name and cited]
-    # Cases without a file are looked up by the fixed words of each title.
-    for each in definitions:
-        if each.kind == "test" and (not cited or any(outer.contains(each) for outer in location.definitions)):
-            words = re.sub(rf"\w*{COMPUTED}\w*", " ", join_titles(*each.titles))
-            candidates += (case for case in index.candidates(words) if not case.file)
-    outline = _Outline(definitions)
-    found = _match_by_definition(location, outline, list(dict.fromkeys(candidates)))
-    if cited and not found:
-        # A helper function may give a test its title, or put it in a group that its definition does not show.
-        is_fully_known = location.definitions and all(
-            len(each.names) == len(each.titles) for each in location.definitions
+    def is_in_file(case: Case) -> bool:
+        return same_suffix(location.path.split("/"), case.file.split("/")) and (
+            not finder or finder.is_closest(location.path, path_components(case.file))
         )
-        without_file = [] if is_fully_known else [case for case in index.candidates(cited) if not case.file]
-        found = _match_by_title(cited, outline, [*(case for case in in_file if case.name), *without_file])
-    return cases + _resolve_duplicates(found)
+
+    definitions = [each for each in finder.definitions(location.path) if each.titles] if finder else []
+    outline, cited = _Outline(definitions), join_titles(location.name)
+    load_failures = [case for case in index.containers if is_in_file(case)]
+    if not cited:
+        with_file = [case for case in index.candidates(location.path.rpartition("/")[2]) if is_in_file(case)]
+        without_file = [case for case in _candidates(definitions, index) if not case.file]
+        return load_failures + with_file + _resolve_duplicates(_match_any_definition(outline, without_file))
+    candidates = [
+        case for case in _candidates(location.definitions, index) if not case.file or is_in_file(case)
+    ]
+    cases = _match_by_definition(location, outline, candidates)
+    if not cases:
+        # A helper function may give a test its title, or put it in a group that its definition does not show.
+        may_use_helper = not location.definitions or any(
+            len(each.names) > len(each.titles) for each in location.definitions
+        )
+        candidates = [
+            case for case in index.candidates(cited) if (is_in_file(case) if case.file else may_use_helper)
+        ]
+        if location.definitions:
+            candidates = [case for case in candidates if not outline.has_test_for(case)]
+        cases = _match_by_title(cited, outline, candidates)
+    return load_failures + _resolve_duplicates(cases)
+
+
+def _candidates(definitions: Sequence[Definition], index: CaseIndex) -> list[Case]:
+    """Return the cases that have the fixed words of any of the definitions."""
+    texts = (re.sub(rf"\w*{COMPUTED}\w*", " ", join_titles(*each.titles)) for each in definitions)
+    return list(dict.fromkeys(case for text in texts for case in index.candidates(text)))
 
 
 class _Outline:
     """The tests and groups of one file."""
 
     def __init__(self, definitions: Sequence[Definition]) -> None:
-        self._templates = [(join_titles(*each.titles), each) for each in definitions]
+        self._by_title: dict[str, list[Definition]] = {}
+        for each in definitions:
+            self._by_title.setdefault(join_titles(*each.titles), []).append(each)
+        self._templates = [title for title in self._by_title if COMPUTED in title]
 
     def definitions_of(self, case: Case) -> list[Definition]:
         """Return the tests that produce the case's name with the most fixed text, or else the innermost group."""
-        name = join_titles(*case.titles)
-        fitting = [
-            (title, each)
-            for title, each in self._templates
-            if each.kind == "test" and fits_title(title, name)
-        ]
+        fitting = [each for each in self._fitting(join_titles(*case.titles)) if each.kind == "test"]
         # Without a file, a case that merely starts like a group may come from any other file.
         if not fitting and case.file:
-            prefixes = [join_titles(*case.titles[:end]) for end in range(1, len(case.titles) + 1)]
+            titles = case.name.split() if _has_joined_titles(case) else case.titles
+            prefixes = (join_titles(*titles[:end]) for end in range(1, len(titles)))
             fitting = [
-                (title, each)
-                for title, each in self._templates
-                if any(fits_title(title, prefix) for prefix in prefixes)
-                or (_has_joined_titles(case) and name.startswith(f"{title} "))
+                each
+                for prefix in prefixes
+                for each in self._fitting(prefix)
+                if each.kind == "group" or not _has_joined_titles(case)
             ]
-        # A report that keeps the titles apart tells "a > b c" from "a b > c".
-        ranks = [(len(title.replace(COMPUTED, "")), each.titles == case.titles) for title, each in fitting]
-        return [each for (_, each), rank in zip(fitting, ranks, strict=True) if rank == max(ranks)]
+
+        def rank(definition: Definition) -> tuple[int, bool]:
+            # A report that keeps the titles apart tells "a > b c" from "a b > c".
+            return len(
+                join_titles(*definition.titles).replace(COMPUTED, "")
+            ), definition.titles == case.titles
+
+        best = max(map(rank, fitting), default=None)
+        return [each for each in fitting if rank(each) == best]
+
+    def has_test_for(self, case: Case) -> bool:
+        return any(each.kind == "test" for each in self.definitions_of(case))
+
+    def _fitting(self, name: str) -> list[Definition]:
+        titles = (name, *(template for template in self._templates if fits_title(template, name)))
+        return [each for title in titles for each in self._by_title.get(title, ())]
 
 
 def _has_joined_titles(case: Case) -> bool:
@@ -88,22 +107,31 @@ def _has_joined_titles(case: Case) -> bool:
     return case.classname == case.name
 
 
+def _is_distinctive(case: Case, sources: Sequence[Definition]) -> bool:
+    """Return whether the case can only be from this file. A wholly computed title fits any file's cases."""
+    return bool(case.file) or all(has_fixed_text(each.titles[-1]) for each in sources)
+
+
+def _match_any_definition(outline: _Outline, cases: Sequence[Case]) -> list[Case]:
+    """Return the cases that a test in the file produced."""
+    return [
+        case if _is_distinctive(case, sources) else as_ambiguous(case)
+        for case in cases
+        if (sources := outline.definitions_of(case))
+    ]
+
+
 def _match_by_definition(location: Location, outline: _Outline, cases: Sequence[Case]) -> list[Case]:
-    """Return the cases that the cited definitions produced, or that any did if the whole file is cited."""
+    """Return the cases that the cited definitions produced."""
     cited = join_titles(location.name)
-    matches: list[tuple[tuple[str, ...], Case]] = []
+    matches = []
     for case in cases:
         sources = outline.definitions_of(case)
-        # Without a file, a test whose whole title is computed fits the cases of other files too.
-        is_certain = case.file or all(has_fixed_text(each.titles[-1]) for each in sources)
-        if sources and not cited:
-            matches.append(((), case if is_certain else as_ambiguous(case)))
         for definition in location.definitions:
             own = [each for each in sources if definition.contains(each)]
-            if cited in title_suffixes(definition.names):
-                if own:
-                    is_unique = is_certain and len(own) == len(sources)
-                    matches.append((definition.names, case if is_unique else as_ambiguous(case)))
+            if own and cited in title_suffixes(definition.names):
+                is_certain = own == sources and _is_distinctive(case, sources)
+                matches.append((definition.names, case if is_certain else as_ambiguous(case)))
             elif own and _is_instance(cited, definition, case):
                 matches.append((definition.names, case))
     return resolve_namesakes(matches)
@@ -128,7 +156,7 @@ def _match_by_title(cited: str, outline: _Outline, cases: Sequence[Case]) -> lis
             elif (
                 _has_joined_titles(case)
                 and full_name.endswith(f" {cited}")
-                and not outline.definitions_of(case)
+                and not outline.has_test_for(case)
             ):
                 partial_matches.append((full_name, as_ambiguous(case)))
     return full_matches or resolve_namesakes(partial_matches)

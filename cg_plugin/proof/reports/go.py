@@ -12,7 +12,7 @@ from textwrap import dedent
 from cg_plugin.proof.reports.case import Case, Result
 
 _RESULTS: dict[str, Result] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
-# Before version 1.24, Go prints this line and the compiler's errors as plain text between the events.
+# Older versions of Go print the compiler's errors, and some also this line, as plain text between the events.
 _BUILD_FAILED = re.compile(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")
 # The lines that Go prints around a test's own output, and the stack of a panic.
 _FRAMING = re.compile(r"(?m)^ *(?:=== [A-Z]+ |--- [A-Z]+: |# |FAIL\t).*\n?|^goroutine \d+ \[[\s\S]*")
@@ -58,12 +58,11 @@ def read_events(output: str) -> Iterator[Case]:
                 results[key] = _RESULTS[event["Action"]]
         elif failed := _BUILD_FAILED.match(line):
             results[failed[1], ""] = "failed"
-            printed[failed[1], ""] = printed["", ""]
         else:
             printed["", ""].append(f"{line}\n")
     started = {package for package, test in results if test}
     for (package, test), result in results.items():
         if test or (result == "failed" and package not in started):
-            details = "".join(printed[package, test])
+            details = "".join(printed[package, test] if test else printed["", ""] + printed[package, ""])
             message = message_in(details) if result == "failed" else ""
             yield Case(result, package, test, message=message, details=details)

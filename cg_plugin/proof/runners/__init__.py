@@ -25,6 +25,8 @@ class Runner(NamedTuple):
     """The test runner of one command."""
 
     type: RunnerType
+    # The words that start the runner.
+    launcher: Sequence[str]
     # The position in the command at which the runner's own arguments start.
     start: int
     # Whether npm starts the runner. It passes on only the options that follow `--`.
@@ -68,7 +70,8 @@ def _find_runner(command: Sequence[str], folder: Path | None) -> Runner | None:
     while rest := command[position:]:
         for runner_type in _RUNNER_TYPES:
             if match := match_start(f"(?:{runner_type.command}) ", rest):
-                return Runner(runner_type, position + match[0].count(" "), is_behind_npm)
+                start = position + match[0].count(" ")
+                return Runner(runner_type, command[:start], start, is_behind_npm)
         if not folder and match_start(r"npm |(?:pnpm|yarn) (?!exec )", rest):
             return None
         is_npm = match_start("npm ", rest) is not None
@@ -77,7 +80,7 @@ def _find_runner(command: Sequence[str], folder: Path | None) -> Runner | None:
             # An option in the script cannot be removed, and runners reject or combine a repeated option.
             if not inner or _without_selection(script.words, inner.type) != script.words:
                 return None
-            return Runner(inner.type, position + script.length, is_npm)
+            return Runner(inner.type, [*command[:position], *script.call], position + script.length, is_npm)
         length = launcher_length(rest)
         if not length:
             return None
@@ -88,7 +91,7 @@ def _find_runner(command: Sequence[str], folder: Path | None) -> Runner | None:
 
 def _split(command: Sequence[str], runner: Runner) -> tuple[list[str], list[str]]:
     """Return the words that start the runner, and the runner's own arguments."""
-    launcher, arguments = list(command[: runner.start]), list(command[runner.start :])
+    launcher, arguments = list(runner.launcher), list(command[runner.start :])
     if not runner.is_behind_npm:
         return launcher, arguments
     end = arguments.index("--") if "--" in arguments else len(arguments)

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterator
 
 from cg_plugin.proof.matching.go import reported_names
-from cg_plugin.proof.runners.runner import Invocation, Request, RunnerType, escape_pattern
+from cg_plugin.proof.runners.runner import Invocation, Request, RunnerType, as_pattern
 
 # The flags of `go test` that take no value.
 _SWITCHES = """a asan benchmem buildvcs cover failfast fullpath json linkshared modcacherw msan n race short trimpath
@@ -31,7 +31,7 @@ def _run_pattern(request: Request) -> str:
         location = location._replace(name=location.name.partition("/")[0])
     names = reported_names(location, request.finder)
     levels = (dict.fromkeys(level) for level in zip(*names, strict=False))
-    return "/".join("" if "" in level else f"^({'|'.join(map(escape_pattern, level))})$" for level in levels)
+    return "/".join("" if "" in level else f"^({'|'.join(map(as_pattern, level))})$" for level in levels)
 
 
 def _select(request: Request) -> Invocation:

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
 from cg_plugin.codebase.definitions import COMPUTED
 from cg_plugin.codebase.file_roles import JAVASCRIPT
-from cg_plugin.proof.runners.runner import Invocation, Request, RunnerType, escape_pattern, with_options
+from cg_plugin.proof.runners.runner import Invocation, Request, RunnerType, as_pattern, with_options
+
+# Matches the parts of a title that a dot in a pattern cannot stand for.
+_UNKNOWN_TEXT = re.compile(f"[{COMPUTED}\r\n]")
 
 
 def _files(request: Request) -> list[str]:
@@ -27,7 +31,7 @@ def _name_option(option: str, request: Request) -> list[str]:
     patterns = []
     for definition in request.location.definitions:
         titles = (
-            ".*".join(map(escape_pattern, title.split(COMPUTED))) for title in definition.titles if title
+            "[^]*".join(map(as_pattern, _UNKNOWN_TEXT.split(title))) for title in definition.titles if title
         )
         # Vitest 5 joins titles with " > ". The start is left open for groups that a helper function adds.
         patterns.append(" (> )?".join(titles) + ("$" if definition.kind == "test" else " "))

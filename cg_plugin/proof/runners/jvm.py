@@ -28,8 +28,8 @@ allprojects {
 def _selections(request: Request) -> Iterator[tuple[str, str]]:
     """Yield a pattern for each cited class, with one for its method or "" for all of its methods."""
     test, location = request.test, request.location
-    files = request.finder.files_in(location.path) if test.path and not test.name else []
-    for each in [Location(file, "") for file in files] or [location]:
+    files = request.finder.files_in(location.path)
+    for each in [Location(file, "") for file in files] if test.path and not test.name else [location]:
         for module, inner in qualified_names(test, each):
             is_class = not inner or any(found.kind in ("class", "group") for found in each.definitions)
             # A file's folders need not be its package. Other characters could be read as syntax.

@@ -36,6 +36,8 @@ class Script(NamedTuple):
 
     # The number of words in the call, up to the script's name.
     length: int
+    # Those words, in a form that passes further arguments on to the script.
+    call: list[str]
     # The script's own words, or none if it needs a shell for more than quotes, variables and file patterns.
     words: list[str]
 
@@ -61,5 +63,10 @@ def read_script(command: Sequence[str], folder: Path) -> Script | None:
         with suppress(OSError, ValueError, LookupError, TypeError):
             package = folder / (call[2] or "").replace("\0", " ") / "package.json"
             text = json.loads(package.read_bytes())["scripts"][name]
-            return Script(call[0].count(" "), [] if _SHELL_SYNTAX.search(text) else shlex.split(text))
+            length = call[0].count(" ")
+            words = list(command[:length])
+            # `pnpm test` takes every option as its own, but `pnpm run test` does not.
+            if call[1] == "pnpm" and not {"run", "run-script"}.intersection(words):
+                words.insert(-1, "run")
+            return Script(length, words, [] if _SHELL_SYNTAX.search(text) else shlex.split(text))
     return None

@@ -48,12 +48,13 @@ def as_operand(path: str) -> str:
     return path if re.match(r"\w", path) else f"./{path}"
 
 
-def escape_pattern(text: str) -> str:
-    """Escape text for a regular expression of JavaScript or Go.
+def as_pattern(text: str) -> str:
+    """Return a regular expression for JavaScript or Go that matches the text, with a dot for each punctuation mark.
 
-    Punctuation is written as character codes, so none of it reaches a shell that a package manager may start.
+    No punctuation from a title then reaches the shell that a package manager starts. Escaping would not work,
+    because pnpm doubles backslashes.
     """
-    return re.sub(r"[^\w \x80-\U0010ffff]", lambda match: f"\\x{ord(match[0]):02x}", text)
+    return re.sub(r"[^\w \x80-\U0010ffff]", ".", text)
 
 
 def with_options(arguments: Sequence[str], *options: str) -> list[str]:
