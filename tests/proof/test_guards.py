@@ -16,6 +16,8 @@ from tests.shop import PYTEST, cite
 def root(tree, tmp_path):
     for project in ("python", "jest", "go", "java"):
         shutil.copytree(PROJECTS / project, tmp_path, dirs_exist_ok=True)
+    # A package called "tests" in the current folder would hide this project's own.
+    (tmp_path / "tests/__init__.py").unlink()
     shutil.copytree(REPORTS / "gradle", tmp_path / "reports")
     for report in ("pytest.xml", "jest-junit.xml", "gotestsum.xml"):
         shutil.copy(REPORTS / report, tmp_path / "reports")

@@ -59,15 +59,11 @@ def read_run(copy: Path, reports: Path, output: Path, started: float) -> list[Ca
     """Return the cases that one run of a test command produced in a copy of the project.
 
     `reports` is the folder that the runner was asked to write to, `output` has the run's stdout and stderr, and
-    `started` is the value of `time.time()` before the run. The copy is searched only if the requested report is
-    missing, because a project's own reporter would list the same cases again.
+    `started` is the value of `time.time()` before the run.
     """
     text = without_colours(output.read_text("utf-8", "replace"))
-    cases = (
-        [*_read_files(sorted(reports.glob("*.*"))), *read_events(text)]
-        or _read_files(sorted(_new_xml_files(copy, started)))
-        or _load_errors(text)
-    )
+    files = sorted((*reports.glob("*.*"), *_new_xml_files(copy, started)))
+    cases = [*_read_files(files), *read_events(text)] or _load_errors(text)
     folders = (nfc(copy.resolve().as_posix()), nfc(copy.as_posix()))
     return [_without_folder(_without_folder(case, folders[0]), folders[1]) for case in cases]
 
@@ -85,11 +81,7 @@ def _new_xml_files(copy: Path, started: float) -> Iterator[Path]:
     for folder, subfolders, names in os.walk(copy):
         subfolders[:] = (name for name in subfolders if name not in ("node_modules", ".git"))
         # Maven and Gradle copy a project's resources, which may include sample reports, into these folders.
-        if Path(folder).parts[-2:] in (
-            ("target", "classes"),
-            ("target", "test-classes"),
-            ("build", "resources"),
-        ):
+        if Path(folder).as_posix().endswith(("/target/classes", "/target/test-classes", "/build/resources")):
             subfolders.clear()
             continue
         for path in (Path(folder, name) for name in names if name.endswith(".xml")):
