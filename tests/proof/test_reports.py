@@ -236,6 +236,15 @@ def test_a_case_belongs_to_the_definition_that_explains_it_best(tmp_path, source
     assert result_of(cited(f"web/a.test.js::{title}"), Finder(tmp_path), cases) == result
 
 
+def test_an_unknown_display_name_is_not_taken_for_a_parameterised_test(tmp_path):
+    source = (
+        "class CartTest { @Test @DisplayName(TITLE) void works() {} @ParameterizedTest void rounds() {} }"
+    )
+    finder, cases = Finder(write(tmp_path, {"CartTest.java": source})), recorded("gradle")[1]
+    assert result_of(cited("com.shop.CartTest#works"), finder, cases) == "unnamed"
+    assert len(cases_of(cited("com.shop.CartTest#rounds"), finder, cases)) == 2
+
+
 def test_a_longer_path_belongs_to_the_file_that_has_it(tmp_path):
     write(tmp_path, {"total.test.js": "it('never adds tax', f)", "web/total.test.js": ""})
     cases = recorded("jest.json")[1]

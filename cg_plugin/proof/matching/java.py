@@ -24,6 +24,7 @@ def match(test: CitedTest, location: Location, finder: TestFinder | None, index:
     ]
     if matches := match_among(test, location, finder, cases):
         return matches
+    # The test may be one of the cases whose real name is still unknown.
     return [
         case._replace(result="unnamed")
         for case in cases
@@ -79,10 +80,11 @@ def _with_method_name(case: Case, definitions: Sequence[Definition]) -> Case:
         # An invocation of a parameterised test may be named only by its arguments, as in "[1] 5".
         repeated = [each for each in methods if each.is_parameterised]
         inherits = any(each.bases for each in definitions if each.names == owner)
+        is_invocation = not inherits and (case.name.startswith("[") or methods == repeated)
         found = (
             [each for each in repeated if re.match(rf"{re.escape(_label(each))} ?[\[(]", case.name)]
             or [each for each in repeated if f"{case.classname}.{each.names[-1]}(" in case.details]
-            or ([] if inherits else repeated)
+            or (repeated if is_invocation else [])
         )
         parameters = case.name if case.name.startswith("[") else f"[{case.name}]"
     return case._replace(name=found[0].names[-1] + parameters) if len(found) == 1 else case
