@@ -8,7 +8,15 @@ from pathlib import Path
 
 import click
 
-from cg_plugin.cli.common import exit_with, language_option, print_reports, print_text, tree_argument
+from cg_plugin.cli.common import (
+    exit_with,
+    fail_on_option,
+    junit_option,
+    language_option,
+    print_reports,
+    print_text,
+    tree_argument,
+)
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.exposure import refuse_exposed_files
 from cg_plugin.host.output_folder import refuse_overlap
@@ -33,8 +41,16 @@ from cg_plugin.snapshot import Depth, take_snapshot
     "--repo-url", metavar="URL", help="The repository's URL, for links to code and to source files."
 )
 @language_option
+@fail_on_option
+@junit_option
 def command(
-    tree: str | None, config_file: str | None, output: str, repo_url: str | None, lang: str | None
+    tree: str | None,
+    config_file: str | None,
+    output: str,
+    repo_url: str | None,
+    lang: str | None,
+    fail_on: str | None,
+    junit: list[str] | None,
 ) -> None:
     """Build the whole site. It needs no mkdocs.yml.
 
@@ -46,7 +62,11 @@ def command(
     """
     trees = find_trees(tree, config_file)
     setup = trees.first().with_options(
-        mount="", enabled=True, repo_url=read_options({"repo_url": repo_url}).repo_url
+        mount="",
+        enabled=True,
+        repo_url=read_options({"repo_url": repo_url}).repo_url,
+        fail_on=fail_on,
+        junit=junit,
     )
     refuse_overlap(output, setup.folder)
     _build(setup, lang or trees.language, Path(output))

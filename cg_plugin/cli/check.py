@@ -13,7 +13,14 @@ from cg_plugin.checks import formats
 from cg_plugin.checks.baseline import baseline_text, updated_entries
 from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.report import Report
-from cg_plugin.cli.common import exit_with, print_reports, print_text, tree_argument
+from cg_plugin.cli.common import (
+    exit_with,
+    fail_on_option,
+    junit_option,
+    print_reports,
+    print_text,
+    tree_argument,
+)
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.disk.atomic import FileChange, write_all
 from cg_plugin.disk.plan import read_file
@@ -38,17 +45,8 @@ from cg_plugin.text import count
 @click.option(
     "--since", metavar="REF", help="Also check that no history was rewritten since the merge base with REF."
 )
-@click.option(
-    "--fail-on",
-    type=click.Choice(["error", "warning", "never"]),
-    help="The lowest severity that gives exit status 1.",
-)
-@click.option(
-    "--junit",
-    metavar="FILE",
-    multiple=True,
-    help="A JUnit report with the results of the cited tests. Can be repeated.",
-)
+@fail_on_option
+@junit_option
 @click.option(
     "--staged", is_flag=True, help="Check the tree as it would be committed, for a pre-commit hook."
 )
@@ -62,7 +60,7 @@ def command(
     style: str,
     since: str | None,
     fail_on: str | None,
-    junit: tuple[str, ...],
+    junit: list[str] | None,
     staged: bool,
     baseline: str | None,
     write_baseline: bool,
@@ -75,9 +73,8 @@ def command(
       context-tree check --format github --since origin/main
     """
     baseline_path = str(Path(baseline).absolute()) if baseline else None
-    junit_paths = [os.path.abspath(each) for each in junit] or None
     trees = find_trees(tree, config_file, read_staged if staged else Path.read_bytes)
-    setups = with_options(trees.setups, fail_on=fail_on, baseline=baseline_path, junit=junit_paths)
+    setups = with_options(trees.setups, fail_on=fail_on, baseline=baseline_path, junit=junit)
     if write_baseline and staged:
         raise UsageError("--write-baseline reads the files on disk, and cannot be used with --staged.")
     if write_baseline:

@@ -42,6 +42,31 @@ def language_option(function: _F) -> _F:
     )
 
 
+def junit_option(function: _F) -> _F:
+    """Add --junit to a command. Its value is a list of absolute paths, or None if the flag is not given."""
+
+    def absolute_paths(
+        context: click.Context, option: click.Parameter, paths: Sequence[str]
+    ) -> list[str] | None:
+        return [os.path.abspath(path) for path in paths if path] if paths else None
+
+    return click.option(
+        "--junit",
+        metavar="FILE",
+        multiple=True,
+        callback=absolute_paths,
+        help='A JUnit report with the results of the cited tests, or "" for none. Can be repeated.',
+    )(function)
+
+
+def fail_on_option(function: _F) -> _F:
+    return click.option(
+        "--fail-on",
+        type=click.Choice(["error", "warning", "never"]),
+        help="The lowest severity that gives exit status 1.",
+    )(function)
+
+
 def print_text(text: str) -> None:
     """Print text with its control characters escaped, so that a record cannot control the terminal."""
     click.echo(printable(text))
