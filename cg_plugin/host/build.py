@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from glob import glob
 from pathlib import Path
 from traceback import extract_tb
 from typing import Any
@@ -78,6 +79,8 @@ class Build:
         if self._origins.docs not in (folder.resolve() for folder in host.folders):
             host = replace(host, folders=(*host.folders, self._origins.docs))
         self.setups = find_all(all_options, config_file, host)
+        if self.preview:
+            self.setups = list(map(_without_missing_reports, self.setups))
         for setup in self.setups:
             refuse_overlap(self.config.site_dir, setup.folder)
             for note in recover(setup.folder):
@@ -251,3 +254,14 @@ def _reporting_template_errors() -> Iterator[None]:
         frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename.endswith(".html")]
         place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else "In a template"
         raise UsageError(f"{place}: {error.message}") from None
+
+
+def _without_missing_reports(setup: Setup) -> Setup:
+    """Remove the `junit` patterns that match nothing, so that a preview works before the tests have run."""
+    found = []
+    for pattern in setup.options.junit:
+        if (setup.base / pattern).exists() or glob(pattern, root_dir=setup.base, recursive=True):
+            found.append(pattern)
+        else:
+            log.info("context-tree: there is no JUnit report at '%s' yet.", printable(pattern))
+    return setup.with_options(junit=found)
