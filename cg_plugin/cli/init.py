@@ -11,16 +11,19 @@ import yaml
 
 from cg_plugin.cli.common import language_option, print_text
 from cg_plugin.cli.init_repository import WORKFLOWS, add_workflow, repository_url
+from cg_plugin.codebase.projects import Project, recognise_project
 from cg_plugin.edits.new_files import index_text
 from cg_plugin.errors import NoTreeError, UsageError
 from cg_plugin.host.mkdocs_yml import read_config
 from cg_plugin.host.standalone import site_name, theme
 from cg_plugin.model import Language
+from cg_plugin.options import Options
 from cg_plugin.setup import repository_root
 from cg_plugin.site.locale import tree_language
 from cg_plugin.sources.discover import find_tree
 from cg_plugin.sources.loading import read_tree
 from cg_plugin.write.starters import NewFiles
+from cg_plugin.write.starters.workflows import Jobs
 
 _DOCS_DIR = ".mkdocs"
 _CONFIG_HEADER = (
@@ -39,7 +42,8 @@ _CONFIG_HEADER = (
 def command(tree: str | None, lang: Language | None, ci: str | None) -> None:
     """Write a mkdocs.yml for the tree in or below this folder, or start an empty tree.
 
-    Existing files are never overwritten.
+    If the project's test runner is recognised, the test_command option is filled in. Existing files are never
+    overwritten.
 
     \b
     Examples:
@@ -62,29 +66,62 @@ def command(tree: str | None, lang: Language | None, ci: str | None) -> None:
         name = here.name or "Project"
         files.add(folder / "root_index.md", index_text(name, lang or "en"))
     relative = Path(os.path.relpath(folder)).as_posix()
+    all_options = configured.all_options if configured else [Options()]
+    options = all_options[0]
+    code_folder = (here / options.code_root).resolve() if options.code_root else repository_root(here) or here
+    project = recognise_project(code_folder, str(options.test_command or ""))
     if not config.exists():
         files.add(Path(_DOCS_DIR, ".gitkeep"), "")
         found = None if name else read_tree(folder)
         language = lang or (tree_language(found) if found else "en")
-        files.add(config, _config_text(folder, relative, found.root.title if found else name or "", language))
+        title = found.root.title if found else name or ""
+        files.add(config, _config_text(folder, relative, title, language, project))
     elif configured:
         files.messages.append(f"Kept {config}, which already uses the plugin.")
     else:
         files.messages.append(
-            f"Kept {config}. Add this to its plugins:\n\n"
-            f"  - context-tree:\n      tree: {json.dumps(relative, ensure_ascii=False)}\n"
+            f"Kept {config}. Add this to its plugins:\n\n  - context-tree:\n{_option_line('tree', relative)}"
+            + (_option_line("test_command", project.test_command) if project else "")
         )
+    if not options.test_command:
+        files.messages.append(_test_command_message(project, is_configured=configured is not None))
     if ci:
-        add_workflow(ci, here, files)
+        # A configuration that lacks the plugin gets its test command when the user pastes the suggested lines.
+        has_test_command = bool(options.test_command if configured else project)
+        jobs = Jobs(all_options, has_test_command, project if has_test_command else None, code_folder)
+        add_workflow(ci, here, jobs, files)
     files.write()
     print_text("\n".join([*files.messages, "Next: 'context-tree check', then 'mkdocs serve'."]))
 
 
-def _config_text(folder: Path, relative: str, title: str, language: str) -> str:
+def _option_line(name: str, value: str) -> str:
+    """Return a line for the user to paste among the plugin's options."""
+    return f"      {name}: {json.dumps(value, ensure_ascii=False)}\n"
+
+
+def _test_command_message(project: Project | None, *, is_configured: bool) -> str:
+    """Return what to tell a user who has not set `test_command`."""
+    if not project:
+        return "No test runner was recognised. To prove fixes with 'verify', set the plugin's test_command."
+    if is_configured:
+        return (
+            f"The tests run with {project.runner}. For 'verify', add this to the plugin's options. "
+            f"A workflow that 'init --ci' writes after that also runs the tests.\n\n"
+            + _option_line("test_command", project.test_command)
+        )
+    message = f"The tests run with {project.runner}, so test_command is '{project.test_command}'."
+    if project.toolchain.python:
+        message += " Run 'verify' in the project's virtual environment."
+    return message
+
+
+def _config_text(folder: Path, relative: str, title: str, language: str, project: Project | None) -> str:
     """Return the text of a new mkdocs.yml. `relative` is the tree's folder relative to the current one."""
     options = {"tree": relative, "mount": ""}
     if root := repository_root(Path.cwd()) or (not Path.cwd().is_relative_to(folder) and Path.cwd()):
         options["code_root"] = Path(os.path.relpath(root)).as_posix()
+    if project:
+        options["test_command"] = project.test_command
     # Set the plugin's repo_url and not the site's, which would make Material request the repository's star
     # count.
     if url := repository_url():
@@ -98,4 +135,4 @@ def _config_text(folder: Path, relative: str, title: str, language: str) -> str:
         "extra": {"generator": False},
         "plugins": [{"context-tree": options}],
     }
-    return _CONFIG_HEADER + yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
+    return _CONFIG_HEADER + yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=200)

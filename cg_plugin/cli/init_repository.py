@@ -18,28 +18,14 @@ from cg_plugin.git.repository import GitError, run
 from cg_plugin.setup import repository_root
 from cg_plugin.site.remote import Remote, read_remote, web_address
 from cg_plugin.write.starters import NewFiles
+from cg_plugin.write.starters.workflows import Jobs, workflow_text
 
-_STARTERS = Path(__file__).parents[1] / "write" / "starters"
 WORKFLOWS = {"github": ".github/workflows/context-tree.yml", "gitlab": ".gitlab-ci.yml"}
 # Where the jobs are written if the project already has a .gitlab-ci.yml.
 _GITLAB_INCLUDE = ".gitlab/context-tree.yml"
 # A placeholder whose URL does not exist. pip would look up a bare name on PyPI, where anybody could register
 # it.
 _PLACEHOLDER_REQUIREMENT = "mkdocs-context-tree @ git+https://git.example/mkdocs-context-tree"
-
-# These fragments fill the @RULES@ and @STAGE@ placeholders in the GitLab template.
-_RULES_WHEN_ALONE = """\
-  # No rules, so it runs in the pipelines that any other job would, and causes no merge request pipeline.
-"""
-_RULES_WHEN_INCLUDED = """\
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_COMMIT_BRANCH
-"""
-_LAST_STAGE = """\
-.post
-  # Every pipeline has that stage, and none is made for it alone. In any other, these jobs could
-  # make a merge request pipeline without your tests, and GitLab would judge the merge by it."""
 
 
 def _git(*arguments: str, folder: Path = Path()) -> str:
@@ -76,28 +62,32 @@ def _resolve_ssh_alias(remote: Remote) -> Remote:
     return remote
 
 
-def add_workflow(forge: str, here: Path, files: NewFiles) -> None:
+def add_workflow(forge: str, here: Path, jobs: Jobs, files: NewFiles) -> None:
     """Add the CI workflow for "github" or "gitlab" to `files`, with instructions for the user."""
     root = repository_root(here) or here
     branch = _git("symbolic-ref", "--short", "refs/remotes/origin/HEAD").removeprefix("origin/")
     known = _git("for-each-ref", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master").split()
     requirement = _requirement(root)
-    texts = {
-        "BRANCH": branch or next(iter(known), _git("symbolic-ref", "--short", "HEAD") or "main"),
-        "FOLDER": here.relative_to(root).as_posix(),
-        "REQUIREMENT": requirement or _PLACEHOLDER_REQUIREMENT,
-    }
-    values = {name: json.dumps(text, ensure_ascii=False) for name, text in texts.items()}
-    values |= {"STAGE": "test", "RULES": _RULES_WHEN_ALONE}
     path = root / WORKFLOWS[forge]
     existing = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else None
     if forge == "gitlab" and existing is not None and not re.search(r"(?m)^context-tree-check:", existing):
         path = root / _GITLAB_INCLUDE
-        values |= {"STAGE": _LAST_STAGE, "RULES": _RULES_WHEN_INCLUDED}
         files.messages.append(_how_to_include(existing))
     is_new = not path.exists()
-    starter = (_STARTERS / f"{forge}.yml").read_text(encoding="utf-8")
-    files.add(path, re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], starter))
+    text = workflow_text(
+        forge,
+        jobs,
+        branch=branch or next(iter(known), _git("symbolic-ref", "--short", "HEAD") or "main"),
+        folder=here.relative_to(root).as_posix(),
+        code_folder=Path(os.path.relpath(jobs.code_folder, root)).as_posix(),
+        requirement=requirement or _PLACEHOLDER_REQUIREMENT,
+        is_included=path == root / _GITLAB_INCLUDE,
+    )
+    files.add(path, text)
+    if is_new and jobs.has_test_command and not jobs.project:
+        files.messages.append("In the workflow, add the steps that install what your test_command needs.")
+    if is_new and not jobs.project and any(options.junit for options in jobs.all_options):
+        files.messages.append("The workflow does not run your tests, so it ignores the junit option.")
     if is_new and requirement:
         files.messages.append(f"CI installs the plugin from {requirement}, and must be able to read that.")
     elif is_new:
