@@ -355,8 +355,27 @@ def test_on_github_a_failed_test_is_reported_and_fails_the_job(tmp_path):
     runner = Runner(tmp_path, "github", has_tests=True)
     runner.start_job("work")
     failed, output = runner.github_job("check")
-    assert (failed[0], failed[-1]) == ("context-tree check", "Fail if the tests failed")
+    assert failed == ["context-tree check", "Fail if the tests failed"]
     assert "the bug is back" in output
+
+
+def test_a_pull_request_passes_with_a_real_proof_and_fails_with_a_forged_one(tmp_path):
+    runner = Runner(tmp_path, "github", has_tests=True)
+    site = runner.origin / "the shop"
+    commit(write(runner.origin, {"src/total.py": "total = 1\n"}))
+    fix = git(runner.origin, "rev-parse", "HEAD")
+    edit(site / "tree", BUG, "\nTest:", f"\nCommit: {fix}\nTest:")
+    run("context-tree", "verify", "B1", cwd=site)
+    commit(runner.origin)
+    runner.start_job("work")
+    failed, output = runner.github_job("check")
+    assert failed == [] and "B1/A2 is verified" in output, output
+    unrelated = git(runner.origin, "rev-parse", "main")
+    edit(runner.checkout / "the shop/tree", BUG, f"Commit: {fix}", f"Commit: {unrelated}")
+    commit(runner.checkout)
+    shutil.rmtree(runner.temp)
+    failed, output = runner.github_job("check")
+    assert failed == ["context-tree verify"], output
 
 
 @pytest.mark.parametrize(
