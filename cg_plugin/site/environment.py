@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import MutableMapping, Sequence
 from pathlib import Path
 from types import CodeType
+from typing import Any
 
 from jinja2 import BytecodeCache, ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from jinja2.bccache import Bucket
@@ -27,6 +28,12 @@ class _MemoryCache(BytecodeCache):
 _COMPILED = _MemoryCache()
 
 
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Return a dictionary instead of Jinja's `ChainMap`, which is slow to copy for each rendered part."""
+        return {**self.globals, **(d or {})}
+
+
 def make_environment(override_folders: Sequence[str]) -> Environment:
     """Return an environment that looks for templates in `override_folders` before the built-in ones."""
     built_in = FileSystemLoader(TEMPLATES)
@@ -34,7 +41,7 @@ def make_environment(override_folders: Sequence[str]) -> Environment:
     loader = ChoiceLoader(
         [PrefixLoader({"": built_in}, delimiter="!"), FileSystemLoader(override_folders), built_in]
     )
-    return Environment(
+    return _Environment(
         loader=loader,
         autoescape=True,
         trim_blocks=True,
