@@ -28,13 +28,19 @@ class Folder:
         """List a folder. The listing is empty if the folder is missing or unreadable."""
         try:
             entries = [entry for entry in os.scandir(path) if not is_ignored(entry.name)]
-            folders = {entry.name.lower(): entry.name for entry in entries if os.path.isdir(entry)}
+            folders = {entry.name.lower(): entry.name for entry in entries if _is_folder(entry)}
         except OSError:
             entries, folders = [], {}
         return cls(path, frozenset(entry.name.lower() for entry in entries).difference(folders), folders)
 
     def child(self, name: str) -> Folder:
         return Folder.at(self.path / self.folders.get(name, name))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """Return whether the entry is a folder or a symbolic link to one."""
+    # `entry.is_dir` needs no system call, but it raises an error for a link that cannot be followed.
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
 
 
 class Match(IntEnum):
