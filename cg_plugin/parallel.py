@@ -22,7 +22,9 @@ _Result = TypeVar("_Result")
 _VARIABLE = "CONTEXT_TREE_WORKERS"
 _MAX_WORKERS = 8
 _ITEMS_PER_WORKER = 150
-_CHUNK_SIZE = 25
+# A chunk's results are sent together, and later results wait in memory for them. The largest pages of a site are
+# adjacent, so a larger chunk needs much more memory.
+_CHUNK_SIZE = 5
 
 # Only a worker has these: the function and the items.
 _job: tuple[Callable[[Any], Any], Sequence[Any]]
