@@ -1,4 +1,9 @@
-"""The exceptions that are raised to callers."""
+"""The exceptions that are raised to callers, and the logger for progress and notices."""
+
+import logging
+
+# MkDocs shows the messages of loggers whose names begin with `mkdocs.plugins`.
+log = logging.getLogger("mkdocs.plugins.context_tree")
 
 
 class UsageError(Exception):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import multiprocessing
 import os
 import signal
@@ -15,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from cg_plugin.errors import UsageError
+from cg_plugin.errors import UsageError, log
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -50,9 +49,7 @@ def parallel_map(
             finally:
                 pool.shutdown(cancel_futures=True)
         except (BrokenProcessPool, OSError, NotImplementedError):
-            logging.getLogger("mkdocs.plugins.context_tree").info(
-                "context-tree: A worker process died or could not start, so one process does the rest."
-            )
+            log.info("context-tree: A worker process died or could not start, so one process does the rest.")
     yield from map(function, items[done:])
 
 

@@ -19,7 +19,7 @@ from mkdocs.structure.pages import Page
 
 from cg_plugin.checks.formats import as_text
 from cg_plugin.disk.journal import recover
-from cg_plugin.errors import UsageError
+from cg_plugin.errors import UsageError, log
 from cg_plugin.exposure import refuse_exposed_files
 from cg_plugin.host import nav, other_plugins
 from cg_plugin.host.file_origins import FileOrigins
@@ -28,7 +28,7 @@ from cg_plugin.host.mount import Mount
 from cg_plugin.host.output_folder import refuse_overlap
 from cg_plugin.host.page import TreePage, safe_title
 from cg_plugin.host.preview import Preview
-from cg_plugin.host.progress import Progress, log
+from cg_plugin.host.progress import Progress
 from cg_plugin.host.rendering import PageRenderer
 from cg_plugin.host.search_box import SearchBox
 from cg_plugin.host.site_files import SiteFiles, included_trees

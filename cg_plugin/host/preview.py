@@ -16,9 +16,8 @@ from urllib.parse import quote
 from markupsafe import escape
 from mkdocs.config.defaults import MkDocsConfig
 
-from cg_plugin.errors import UsageError
+from cg_plugin.errors import UsageError, log
 from cg_plugin.host.page import TreePage
-from cg_plugin.host.progress import log
 from cg_plugin.host.watch import Watcher
 from cg_plugin.setup import Setup
 from cg_plugin.text import printable

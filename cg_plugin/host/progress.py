@@ -6,9 +6,9 @@ import logging
 import sys
 import time
 
+from cg_plugin.errors import log
 from cg_plugin.text import count
 
-log = logging.getLogger("mkdocs.plugins.context_tree")
 _PAGES_PER_UPDATE = 200
 
 

@@ -8,13 +8,12 @@ from functools import cache
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
 
-from cg_plugin.errors import NoTreeError
+from cg_plugin.errors import NoTreeError, log
 from cg_plugin.host import nav, other_plugins
 from cg_plugin.host.file_origins import UNPUBLISHED, FileOrigins
 from cg_plugin.host.mkdocs_yml import read_config
 from cg_plugin.host.mount import Mount, url_conflict_error
 from cg_plugin.host.ownership import FileOwnership, LinkAlias
-from cg_plugin.host.progress import log
 from cg_plugin.host.theme_frame import SEARCH_PLUGINS
 from cg_plugin.setup import Setup
 from cg_plugin.snapshot import Depth, take_snapshot

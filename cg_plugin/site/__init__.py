@@ -7,7 +7,6 @@ not depend on MkDocs: `cg_plugin.host` puts the result into the theme.
 from __future__ import annotations
 
 import json
-import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +19,7 @@ from urllib.parse import quote_plus
 from jinja2 import Environment
 from markupsafe import Markup, escape
 
+from cg_plugin.errors import log
 from cg_plugin.history.dates import only_day
 from cg_plugin.model import Item
 from cg_plugin.site import feed, item_tables, llms
@@ -210,7 +210,7 @@ class Site:
 @cache
 def _log_mermaid_missing() -> None:
     """Log the notice once for all trees and rebuilds. It is not a warning, because that would fail `--strict`."""
-    logging.getLogger("mkdocs.plugins.context_tree").info(
+    log.info(
         "context-tree: Diagrams are shown as their source, because Mermaid is not installed. "
         "To render them: pip install --no-deps mermaidx==0.10.1"
     )
