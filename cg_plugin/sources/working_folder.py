@@ -41,6 +41,7 @@ from cg_plugin.parse.reference import read_attempts
 from cg_plugin.parse.values import check_status
 from cg_plugin.sources.protocol import Folder, Match
 from cg_plugin.text import has_han, natural
+from cg_plugin.tree.layout import empty_node
 from cg_plugin.vocabulary import EMPTY, fold
 
 MAP = "map.json"
@@ -128,7 +129,7 @@ class _Reader:
         self.items.sort(key=lambda item: (KINDS.index(item.kind), natural(item.id)))
         has_unassigned = any(item.node is None for item in self.items)
         self.unassigned = (
-            _blank_node("unassigned", "unassigned", "Unassigned", None, 1) if has_unassigned else None
+            _map_node("unassigned", "unassigned", "Unassigned", None, 1) if has_unassigned else None
         )
 
     def _read_map(self, data: object) -> None:
@@ -153,9 +154,7 @@ class _Reader:
             message = Message("unreadable-file.duplicate-node", "Two nodes have the id '{node}'.", node=name)
             raise RefusedError(message, _REMEDY, data.line)
         title = " ".join(self._string(data, "title").split()) or (name if parent else "Project")
-        node = self.nodes[name] = _blank_node(
-            name, f"nodes/{name}" if parent else "", title, parent, data.line
-        )
+        node = self.nodes[name] = _map_node(name, f"nodes/{name}" if parent else "", title, parent, data.line)
         node.type = "module" if data.get("kind") == "module" or not data else "node"
         node.description, memory = self._text(data, "purpose"), self._text(data, "memoryDocument")
         if memory:
@@ -342,22 +341,9 @@ def _objects(data: JsonObject, key: str) -> list[JsonObject]:
     return value
 
 
-def _blank_node(name: str, folder: str, title: str, parent: Node | None, line: int) -> Node:
-    return Node(
-        id=name,
-        type="module",
-        title=title,
-        folder=folder,
-        parent=parent.id if parent else None,
-        children=[],
-        related=[],
-        description=None,
-        entries={},
-        sections=[],
-        memory=[],
-        language="zh" if has_han(title) else "en",
-        location=Location(MAP, line or 1),
-        parts={},
-        indexed=False,
-        key=names.join(folder, "index.md"),
-    )
+def _map_node(name: str, folder: str, title: str, parent: Node | None, line: int) -> Node:
+    """Return an empty node that is located at a line of map.json."""
+    node = empty_node(name, folder, title, parent, Location(MAP, line or 1))
+    node.language = "zh" if has_han(title) else "en"
+    node.key = names.join(folder, "index.md")
+    return node

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from cg_plugin.files import names
 from cg_plugin.files.reader import Files
 from cg_plugin.messages import Message
@@ -13,6 +11,27 @@ from cg_plugin.text import natural, nfc
 from cg_plugin.tree.metadata_files import NodeMap
 
 ROOT_ID = "root"
+
+
+def empty_node(node_id: str, folder: str, title: str, parent: Node | None, location: Location) -> Node:
+    """Return a module with no index, children or text, for a source to fill in."""
+    return Node(
+        id=node_id,
+        type="module",
+        title=title,
+        folder=folder,
+        parent=parent.id if parent else None,
+        children=[],
+        related=[],
+        description=None,
+        entries={},
+        sections=[],
+        memory=[],
+        language="en",
+        location=location,
+        parts={},
+        indexed=False,
+    )
 
 
 class Layout:
@@ -113,24 +132,12 @@ class Layout:
             self.files.report("missing-index", Problem(Location(folder or ".", 1), message, remedy))
         name = folder.rpartition("/")[2]
         suffix = names.NODE_FOLDER.match(name)
-        kind: Literal["module", "node"] = "node" if suffix and suffix[2].lower() == "node" else "module"
-        return Node(
-            id=node_id,
-            type=kind,
-            title=(reader and reader.title) or nfc(suffix[1] if suffix else name) or "Project",
-            folder=folder,
-            parent=parent.id if parent else None,
-            children=[],
-            related=[],
-            description=None,
-            entries={},
-            sections=[],
-            memory=[],
-            language="en",
-            location=Location(path or expected, reader.line if reader else 1),
-            parts={},
-            indexed=reader is not None,
-        )
+        title = (reader and reader.title) or nfc(suffix[1] if suffix else name) or "Project"
+        location = Location(path or expected, reader.line if reader else 1)
+        node = empty_node(node_id, folder, title, parent, location)
+        node.type = "node" if suffix and suffix[2].lower() == "node" else "module"
+        node.indexed = reader is not None
+        return node
 
     def _read_entries(self) -> None:
         titles = {node.title for node in self.nodes.values()}
