@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import multiprocessing
 import os
 import signal
@@ -15,14 +14,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from cg_plugin.errors import UsageError
+from cg_plugin.errors import UsageError, log
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _VARIABLE = "CONTEXT_TREE_WORKERS"
 _MAX_WORKERS = 8
 _ITEMS_PER_WORKER = 150
-_CHUNK_SIZE = 25
+# A chunk's results are sent together, and later results wait in memory for them. The largest pages of a site are
+# adjacent, so a larger chunk needs much more memory.
+_CHUNK_SIZE = 5
 
 # Only a worker has these: the function and the items.
 _job: tuple[Callable[[Any], Any], Sequence[Any]]
@@ -48,9 +49,7 @@ def parallel_map(
             finally:
                 pool.shutdown(cancel_futures=True)
         except (BrokenProcessPool, OSError, NotImplementedError):
-            logging.getLogger("mkdocs.plugins.context_tree").info(
-                "context-tree: A worker process died or could not start, so one process does the rest."
-            )
+            log.info("context-tree: A worker process died or could not start, so one process does the rest.")
     yield from map(function, items[done:])
 
 
