@@ -57,7 +57,7 @@ def exercise(root):
     snapshot = snapshot_of(root)
     site, pages = site_of(snapshot)
     html = "".join(render_pages(site, pages).values())
-    (as_text([snapshot.report]) + as_json(snapshot.tree) + html).encode()
+    (as_text([snapshot.report]) + as_json(snapshot.tree, snapshot.proofs) + html).encode()
     digests_and_search_documents(site)
     if not snapshot.tree.generated:
         transaction = Transaction(snapshot)

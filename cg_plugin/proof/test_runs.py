@@ -82,7 +82,7 @@ class TestCommand:
     ) -> list[TestResult]:
         """Run each test. `changed_files` are relative to the code root, and help to locate a failure."""
         finder, words = TestFinder(copy.code_root), [_with_local_program(word, copy) for word in self._words]
-        runner = recognise(self._words, copy.code_root)
+        runner = recognise(words, copy.code_root)
         results, run = [], None
         for test in tests:
             if not any(finder.candidates(test)):

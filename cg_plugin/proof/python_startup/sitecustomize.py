@@ -44,8 +44,8 @@ class _CopyFinder:
 
 def _run_hidden_sitecustomize() -> None:
     """Run the `sitecustomize` module that this one hides, if there is one."""
-    here = os.path.dirname(os.path.abspath(__file__))
-    others = [entry for entry in sys.path if os.path.abspath(entry) != here]
+    own_folder = os.path.basename(os.path.dirname(__file__))
+    others = [entry for entry in sys.path if os.path.basename(entry) != own_folder]
     spec = importlib.machinery.PathFinder.find_spec("sitecustomize", others)
     if spec and spec.loader:
         spec.loader.exec_module(importlib.util.module_from_spec(spec))
