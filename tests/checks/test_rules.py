@@ -67,6 +67,7 @@ REPORTED_AT = {
     "history-rewritten": (BUG, "### A1"),
     "record-deleted": (OTHER_BUG, None),
     "commit-not-found": (BUG, "Commit: 3fa9c07"),
+    "stale-proof": (BUG, "Verified: 1234567..abcdef0"),
     "test-not-found": (BUG, "Test: src/total.py::test_rounding"),
     "test-failed": (BUG, "Test: src/total.py"),
     "test-not-run": (BUG, "Test: src/total.py"),
@@ -75,7 +76,7 @@ REPORTED_AT = {
 WARNINGS = """
     title-mismatch one-way-related manifest-mismatch closed-without-record attempt-without-verdict unresolved-link
     missing-section orphan-evidence stray-file missing-code-path record-deleted guessed-encoding
-    unread-structure commit-not-found test-not-found test-not-run
+    unread-structure commit-not-found stale-proof test-not-found test-not-run
 """.split()
 
 
