@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 from cg_plugin.checks.example import BUG
 from cg_plugin.checks.registry import Example, Run, builtin
+from cg_plugin.files.names import is_within, parent
 from cg_plugin.messages import Message
 from cg_plugin.model import CLOSED, Item, Problem
 from cg_plugin.parse.citations import cited_commits, verified_range
+from cg_plugin.parse.proof_evidence import evidence_path
 from cg_plugin.proof.regression_tests import RegressionTest
 from cg_plugin.text import shorten
 
@@ -55,8 +57,10 @@ def commit_not_found(run: Run) -> Iterator[Problem]:
 def stale_proof(run: Run) -> Iterator[Problem]:
     """`Verified:` has no evidence, or the attempt's tests or its change are not the ones that were run."""
     for (path, attempt_id), proof in run.proofs.by_attempt.items():
-        attempt = run.tree.items_by_path[path].attempt(attempt_id)
-        if proof.level == "stale" and attempt and (verified := verified_range(attempt)):
+        item, sources = run.tree.items_by_path[path], run.tree.sources
+        attempt, file = item.attempt(attempt_id), evidence_path(parent(path), item.id, attempt_id)
+        is_unknown = file in sources.unreadable or any(is_within(file, each) for each in sources.hidden)
+        if proof.level == "stale" and not is_unknown and attempt and (verified := verified_range(attempt)):
             message = Message(
                 "stale-proof",
                 "The proof of {attempt} is stale. {reason}",

@@ -51,6 +51,8 @@ class Proof(NamedTuple):
     reason: Message | None
     # This is None if there is no evidence, or if version 0.2 wrote it.
     evidence: ProofEvidence | None = None
+    # For a proof by version 0.2, the revision at which the tests failed and the one at which they passed.
+    revisions: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def recorded_proof(tree: Tree, attempt: Attempt) -> Proof | None:
     tests = {test.text for _, test in cited_tests(attempt)}
     evidence = read_proof_evidence(text)
     if evidence is None and is_from_version_0_2(text, before, after):
-        return Proof("weak", OLD_METHOD) if tests else Proof("stale", _OTHER_TESTS)
+        return Proof("weak", OLD_METHOD, revisions=(before, after)) if tests else Proof("stale", _OTHER_TESTS)
     if evidence is None or evidence.range != f"{before[:7]}..{after[:7]}":
         return Proof("stale", _NO_EVIDENCE)
     if tests != {each.test for each in evidence.tests}:

@@ -31,6 +31,11 @@ class Citations(NamedTuple):
         is_shown = {"test": True, "verified": self.proof is not None, "commit": is_resolved}
         return is_shown.get(key or "", False) and is_only_citations(field)
 
+    def includes_commit(self, name: str) -> bool:
+        """Return whether a hash is one of the attempt's commits or a parent of one."""
+        revisions = self.commits.revisions if self.commits else []
+        return any(each.hash.startswith(name) or (each.parent or "").startswith(name) for each in revisions)
+
     def replaces(self, evidence: Evidence) -> bool:
         """Return whether to hide an evidence file, because the proof's row shows it or because it is stale."""
         if not self.proof or not is_proof_evidence(evidence.file):

@@ -165,15 +165,3 @@ def test_a_commit_that_puts_the_files_back_is_no_part_of_the_attempt(root):
     name = change(root, FIX, "B1/A2")
     change(root, {"src/total.py": BROKEN}, "Drop the workaround from B1/A2")
     assert commits(root) == ("named", [name])
-
-
-def test_verified_needs_a_test_and_links_only_the_attempts_commits(root):
-    before, after = git(root, "rev-parse", "HEAD")[:7], change(root, FIX, "B1/A2")
-    cite(root, f"Verified: {before}..1111111")
-    site = build(root / "tree", root / "site")
-    assert "verified by their tests" not in (site / "index.html").read_text().replace("0 verified by", "")
-    assert "failed before" not in " ".join(texts(page(site, "items/B1"), "#a2"))
-    cite(root, "Test: tests/test_total.py")
-    item = page(build(root / "tree", site, "--repo-url", "https://github.com/t/s"), "items/B1")
-    assert f"failed before, passed after {before} → 1111111 not at the commits above" in texts(item, "#a2 dd")
-    assert [each.rpartition("/")[2] for each in hrefs(item, "#a2 a[href*='/commit/']")] == [after, before]

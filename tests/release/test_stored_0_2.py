@@ -48,13 +48,13 @@ def test_its_proof_reaches_the_export(project_0_2):
     assert any(EVIDENCE in (test["content"] or "") for test in attempt["tests"])
 
 
-def test_its_proof_reaches_the_page(site):
-    """How much the proof counts for is left open."""
+def test_its_proof_reaches_the_page_and_is_weak(site):
     item = page(site, "items/B001")
     first, second = (item.get_element_by_id(name) for name in ("a1", "a2"))
     assert f"{FORGE}/commit/{WRONG_FIX}" in first.xpath(".//@href")
     assert f"{FORGE}/issues/812" in item.xpath("//@href")
     assert "tests/test_total.py::test_rounding" in words(second)
+    assert "Weak proof The proof was made by version 0.2" in words(second)
     # The evidence has both hashes too, but only those of the fields are links.
     assert {WRONG_FIX[:7], FIX[:7]} <= {words(link) for link in second.iter("a")}
     lines = [line for line in EVIDENCE.splitlines() if not line.startswith("```")]

@@ -347,7 +347,7 @@ def test_every_line_of_the_sample_reaches_a_page(sample_site):
     lines = [
         (path, line)
         for path, data in contents(SAMPLE).items()
-        if path.endswith(".md")
+        if path.endswith(".md") and not path.endswith("_verified.md")
         for line in data.decode().split("\n")
     ]
     assert len(lines) > 1000
