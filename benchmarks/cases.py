@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.browser import measure_in_browser, measure_search_downloads
+from benchmarks.importing import measure_import
 from benchmarks.measure import Job, compare, print_ratio, run
 from benchmarks.reports import measure_search_quality, read_reports, sample_queries, write_reports
 from benchmarks.repository import commit_fixes, commit_history
@@ -30,6 +31,8 @@ class Bench:
     # The tree that `--tree` names, which is used instead of a generated tree.
     custom_tree: Path | None
     reports: Path | None
+    repository: Path | None
+    known_fixes: Path | None
 
     def tree(self, items: int, shape: Shape = "ordinary") -> Path:
         path = self.custom_tree or self.work / f"tree-{items}-{shape}"
@@ -231,6 +234,14 @@ def huge(bench: Bench) -> None:
     print_ratio("50,000 / 10,000", times["50,000 items"] / times["10,000 items"])
 
 
+def import_history(bench: Bench) -> None:
+    """Measure the speed and the accuracy of `import` on a real repository."""
+    if not bench.repository:
+        print("\nImport: skipped, since it needs --repository")
+        return
+    measure_import(bench.work, bench.repository, bench.known_fixes, bench.runs)
+
+
 CASES = {
     case.__name__.replace("_", "-"): case
     for case in (
@@ -246,5 +257,6 @@ CASES = {
         search,
         indexing,
         huge,
+        import_history,
     )
 }

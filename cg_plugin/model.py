@@ -269,6 +269,12 @@ class Item(_WithFields):
         return self.key or self.location.path
 
     @property
+    def imported_from(self) -> str | None:
+        """Where `import` took the item from, such as "git". None if a person wrote it."""
+        found = self.field("imported")
+        return found.value if found and found.value.lower() not in ("", "no", "false", "null") else None
+
+    @property
     def is_outdated(self) -> bool:
         """Whether the conclusion is based only on refuted attempts.
 

@@ -127,3 +127,9 @@ def fenced(text: str, language: str = "text") -> str:
     """Put the text in a Markdown code block whose fence is longer than any run of backticks in the text."""
     fence = "`" * max(max(map(len, re.findall("`+", text)), default=0) + 1, 3)
     return f"{fence}{language}\n{text}\n{fence}"
+
+
+def inline_code(text: str) -> str:
+    """Put one line of text in a Markdown code span."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

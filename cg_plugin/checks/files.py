@@ -12,6 +12,7 @@ from cg_plugin.files import exclusion
 from cg_plugin.files.secrets import ALLOW_MARKER
 from cg_plugin.messages import Message
 from cg_plugin.model import Location, Problem
+from cg_plugin.parse.citations import cited_commits
 
 _SYMPTOM = "The total is 9.98, not 9.99."
 
@@ -160,7 +161,10 @@ def missing_code_path(run: Run) -> Iterator[Problem]:
     if run.code_root is None:
         return
     for item in run.tree.items:
-        for ref in item.attempts[-1].code if item.attempts else ():
+        # An import takes its paths from the commits, so a missing file was deleted later and is no mistake.
+        if not item.attempts or (item.imported_from and cited_commits(item.attempts[-1])):
+            continue
+        for ref in item.attempts[-1].code:
             checkable = not any(mark in ref.path for mark in ("*", "://", "\0"))
             if checkable and not os.path.exists(run.code_root / ref.file.lstrip("/")):
                 message = Message("missing-code-path", "'{path}' is not in the repository.", path=ref.path)

@@ -273,7 +273,8 @@ def blocker_cycle(run: Run) -> Iterator[Problem]:
 def closed_without_record(run: Run) -> Iterator[Problem]:
     """A closed item has no claim, no test or no conclusion, so a later reader cannot learn from it."""
     for item in run.tree.items:
-        if item.status not in CLOSED or "attempts" in item.unknown:
+        # An imported record has all that its source says, and nobody is there to add more.
+        if item.status not in CLOSED or "attempts" in item.unknown or item.imported_from:
             continue
         if missing := list(_missing_content(item)):
             message = Message(

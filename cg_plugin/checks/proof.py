@@ -10,6 +10,7 @@ from cg_plugin.files.names import is_within, parent
 from cg_plugin.messages import Message
 from cg_plugin.model import CLOSED, Item, Problem
 from cg_plugin.parse.citations import cited_commits, verified_range
+from cg_plugin.parse.cited_values import REMOVED
 from cg_plugin.parse.proof_evidence import evidence_path
 from cg_plugin.proof.regression_tests import RegressionTest
 from cg_plugin.text import shorten
@@ -93,9 +94,12 @@ def _confirmed_tests(run: Run) -> Iterator[tuple[Item, Message, RegressionTest]]
     Example(BUG, _CONFIRMED, f"{_CONFIRMED}\nTest: src/total.py::test_rounding", "code_root"),
 )
 def test_not_found(run: Run) -> Iterator[Problem]:
-    """A confirmed attempt's `Test:` was deleted or renamed, so nothing would detect a regression."""
+    """A confirmed attempt's `Test:` was deleted or renamed, so nothing would detect a regression.
+
+    A field that ends in `(since removed)` is not reported.
+    """
     for _, name, test in _confirmed_tests(run):
-        if test.is_missing:
+        if test.is_missing and not test.field.value.endswith(REMOVED):
             message = Message("test-not-found", "The {test} is not in the repository.", test=name)
             yield Problem(test.field, message)
 

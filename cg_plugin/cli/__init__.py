@@ -16,6 +16,7 @@ from cg_plugin.text import printable
 
 COMMANDS = (
     "init",
+    "import",
     "build",
     "serve",
     "check",
@@ -40,8 +41,10 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # A module cannot be called `import`.
+        module = "import_history" if cmd_name == "import" else cmd_name
         command: click.Command | None = (
-            import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+            import_module(f"{__name__}.{module}").command if cmd_name in COMMANDS else None
         )
         return command
 

@@ -12,7 +12,7 @@ from cg_plugin.files.names import join
 from cg_plugin.model import KINDS, Item, Language, Node
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.text import shorten
-from cg_plugin.write.new import new_item, new_node, writing_language
+from cg_plugin.write.new import new_item, new_nodes, writing_language
 from cg_plugin.write.new_attempt import new_attempt
 from cg_plugin.write.saving import editing
 from cg_plugin.write.set_values import needs_backup, set_values
@@ -111,7 +111,7 @@ def _create(
     if kind := next((kind for kind in KINDS if kind == what), None):
         title = title or ("未命名" if language == "zh" else "Untitled")
         return new_item(transaction, kind, title, target_node, language, values)
-    return new_node(transaction, what, title, target_node, language), []
+    return new_nodes(transaction, what, [title], target_node, language)[0], []
 
 
 def _set_attempt_values(

@@ -18,7 +18,7 @@ from cg_plugin.model import Item, Location, Tree
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.text import nfc, shorten
 from cg_plugin.write.merge_resolution import plan_resolution
-from cg_plugin.write.new import next_id
+from cg_plugin.write.new import new_ids
 from cg_plugin.write.renumber import renumber
 from cg_plugin.write.saving import editing
 from cg_plugin.write.transaction import Transaction
@@ -52,7 +52,7 @@ def command(path: str, tree: str | None, config_file: str | None) -> None:
         if not items:
             raise UsageError(f"'{path}' is not the file of an item that can be read.")
         item, transaction = items[0], Transaction(snapshot)
-        new_id = next_id(snapshot.tree, item.kind, used_ids(snapshot.tree.sources.root))
+        new_id = next(new_ids(snapshot.tree, item.kind, used_ids(snapshot.tree.sources.root)))
         mentions = renumber(transaction, item, new_id)
         if note := transaction.back_up():
             print_text(note)

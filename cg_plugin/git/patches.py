@@ -1,15 +1,19 @@
-"""List the lines that a branch added and removed, by parsing `git diff`."""
+"""List the lines that a branch or a commit added and removed, by parsing git's patches."""
 
 from __future__ import annotations
 
 import codecs
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from cg_plugin.git.repository import Repository, git_path, outside_the_tree
 
 _PATCH_OPTIONS = ("--patch", "--unified=0", "--find-renames", "--no-prefix", "--no-ext-diff", "--no-textconv")
-_HUNK_HEADER = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
 
 
 @dataclass(slots=True)
@@ -22,14 +26,35 @@ class Line:
     new_number: int
 
 
-@dataclass(slots=True)
+class Hunk(NamedTuple):
+    """Adjacent lines that were replaced. If a side has no lines, its start is the number of the line above."""
+
+    old_start: int
+    removed: list[str]
+    new_start: int
+    added: list[str]
+
+
+@dataclass
 class Patch:
     """The changes to one file. `old` and `new` are its paths, relative to the repository's root."""
 
     old: str
     new: str
-    added: list[Line] = field(default_factory=list)
-    removed: list[Line] = field(default_factory=list)
+    hunks: list[Hunk]
+
+    @cached_property
+    def added(self) -> list[Line]:
+        numbers = (hunk.new_start + offset for hunk in self.hunks for offset in range(len(hunk.added)))
+        return [Line(number, number) for number in numbers]
+
+    @cached_property
+    def removed(self) -> list[Line]:
+        return [
+            Line(hunk.old_start + offset, max(hunk.new_start, 1))
+            for hunk in self.hunks
+            for offset in range(len(hunk.removed))
+        ]
 
 
 def branch_patches(repository: Repository, base: str) -> list[Patch]:
@@ -48,6 +73,20 @@ def branch_patches(repository: Repository, base: str) -> list[Patch]:
     )
 
 
+def commit_patches(repository: Repository, commits: Iterable[str]) -> Iterator[tuple[str, list[Patch]]]:
+    """Yield each commit's hash with its changes, in the given order. One git process reads them all."""
+    exact_only = ["--find-renames=100%"] if repository.partial_clone else []
+    command = ("diff-tree", "--stdin", "--always", "--root", "-r", "--ignore-submodules", "--format=%x01%H")
+    with repository.stream(*command, *_PATCH_OPTIONS, *exact_only, lines=commits) as output:
+        lines: list[bytes] = []
+        # Every line of a patch has a prefix, so only a commit's header begins with this byte.
+        for line in chain(output, [b"\x01"]):
+            if line[:1] == b"\x01" and lines:
+                yield lines[0][1:].strip().decode(), _parse_patches(b"".join(lines))
+                lines = []
+            lines.append(line)
+
+
 def _parse_patches(output: bytes) -> list[Patch]:
     patches: list[Patch] = []
     for text in re.split(rb"(?m)^diff --git ", output)[1:]:
@@ -61,14 +100,16 @@ def _parse_patches(output: bytes) -> list[Patch]:
         paths = [name for name in paths if name != "/dev/null"] or [
             _parse_path(first_line[: len(first_line) // 2])
         ]
-        patches.append(patch := Patch(paths[0], paths[-1]))
-        for hunk in hunks:
-            match = _HUNK_HEADER.match(hunk)
-            assert match
-            old, removed, new, added = (int(each or 1) for each in match.groups())
-            patch.removed += (Line(number, max(new, 1)) for number in range(old, old + removed))
-            patch.added += (Line(number, number) for number in range(new, new + added))
+        patches.append(Patch(paths[0], paths[-1], list(map(_parse_hunk, hunks))))
     return patches
+
+
+def _parse_hunk(text: bytes) -> Hunk:
+    header, *lines = text.decode(errors="replace").split("\n")
+    match = _HUNK_HEADER.match(header)
+    assert match
+    removed, added = ([line[1:].rstrip("\r") for line in lines if line[:1] == sign] for sign in "-+")
+    return Hunk(int(match[1]), removed, int(match[2]), added)
 
 
 def _parse_path(name: bytes) -> str:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from cg_plugin.errors import UsageError
 from cg_plugin.text import nfc
@@ -84,20 +86,36 @@ class Repository(NamedTuple):
         except GitError:
             return None
 
+    @contextmanager
+    def stream(self, *arguments: str, lines: Iterable[str]) -> Iterator[IO[bytes]]:
+        """Run git on lines of input, and give its output as a file, because it may be too large for memory."""
+        with tempfile.TemporaryFile() as output:
+            run(self.folder, *arguments, stdin=_as_input_lines(lines), output=output)
+            output.seek(0)
+            yield output
+
     def blobs(self, names: Iterable[str]) -> dict[str, bytes]:
         """Return the content of each named object that exists. One git process reads them all."""
+        return dict(self.each_blob(names))
+
+    def each_blob(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Yield each named object that exists with its content, one at a time."""
+        wanted = self._fetched(names)
+        with self.stream("cat-file", "--batch", "--buffer", lines=wanted) as output:
+            for name in wanted:
+                if len(header := output.readline().split()) == 3:
+                    yield name, output.read(int(header[2]) + 1)[:-1]
+
+    def blob_sizes(self, names: Iterable[str]) -> dict[str, int]:
+        """Return the size of each named object that exists."""
+        output = self.run_text("cat-file", "--batch-check", stdin=_as_input_lines(self._fetched(names)))
+        return {row[0]: int(row[2]) for row in map(str.split, output.split("\n")) if len(row) == 3}
+
+    def _fetched(self, names: Iterable[str]) -> list[str]:
         wanted = list(dict.fromkeys(names))
         if self.partial_clone and wanted:
             self._fetch_missing(self.partial_clone[0], wanted)
-        output = self.run("cat-file", "--batch", "--buffer", stdin=_as_input_lines(wanted))
-        found, position = {}, 0
-        for name in wanted:
-            end = output.index(b"\n", position)
-            header, position = output[position:end].split(), end + 1
-            if len(header) == 3:
-                found[name] = output[position : position + int(header[2])]
-                position += int(header[2]) + 1
-        return found
+        return wanted
 
     def _fetch_missing(self, remote: str, wanted: list[str]) -> None:
         """Fetch the blobs that a partial clone lacks in one request. git would fetch them one at a time."""
@@ -139,13 +157,24 @@ def run(
     stdin: bytes = b"",
     variables: Mapping[str, str] | None = None,
     timeout: float | None = None,
+    output: IO[bytes] | None = None,
 ) -> bytes:
-    """Run git in `folder` and return its output, or raise GitError. `variables` are added to the environment."""
+    """Run git in `folder` and return its output, or raise GitError.
+
+    `variables` are added to the environment. If `output` is given, the output is written there instead.
+    """
     settings = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_FLUSH": "0"}
     env = environment() | settings | dict(variables or {})
     command = ["git", "-C", folder, *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments]
     try:
-        process = subprocess.run(command, input=stdin, capture_output=True, env=env, timeout=timeout)
+        process = subprocess.run(
+            command,
+            input=stdin,
+            stdout=output or subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=env,
+            timeout=timeout,
+        )
     except OSError:
         raise GitError("git is not installed") from None
     except subprocess.TimeoutExpired:
@@ -154,7 +183,7 @@ def run(
         raise GitError(
             process.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
         )
-    return process.stdout
+    return process.stdout or b""
 
 
 def open_repository(folder: str) -> Repository:

@@ -9,6 +9,7 @@ from cg_plugin.model import Attempt, Field, Item, Tree
 from cg_plugin.parse.cited_values import (
     COMMIT,
     LIST_MARKER,
+    REMOVED,
     CitedTest,
     read_commits,
     read_revisions,
@@ -56,7 +57,7 @@ def is_only_citations(field: Field) -> bool:
     key, rest = citation_key(field), LIST_MARKER.sub("", field.value)
     if key == "test":
         for test in read_tests(field.value):
-            rest = rest.replace(test.text, "")
+            rest = rest.replace(test.text, "").removesuffix(REMOVED)
     elif key in ("commit", "verified") and "://" not in rest:
         rest = COMMIT.sub("", rest)
     return key is not None and not re.search(r"[^\W_]", rest)

@@ -13,6 +13,9 @@ from cg_plugin.text import code_path, unescape
 
 SOURCE_SUFFIXES = (*JAVASCRIPT, *".py .go .java .kt .scala .groovy .cs .rb .rs .php .sh".split())
 
+# After the tests in a `Test:` field, this says that they are known to be gone from the repository.
+REMOVED = "(since removed)"
+
 _HASH = "[0-9a-fA-F]{7,64}"
 # A hash, or the address of a commit on a forge.
 COMMIT = re.compile(rf"(?:https?://\S*?(?:/commits?/|commit_?[iI]d=|[?;]id=))?({_HASH})(?:[/?#&]\S*)?")

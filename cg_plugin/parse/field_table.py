@@ -169,6 +169,7 @@ FIELDS = (
         kinds.REVISION_RANGE,
         set_refusal="'verify' writes that, after a run of the tests",
     ),
+    FieldSpec("imported", "Imported|导入", Owner.ITEM, kinds.SHORT_TEXT, searchable=False, near_misses=""),
     FieldSpec("issue", "Issue|Issues|工单", Owner.ITEM, kinds.ISSUES, near_misses=""),
 )
 # Context Guard's writer calls a refutation `Reason`. Where nothing was refuted, it is a team's own field.

@@ -31,7 +31,7 @@ from cg_plugin.snapshot import Snapshot
 from cg_plugin.write.backup import back_up
 from cg_plugin.write.conflicts import OPENING_MARKER, is_edited_on_both_sides, sides_with_edits
 from cg_plugin.write.duplicate_ids import DuplicateIds, ItemToRenumber
-from cg_plugin.write.new import next_id
+from cg_plugin.write.new import new_ids
 from cg_plugin.write.new_id import NewId, lines_of
 from cg_plugin.write.rebase_todo import RebaseTodo, RenumberedItem, stashed_paths
 from cg_plugin.write.saving import save
@@ -109,7 +109,7 @@ class MergeResolution:
         taken = used_ids(self.git.folder)
         for each in to_renumber:
             new_id = NewId(
-                each.item.id, next_id(self.tree, each.item.kind, taken), names.parent(each.item.path)
+                each.item.id, next(new_ids(self.tree, each.item.kind, taken)), names.parent(each.item.path)
             )
             taken.add(new_id.new)
             self._renumber(each, new_id)

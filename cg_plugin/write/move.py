@@ -87,7 +87,7 @@ def _move_entries(transaction: Transaction, item: Item, node: Node, new_path: st
             transaction.edit(_retarget(transaction, entry, entry.target, entry.path, new_path))
     if not is_listed:
         old_entries = [(transaction.lines(entry.path), index, entry) for index, entry in removed]
-        add_to_index(transaction, node, item.kind, moved_listing(item, new_path, old_entries, node.path))
+        add_to_index(transaction, node, item.kind, [moved_listing(item, new_path, old_entries, node.path)])
 
 
 def _remove_entry(transaction: Transaction, index: Node, entry: Entry, new_path: str) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 
 from cg_plugin.edits.index_edits import Listing, add_entries, listing
 from cg_plugin.edits.new_files import index_text, item_text
@@ -23,8 +24,8 @@ def writing_language(tree: Tree, node: Node) -> Language:
     return max(languages, key=languages.count)
 
 
-def next_id(tree: Tree, kind: Kind, elsewhere: Iterable[str]) -> str:
-    """Return the id after the highest one that any file, any index entry or `elsewhere` uses.
+def new_ids(tree: Tree, kind: Kind, elsewhere: Iterable[str]) -> Iterator[str]:
+    """Yield the ids after the highest one that any file, any index entry or `elsewhere` uses.
 
     The number is padded with zeros to the width of the existing ids.
     """
@@ -42,7 +43,7 @@ def next_id(tree: Tree, kind: Kind, elsewhere: Iterable[str]) -> str:
     numbers = [match for each in taken if (match := re.fullmatch(r"([BTIbti])([0-9]{1,9})", each))]
     same_kind = [match[2] for match in numbers if match[1].upper() == letter]
     width = min(map(len, same_kind or [match[2] for match in numbers]), default=3)
-    return f"{letter}{max(map(int, same_kind), default=0) + 1:0{width}}"
+    return (f"{letter}{number:0{width}}" for number in count(max(map(int, same_kind), default=0) + 1))
 
 
 def folder_for(tree: Tree, node: Node, kind: Kind) -> str:
@@ -62,35 +63,46 @@ def new_item(
     values: Sequence[Value] = (),
 ) -> tuple[str, list[str]]:
     """Create an item and list it in the node's index. Return its path and any notes for the user."""
-    item_id = next_id(transaction.tree, kind, used_ids(transaction.tree.sources.root))
+    item_id = next(new_ids(transaction.tree, kind, used_ids(transaction.tree.sources.root)))
     path = f"{folder_for(transaction.tree, node, kind)}/{item_id}.md"
     transaction.create(path, item_text(item_id, title, kind, language))
     setter = Setter(transaction, transaction.item(path, kind))
     for value in values:
         setter.put(value, None)
-    add_to_index(transaction, node, kind, listing(setter.item))
+    add_to_index(transaction, node, kind, [listing(setter.item)])
     return path, setter.notes
 
 
-def new_node(transaction: Transaction, suffix: str, title: str, parent: Node, language: Language) -> str:
-    """Create a node below `parent`, and return the path of its index. `suffix` is "node" or "module"."""
-    name = re.sub(r'[\x00-\x1f<>:"/\\|?*#%]+', "-", title)[:60].strip(" .-~$")
-    if not name:
-        raise UsageError(f"A {suffix} needs a title that can name a folder.")
-    folder = names.join(parent.folder, f"{name}-{suffix}")
-    if any(nfc(node.folder).casefold() == nfc(folder).casefold() for node in transaction.tree.nodes):
-        raise UsageError(f"{folder} already exists.")
+def node_folder_name(title: str) -> str:
+    """Return the part of a node's folder name that comes from its title. It is "" if the title cannot give one."""
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*#%]+', "-", title)[:60].strip(" .-~$")
+
+
+def new_nodes(
+    transaction: Transaction, suffix: str, titles: Sequence[str], parent: Node, language: Language
+) -> list[str]:
+    """Create nodes below `parent`, and return the paths of their indexes. `suffix` is "node" or "module"."""
     if "map.json" in transaction.tree.sources.paths:
         raise UsageError("This tree has a map.json, which Context Guard writes. Add the node there.")
-    transaction.create(f"{folder}/index.md", index_text(title, language))
-    add_to_index(transaction, parent, "sub", Listing(title, f"{folder}/index.md", None))
-    return f"{folder}/index.md"
+    taken = {nfc(node.folder).casefold() for node in transaction.tree.nodes}
+    listings = []
+    for title in titles:
+        if not (name := node_folder_name(title)):
+            raise UsageError(f"A {suffix} needs a title that can name a folder.")
+        folder = names.join(parent.folder, f"{name}-{suffix}")
+        if nfc(folder).casefold() in taken:
+            raise UsageError(f"{folder} already exists.")
+        transaction.create(f"{folder}/index.md", index_text(title, language))
+        listings.append(Listing(title, f"{folder}/index.md", None))
+    add_to_index(transaction, parent, "sub", listings)
+    return [each.path for each in listings]
 
 
-def add_to_index(transaction: Transaction, node: Node, section: str, new: Listing) -> None:
-    """Add an entry to a section of the node's index."""
+def add_to_index(transaction: Transaction, node: Node, section: str, listings: Sequence[Listing]) -> None:
+    """Add entries to a section of the node's index."""
     if not node.indexed:
         raise UsageError(f"{node.path} is missing or unreadable. Fix it first.")
-    transaction.edit(add_entries(transaction.lines(node.path), node, {section: [new]}))
-    transaction.intend(node.path, "entry", new.path)
-    transaction.intend(node.path, "entry", new.path, "found", value=[True])
+    transaction.edit(add_entries(transaction.lines(node.path), node, {section: listings}))
+    for new in listings:
+        transaction.intend(node.path, "entry", new.path)
+        transaction.intend(node.path, "entry", new.path, "found", value=[True])

@@ -185,7 +185,7 @@ class Setter:
         if text.strip() in ("", *EMPTY):
             forms = ["NULL"]
         else:
-            forms = [fenced(text)] if _has_unclosed_block(text) else [text, fenced(text)]
+            forms = [fenced(text)] if has_unclosed_block(text) else [text, fenced(text)]
         for form in forms:
             new, expected = form.split("\n"), "" if form == "NULL" else collapse_whitespace(form)
             if not attempt:
@@ -299,7 +299,7 @@ def _new_field_name(value: Value, language: Language) -> str:
     return value.name.capitalize() if value.name.islower() else value.name
 
 
-def _has_unclosed_block(text: str) -> bool:
+def has_unclosed_block(text: str) -> bool:
     """Return whether a fence or a comment never ends.
 
     Our parser copes with that, but a forge would show the rest of the record as part of the block.

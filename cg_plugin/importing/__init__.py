@@ -1,0 +1,1 @@
+"""Turn a project's history into drafts of bugs. Nothing here writes a file."""

@@ -1,0 +1,189 @@
+"""Go through a project's changes in order, and collect its fixes and their reverts into bugs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from datetime import date
+
+from cg_plugin.importing.contents import Contents, TestEdit
+from cg_plugin.importing.describe import describe_fix, explanation_of, issues_of, messages_of, subjects_of
+from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Fix
+from cg_plugin.importing.known import HASH_LENGTH, KnownBugs, Link
+from cg_plugin.importing.ledger import short_hash
+from cg_plugin.importing.pull_requests import Change
+from cg_plugin.importing.references import (
+    Revert,
+    cherry_picked_from,
+    is_revert_title,
+    read_revert,
+    regression_sources,
+)
+from cg_plugin.importing.wording import Wording
+from cg_plugin.text import collapse_whitespace, shorten
+from cg_plugin.vocabulary import fold
+
+# After a revert, a fix that names no issue is taken for the next attempt if it comes within this many days, changes
+# one of the same files, and shares this much of its title's words.
+_FOLLOW_UP_DAYS, _FOLLOW_UP_WORDS = 60, 0.5
+
+
+class BugCollector:
+    """`path_today` converts a path at a position in the log to the path that a record should cite."""
+
+    def __init__(self, known: KnownBugs, wording: Wording, path_today: Callable[[str, int], str]) -> None:
+        self._known, self._wording, self._path_today = known, wording, path_today
+        # The bugs that this import has created or added to, in the order of their first change.
+        self.bugs: dict[BugDraft, None] = {}
+        self.test_edits: dict[Fix, list[TestEdit]] = {}
+        # The changes that belong to a hand-written record, with that record.
+        self.left_alone: list[tuple[Change, BugDraft]] = []
+        # The latest change with each title and with each pull request's number.
+        self._by_name: dict[str, Change] = {}
+        # The day of the revert for each bug that is open again.
+        self._reopened: dict[BugDraft, str] = {}
+
+    def note(self, change: Change) -> None:
+        """Remember a change, so that a later one can name it. Call this for every change, after any `take`."""
+        for name in (*map(fold, subjects_of(change)), change.pull_request):
+            self._by_name[name] = change
+        self._by_name.pop("", None)
+        link = self._link_of(change)
+        if link and link.is_revert and link.bug.attempts:
+            self._reopened[link.bug] = change.landing.day
+
+    def take(self, change: Change, contents: Contents, reason: str | None) -> None:
+        """Take a new change. `reason` says why it is a fix, and is None if it does not look like one."""
+        revert = read_revert(change.title, messages_of(change))
+        reverted = self._reverted_by(revert, contents) if revert else []
+        for link in (each for each in reverted if not each.is_revert):
+            self._refute(link, change)
+        restored = next((each for each in reverted if each.is_revert), None)
+        if reverted and not restored and (is_revert_title(change.title) or not reason):
+            return
+        if original := restored or self._original_of(change, contents):
+            self._repeat(original, change, contents)
+        elif reason:
+            fix = describe_fix(change, contents, reason, self._wording, self._path_today)
+            bug = reverted[0].bug if reverted else self._bug_for(change, contents, fix)
+            self._add_fix(bug or BugDraft(fix.commits[0][:HASH_LENGTH]), fix, change, contents)
+
+    def _link_of(self, change: Change | None) -> Link | None:
+        commits = change.all_commits if change else ()
+        return next(filter(None, (self._known.link_of(each.hash) for each in commits)), None)
+
+    def _link_named(self, name: str) -> Link | None:
+        """Return the link of a commit's hash or a pull request's number."""
+        return self._link_of(self._by_name.get(name)) if name[0] in "#!" else self._known.link_of(name)
+
+    def _reverted_by(self, revert: Revert, contents: Contents) -> list[Link]:
+        """Return what a revert undoes, by the most exact thing that it names."""
+        if names := revert.hashes or revert.pull_requests:
+            links = list(filter(None, map(self._link_named, names)))
+            if links or not revert.title:
+                return list({link.attempt: link for link in links}.values())
+        title = fold(re.sub(r" *\([#!]\d+\)$", "", revert.title))
+        if link := self._link_of(self._by_name.get(title)):
+            return [link]
+        return self._known.by_change.get(-contents.signature, [])[-1:]
+
+    def _refute(self, link: Link, change: Change) -> None:
+        if link.bug.is_left_alone:
+            self._leave_alone(change, link.bug)
+        elif not link.attempt.is_refuted:
+            remark = re.sub(r'^\w+ ".*"[\s,:.-]*|^[^"]*$', "", change.title)
+            stated = f"{self._wording.explanation(remark)} {explanation_of(change, self._wording)}"
+            commit = change.commits[0]
+            link.bug.refute(link.attempt, shorten(collapse_whitespace(stated), 1000), commit.hash, commit.day)
+            self.bugs[link.bug] = None
+        self._known.add((each.hash for each in change.all_commits), link._replace(is_revert=True))
+
+    def _original_of(self, change: Change, contents: Contents) -> Link | None:
+        """Return the attempt of which a change is a cherry-pick, another part, or a second application."""
+        title = _title_hash(change)
+        if picked := next(
+            filter(None, map(self._known.link_of, cherry_picked_from(messages_of(change)))), None
+        ):
+            return None if picked.is_revert else picked
+        for link in reversed(self._known.by_change.get(contents.signature, ())):
+            if link.title == title or link.attempt.is_refuted:
+                return link
+        reapplied = re.match(r'(?i)re-?(?:appl[yi]|land|store)\w*:? "(.*?)(?: \([#!]\d+\))?"', change.title)
+        other = self._by_name.get(fold(reapplied[1]) if reapplied else change.pull_request)
+        is_same_work = other and (
+            reapplied or other.landing.day == change.landing.day or _title_hash(other) == title
+        )
+        found = self._link_of(other) if is_same_work else None
+        return None if not found or found.is_revert else found
+
+    def _repeat(self, original: Link, change: Change, contents: Contents) -> None:
+        """Add a change to the attempt that it repeats. It is a new attempt if it differs from one that was reverted."""
+        bug, attempt = original.bug, original.attempt
+        if attempt.refutation and contents.signature == original.change:
+            bug.withdraw_refutation(attempt)
+        if attempt.is_refuted:
+            reason = "it applies a reverted fix again"
+            self._add_fix(
+                bug, describe_fix(change, contents, reason, self._wording, self._path_today), change, contents
+            )
+            return
+        if attempt.fix:
+            attempt.fix.commits += (each.hash for each in change.commits)
+            if contents.signature != original.change:
+                more = describe_fix(change, contents, "", self._wording, self._path_today)
+                attempt.fix.files = list(dict.fromkeys([*attempt.fix.files, *more.files]))
+                self.test_edits[attempt.fix] += contents.test_edits
+        self._known.add((each.hash for each in change.all_commits), original._replace(is_revert=False))
+
+    def _bug_for(self, change: Change, contents: Contents, fix: Fix) -> BugDraft | None:
+        """Return the known bug that a fix is for, or None if it is for a new one."""
+        messages = messages_of(change)
+        if written := self._known.written_by_hand(fix.title, messages):
+            return written
+        if same_issue := next(filter(None, map(self._known.by_issue.get, issues_of(change, contents))), None):
+            return same_issue
+        if same_number := self._link_of(self._by_name.get(change.pull_request)):
+            return same_number.bug
+        open_again = [bug for bug in reversed(self._reopened) if bug.status == "Open"]
+        names = re.findall(r"#\d+|\b[0-9a-f]{7,40}\b", messages) if open_again else ()
+        mentioned = {link.bug for link in map(self._link_named, names) if link}
+        return next((bug for bug in open_again if bug in mentioned or self._follows_up(fix, bug)), None)
+
+    def _follows_up(self, fix: Fix, bug: BugDraft) -> bool:
+        saved_files = (ref.file for each in (bug.item.attempts if bug.item else ()) for ref in each.code)
+        files = {*saved_files, *(path for each in bug.fixes for path in each.files)}
+        days = (date.fromisoformat(fix.last_day) - date.fromisoformat(self._reopened[bug])).days
+        old, new = _words(bug.item.title if bug.item else bug.fixes[0].title), _words(fix.title)
+        is_alike = len(old & new) >= max(_FOLLOW_UP_WORDS * min(len(old), len(new)), 1)
+        return days <= _FOLLOW_UP_DAYS and not files.isdisjoint(fix.files) and is_alike
+
+    def _add_fix(self, bug: BugDraft, fix: Fix, change: Change, contents: Contents) -> None:
+        if bug.is_left_alone:
+            self._leave_alone(change, bug)
+            attempt = AttemptDraft(1, was_filled=True)
+        else:
+            attempt = bug.add_fix(fix)
+            self.bugs[bug], self.test_edits[fix] = None, list(contents.test_edits)
+            blamed = map(self._link_named, regression_sources(messages_of(change)))
+            fix.regression_from = list({link.bug: None for link in blamed if link and link.bug is not bug})
+        for issue in issues_of(change, contents):
+            bug.issues += [] if issue in bug.issues else [issue]
+            self._known.by_issue.setdefault(issue, bug)
+        link = Link(bug, attempt, contents.signature, _title_hash(change))
+        self._known.add((each.hash for each in change.all_commits), link)
+
+    def _leave_alone(self, change: Change, bug: BugDraft) -> None:
+        if bug.item:
+            self.left_alone.append((change, bug))
+
+
+def _title_hash(change: Change) -> str:
+    """Return a hash of a change's title, without the name of a branch that a backport may put before it."""
+    return short_hash(fold(re.sub(r"^\[[^\]]*\d[^\]]*\] *|(?: *\([#!]\d+\))+$", "", change.title)))
+
+
+def _words(title: str) -> set[str]:
+    """Return the starts of a title's longer words, and its pairs of Chinese characters."""
+    return {each[:5] for each in re.findall(r"[a-z0-9_]{4,}", title.lower())} | set(
+        re.findall(r"(?=([\u4e00-\u9fff]{2}))", title)
+    )

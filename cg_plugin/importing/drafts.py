@@ -1,0 +1,110 @@
+"""The bugs and attempts that an import is going to write, or to add to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cg_plugin.model import Item
+
+
+@dataclass(eq=False)
+class Fix:
+    """What git says about one attempt. Paths are today's, and relative to the code root."""
+
+    title: str
+    # Why the change was taken for a fix.
+    reason: str
+    commits: list[str]
+    first_day: str
+    last_day: str
+    cause: str
+    changelog: str
+    pull_request: str
+    # The changed source files, the most changed first.
+    files: list[str]
+    tests: list[str] = field(default_factory=list)
+    are_tests_removed: bool = False
+    # The bugs whose fixes caused this one, according to its message.
+    regression_from: list[BugDraft] = field(default_factory=list)
+
+
+class Refutation(NamedTuple):
+    # The number of the attempt that refutes this one.
+    refuter: int
+    # The revert's stated reason, or "".
+    reason: str
+    commit: str
+    day: str
+
+
+@dataclass(eq=False)
+class AttemptDraft:
+    number: int
+    # These two are what this import adds to the attempt.
+    fix: Fix | None = None
+    refutation: Refutation | None = None
+    # These two describe the record before this import.
+    was_filled: bool = False
+    was_refuted: bool = False
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.fix or self.was_filled)
+
+    @property
+    def is_refuted(self) -> bool:
+        return self.was_refuted or self.refutation is not None
+
+
+@dataclass(eq=False)
+class BugDraft:
+    # The hash of its first commit. The ledger uses this, because a record's id and path can change.
+    key: str
+    attempts: list[AttemptDraft] = field(default_factory=list)
+    issues: list[str] = field(default_factory=list)
+    # The existing record, if there is one.
+    item: Item | None = None
+    # True if the record was written by hand or was deleted, so that an import must leave it as it is.
+    is_left_alone: bool = False
+
+    @property
+    def fixes(self) -> list[Fix]:
+        return [each.fix for each in self.attempts if each.fix]
+
+    @property
+    def has_news(self) -> bool:
+        return any(each.fix or each.refutation for each in self.attempts)
+
+    @property
+    def status(self) -> str:
+        """A bug is open again if its last fix was reverted and no other has followed."""
+        return "Open" if self.attempts[-1].is_empty else "Resolved"
+
+    @property
+    def last_day(self) -> str:
+        """The day of the latest event that this import adds."""
+        refuted = (each.refutation.day for each in self.attempts if each.refutation)
+        return max((*refuted, *(each.last_day for each in self.fixes)))
+
+    def add_fix(self, fix: Fix) -> AttemptDraft:
+        """Put a fix into the empty attempt that a revert left, or else into a new attempt."""
+        if not self.attempts or not self.attempts[-1].is_empty:
+            self.attempts.append(AttemptDraft(len(self.attempts) + 1))
+        self.attempts[-1].fix = fix
+        return self.attempts[-1]
+
+    def refute(self, attempt: AttemptDraft, reason: str, commit: str, day: str) -> None:
+        """Refute an attempt by the next one that stands. If there is none, add an empty one."""
+        later = [each for each in self.attempts[attempt.number :] if not each.is_refuted]
+        if not later:
+            self.attempts.append(AttemptDraft(len(self.attempts) + 1))
+        attempt.refutation = Refutation((later or self.attempts[-1:])[0].number, reason, commit, day)
+
+    def withdraw_refutation(self, attempt: AttemptDraft) -> None:
+        attempt.refutation = None
+        last = self.attempts[-1]
+        is_refuter = any(each.refutation and each.refutation.refuter == last.number for each in self.attempts)
+        is_saved = self.item is not None and last.number <= len(self.item.attempts)
+        if last.is_empty and not is_refuter and not is_saved:
+            self.attempts.pop()

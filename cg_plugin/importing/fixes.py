@@ -1,0 +1,121 @@
+"""Decide from its messages and its changelog entries whether a change fixes a bug."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from cg_plugin.codebase.file_roles import is_product_source, is_test_file
+from cg_plugin.importing.changelogs import Entry
+from cg_plugin.importing.fix_words import (
+    CHORE_FIX,
+    CHORE_SCOPE,
+    CLEAN_UP,
+    FEATURE,
+    FIX_IN_LATER_CLAUSE,
+    FIX_WORD,
+    HARM,
+    NEVER_A_BUG,
+    RESULT_OF_A_FIX,
+    SYMPTOM,
+)
+from cg_plugin.importing.prefixes import split_prefixes
+from cg_plugin.importing.pull_requests import Change, split_message
+from cg_plugin.importing.references import ISSUE, closed_issues, fixed_issues, issues_in
+
+
+def fix_reason(change: Change, entries: Sequence[Entry], changes_tests: bool) -> str | None:
+    """Return why a change is taken for a fix, or None if it is not. The most reliable signs come first."""
+    if is_ruled_out(change.title):
+        return None
+    if said := _says_fix(change.title):
+        return f"{'its pull request' if change.landing.parents[1:] else 'its subject'} {said}"
+    # A feature often comes with a small fix, so the entries must agree.
+    kinds = {_entry_kind(entry) for entry in entries} - {None}
+    if kinds:
+        return "it adds a fix to the changelog" if kinds == {"fix"} else None
+    text = split_prefixes(change.title).text
+    if FEATURE.match(text):
+        return None
+    messages = "\n".join(each.message for each in change.all_commits)
+    if fixed := fixed_issues(messages):
+        return f"it fixes {fixed[0]}"
+    if CLEAN_UP.match(text):
+        return None
+    return _commit_reason(change) or _body_reason(change, messages) or _symptom_reason(change, changes_tests)
+
+
+def is_ruled_out(title: str) -> bool:
+    """Return whether a title shows that a change is no fix, whatever else the change says."""
+    kind, scope, text = split_prefixes(title)
+    return kind == "other" or CHORE_SCOPE.fullmatch(scope) is not None or _is_chore(text)
+
+
+def says_fix(title: str) -> bool:
+    return not is_ruled_out(title) and _says_fix(title) is not None
+
+
+def _says_fix(title: str) -> str | None:
+    kind, _, text = split_prefixes(title)
+    if kind == "fix":
+        return "has the type 'fix'"
+    # The words in quotes may be the title of a commit that is being reverted.
+    text = CHORE_FIX.sub("", re.sub(r'(?i)^(re\w+ )".*"', r"\1", text))
+    if (FEATURE.match(text) or CLEAN_UP.match(text)) and not FIX_IN_LATER_CLAUSE.search(text):
+        return None
+    word = FIX_WORD.search(text)
+    return f"says '{word[0]}'" if word else None
+
+
+def _is_chore(text: str) -> bool:
+    """Return whether a text is only about a typo, the documentation, a linter, the tests or the build."""
+    text = re.sub(rf"[\[(]?{ISSUE}[\])]?", "", text).strip()
+    clauses = re.split(r"[;,+&] |\. | and (?=fix)", text)
+    chores = [each for each in clauses if NEVER_A_BUG.search(each) or CHORE_FIX.search(each)]
+    fixes_more = any(FIX_WORD.search(each) for each in clauses if each not in chores)
+    return clauses[0] in chores and not fixes_more and not HARM.search(text)
+
+
+def _commit_reason(change: Change) -> str | None:
+    """Look at the commits of a pull request. A later one often fixes only an earlier one, so it must add a test."""
+    commits = [each for each in change.commits if any(is_product_source(file.path) for file in each.files)]
+    subjects = [split_message(each.message)[0] for each in commits]
+    if not commits or FEATURE.match(split_prefixes(subjects[0]).text):
+        return None
+    for commit, subject in zip(commits, subjects, strict=True):
+        has_test = any(is_test_file(file.path) for file in commit.files)
+        if (commit is commits[0] or has_test) and says_fix(subject):
+            return f"its commit {commit.hash[:7]} {_says_fix(subject)}"
+    return None
+
+
+def _body_reason(change: Change, messages: str) -> str | None:
+    if closed := closed_issues(messages):
+        return f"it closes {closed[0]}"
+    # A squashed pull request lists the subjects of its commits, which often fix its own earlier mistakes.
+    body = change.body or split_message(change.commits[0].message)[1]
+    first_paragraph = re.split(r"(?m)\n\s*\n|^\* ", body, maxsplit=1)[0]
+    for sentence in re.split(r"(?<=[.。])\s", " ".join(first_paragraph.split())):
+        if (word := FIX_WORD.search(sentence)) and not _is_chore(sentence):
+            return f"its message says '{word[0]}'"
+    return None
+
+
+def _symptom_reason(change: Change, changes_tests: bool) -> str | None:
+    """Accept a change that describes a fault, if an issue or a test backs that up."""
+    symptom = SYMPTOM.search(change.title)
+    if symptom and (changes_tests or issues_in(change.title)):
+        return f"it describes a fault ('{symptom[0]}')"
+    return None
+
+
+def _entry_kind(entry: Entry) -> str | None:
+    if entry.kind == "other" or is_ruled_out(entry.text):
+        return "other"
+    if says_fix(entry.text):
+        return "fix"
+    text = split_prefixes(entry.text).text
+    # Some projects list every clean-up as a fix.
+    if CLEAN_UP.match(text) or (FEATURE.match(text) and not entry.kind):
+        return None if entry.kind else "other"
+    return "fix" if entry.kind or SYMPTOM.search(text) or RESULT_OF_A_FIX.search(text) else None

@@ -1,0 +1,131 @@
+"""Draft the bugs in a repository's history that a tree does not have yet."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from cg_plugin.codebase.file_roles import is_product_source
+from cg_plugin.errors import UsageError
+from cg_plugin.files.names import is_within
+from cg_plugin.git.commit_log import FileRenames, read_commit_log
+from cg_plugin.git.file_changes import files_at
+from cg_plugin.git.repository import GitError, Repository, open_repository
+from cg_plugin.history.branch_diff import FETCH_HINT
+from cg_plugin.importing.bugs import BugCollector
+from cg_plugin.importing.changed_tests import TestNamer
+from cg_plugin.importing.contents import Contents, read_contents
+from cg_plugin.importing.describe import messages_of
+from cg_plugin.importing.drafts import BugDraft
+from cg_plugin.importing.fixes import fix_reason, is_ruled_out
+from cg_plugin.importing.known import KnownBugs
+from cg_plugin.importing.progress import Progress
+from cg_plugin.importing.pull_requests import Change, group_commits
+from cg_plugin.importing.references import read_revert
+from cg_plugin.importing.wording import Wording
+from cg_plugin.parse.cited_values import read_tests
+from cg_plugin.setup import Setup
+
+# A change to more source files than this is a sweep through the code, whatever its message says.
+_MAX_SOURCE_FILES = 50
+
+
+class Drafts(NamedTuple):
+    # The new bugs, and the existing ones that gain an attempt or a refutation.
+    bugs: list[BugDraft]
+    # The changes that belong to a record which the import does not edit, with that record.
+    left_alone: list[tuple[Change, BugDraft]]
+    # Today's source files, relative to the code root.
+    source_files: list[str]
+    commit_count: int
+
+
+def draft_bugs(
+    setup: Setup, known: KnownBugs, since: str | None, match: Sequence[re.Pattern[str]], progress: Progress
+) -> Drafts:
+    """`since` leaves out the commits that a revision has, and `match` has a team's own patterns for a fix's message."""
+    git = _open_full_clone(setup)
+    if not (log := read_commit_log(git)):
+        raise UsageError("This repository has no commits yet, so there is nothing to import.")
+    wanted = _commits_since(git, since) if since is not None else {commit.hash for commit in log}
+    present = files_at(git, "HEAD")
+    renames, tree_folder = FileRenames(log, present), setup.folder_in_repository()
+
+    def is_source(path: str) -> bool:
+        in_tree = bool(tree_folder) and is_within(path, tree_folder)
+        return is_product_source(path) and is_within(path, setup.code_prefix) and not in_tree
+
+    def in_code_root(path: str) -> str:
+        return posixpath.relpath(path, setup.code_prefix or ".")
+
+    def is_candidate(change: Change) -> bool:
+        sources = {file.path for commit in change.commits for file in commit.files if is_source(file.path)}
+        if (
+            change.landing.hash not in wanted
+            or not change.landing.parents
+            or not 0 < len(sources) <= _MAX_SOURCE_FILES
+        ):
+            return False
+        if any(known.link_of(commit.hash) for commit in change.all_commits):
+            return False
+        return (
+            not is_ruled_out(change.title)
+            or _matches(match, change)
+            or bool(read_revert(change.title, messages_of(change)))
+        )
+
+    changes = group_commits(log)
+    contents = read_contents(git, list(filter(is_candidate, changes)), is_source, progress)
+    wording = Wording(commit.author for commit in log)
+    collector = BugCollector(
+        known, wording, lambda path, position: in_code_root(renames.last_path(path, position))
+    )
+    for change in changes:
+        if found := contents.get(change.landing.hash):
+            collector.take(change, found, _reason(change, found, match))
+        collector.note(change)
+    named = TestNamer(git, present, renames).name_tests(list(collector.test_edits.values()), progress)
+    for fix, (tests, are_removed) in zip(collector.test_edits, named, strict=True):
+        citations = (f"{in_code_root(path)}::{name}".removesuffix("::") for path, name in tests)
+        fix.tests = [each for each in citations if not each.startswith("..") and read_tests(f"`{each}`")]
+        fix.are_tests_removed = are_removed
+    bugs = [bug for bug in collector.bugs if bug.has_news]
+    return Drafts(
+        bugs, collector.left_alone, [in_code_root(path) for path in present if is_source(path)], len(wanted)
+    )
+
+
+def _reason(change: Change, contents: Contents, match: Sequence[re.Pattern[str]]) -> str | None:
+    if not contents.changes_code:
+        return None
+    reason = fix_reason(change, contents.entries, changes_tests=bool(contents.test_edits))
+    return reason or ("its message matches --match" if _matches(match, change) else None)
+
+
+def _matches(patterns: Sequence[re.Pattern[str]], change: Change) -> bool:
+    texts = (change.title, *(commit.message for commit in change.all_commits))
+    return any(pattern.search(text) for pattern in patterns for text in texts)
+
+
+def _open_full_clone(setup: Setup) -> Repository:
+    try:
+        git = open_repository(str(setup.folder))
+    except GitError as error:
+        raise UsageError(
+            f"import needs the tree '{setup.folder}' to be in a git repository: {error}."
+        ) from None
+    if git.shallow_commits:
+        raise UsageError(f"This clone is shallow, so most of its history is missing. {FETCH_HINT}")
+    return git._replace(folder=git.top, prefix="")
+
+
+def _commits_since(git: Repository, revision: str) -> Collection[str]:
+    try:
+        base = git.run_text("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    except GitError:
+        raise UsageError(
+            f"--since: git cannot find the commit '{revision}'. Give a tag, a branch or a hash."
+        ) from None
+    return set(git.run_text("rev-list", f"{base}..HEAD", "--").split())

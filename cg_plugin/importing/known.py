@@ -1,0 +1,125 @@
+"""What a tree and its ledger already say about the commits and issues of a repository."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from cg_plugin.history.commits import AttemptCommits, AttemptKey
+from cg_plugin.importing.drafts import AttemptDraft, BugDraft
+from cg_plugin.importing.ledger import Ledger, TakenCommit
+from cg_plugin.importing.references import issues_in
+from cg_plugin.model import Attempt, Item, Tree
+from cg_plugin.parse.citations import cited_commits
+from cg_plugin.vocabulary import fold
+
+# The length of a commit's hash in records and in the ledger.
+HASH_LENGTH = 10
+# The length of the shortest hash that a record may cite.
+_SHORTEST_HASH = 7
+
+
+class Link(NamedTuple):
+    """The attempt that a commit belongs to, or that it reverts."""
+
+    bug: BugDraft
+    attempt: AttemptDraft
+    # The signature of the attempt's change, and a hash of its title. Both are empty for a record written by hand.
+    change: int = 0
+    title: str = ""
+    is_revert: bool = False
+
+
+class KnownBugs:
+    """Finds a bug by one of its commits or issues. An import adds its own bugs as it goes."""
+
+    def __init__(self, tree: Tree, ledger: Ledger, commits: Mapping[AttemptKey, AttemptCommits]) -> None:
+        """`commits` has the commits that were inferred for attempts which cite none."""
+        self.ledger, self._tree = ledger, tree
+        # These are keyed by the start of a hash. The rest of the hash is in the value.
+        self._links: dict[str, dict[str, Link]] = {}
+        self.by_issue: dict[str, BugDraft] = {}
+        self.by_change: dict[int, list[Link]] = {}
+        self._by_path: dict[str, BugDraft] = {}
+        self._written_titles: dict[str, BugDraft] = {}
+        imported = self._add_imported(tree)
+        for item in tree.items:
+            if item.path not in self._by_path:
+                self._add_hand_written(item, commits)
+            values = " ".join(
+                each.value for each in item.fields if fold(each.name) in ("issue", "issues", "工单")
+            )
+            for issue in issues_in(re.sub(r"^(?=\d+$)", "#", values.replace("\\#", "#"))):
+                self.by_issue[issue] = self._by_path[item.path]
+        for key, bug in imported.items():
+            for issue in ledger.bugs[key].issues if key in ledger.bugs else ():
+                self.by_issue.setdefault(issue, bug)
+
+    def link_of(self, commit: str) -> Link | None:
+        """Return the link of a commit. Either hash may be abbreviated."""
+        found = self._links.get(commit[:_SHORTEST_HASH], {}).items()
+        return next(
+            (link for name, link in found if name.startswith(commit) or commit.startswith(name)), None
+        )
+
+    def written_by_hand(self, title: str, message: str) -> BugDraft | None:
+        """Return the hand-written record that has this title, or whose id the message names."""
+        named = (
+            self._tree.items_by_id.get(word, ()) for word in re.findall(r"(?<![\w-])[BT][\w-]*\d\b", message)
+        )
+        drafts = (self._by_path[item.path] for items in named for item in items)
+        return self._written_titles.get(fold(title)) or next(
+            (each for each in drafts if each.is_left_alone), None
+        )
+
+    def add(self, commits: Iterable[str], link: Link) -> None:
+        """Record that an import has taken these commits."""
+        for commit in (each[:HASH_LENGTH] for each in commits):
+            self._index(commit, link)
+            self.ledger.commits[commit] = TakenCommit(
+                commit=commit,
+                bug=link.bug.key or commit,
+                attempt=link.attempt.number,
+                change=link.change,
+                title=link.title,
+                is_revert=link.is_revert,
+            )
+
+    def _index(self, commit: str, link: Link) -> None:
+        self._links.setdefault(commit[:_SHORTEST_HASH], {})[commit] = link
+        if link.change and not link.is_revert:
+            self.by_change.setdefault(link.change, []).append(link)
+
+    def _add_imported(self, tree: Tree) -> dict[str, BugDraft]:
+        """Add the ledger's bugs, and return them by key. One that no record cites any more was deleted."""
+        bugs = {each.bug: BugDraft(each.bug, is_left_alone=True) for each in self.ledger.commits.values()}
+        for item in (each for each in tree.items if each.imported_from):
+            cited = (name[:HASH_LENGTH] for attempt in item.attempts for _, name in cited_commits(attempt))
+            if taken := next(filter(None, map(self.ledger.commits.get, cited)), None):
+                bug = self._by_path[item.path] = bugs[taken.bug]
+                bug.item, bug.attempts = item, list(map(_saved_attempt, item.attempts))
+                bug.issues = list(self.ledger.bugs[bug.key].issues) if bug.key in self.ledger.bugs else []
+                bug.is_left_alone = bug.key not in self.ledger.bugs or bool(item.unknown)
+        for each in self.ledger.commits.values():
+            attempts = bugs[each.bug].attempts[each.attempt - 1 : each.attempt]
+            attempt = (
+                attempts[0] if attempts else AttemptDraft(each.attempt, was_filled=True, was_refuted=True)
+            )
+            self._index(each.commit, Link(bugs[each.bug], attempt, each.change, each.title, each.is_revert))
+        return bugs
+
+    def _add_hand_written(self, item: Item, commits: Mapping[AttemptKey, AttemptCommits]) -> None:
+        bug = self._by_path[item.path] = BugDraft("", item=item, is_left_alone=True)
+        if item.kind == "bug":
+            self._written_titles[fold(item.title)] = bug
+        for attempt in item.attempts:
+            found = commits.get((item.path, attempt.id))
+            inferred = [each.hash for each in found.revisions] if found else []
+            for commit in (*(name for _, name in cited_commits(attempt)), *inferred):
+                self._index(commit, Link(bug, _saved_attempt(attempt)))
+
+
+def _saved_attempt(attempt: Attempt) -> AttemptDraft:
+    has_content = bool(attempt.status or attempt.claim or attempt.code or attempt.fields)
+    return AttemptDraft(attempt.number, was_filled=has_content, was_refuted=attempt.status == "Refuted")

@@ -1,0 +1,82 @@
+"""Find the issues, commits and pull requests that a commit message refers to."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+# These look like a tracker's key, but name a standard or a version.
+_NOT_TRACKERS = (
+    "UTF|UCS|ISO|SHA|MD|CVE|CWE|GHSA|RFC|PEP|JDK|JSR|JEP|ES|AES|RSA|TLS|HTTP|GMT|UTC|CP|GB|IEEE|X|WIN|RC"
+)
+_KEY = rf"(?<![\w-])(?!(?:{_NOT_TRACKERS})-)[A-Z][A-Z0-9]{{1,14}}-\d+(?![\w-]|\.\d)"
+# An issue as `#12`, `GH-12`, a tracker's key or an address. `owner/name#12` is in another repository.
+ISSUE = rf"(?:https?://\S+/(?:issues/\d+|browse/{_KEY})|(?<![A-Za-z0-9_/&])#(?:\d+|I[A-Z0-9]{{4,6}})(?![A-Za-z0-9])|(?i:\bgh-)\d+|{_KEY})"
+_CLOSING = re.compile(
+    rf"(?P<word>(?i:\b(?:fix(?:e[sd]|ing)?|close[sd]?|closing|resolve[sd]?|resolving))|修复|解决|关闭)"
+    rf"(?i:[:：]? *(?:for |the )?(?:issues? |bugs? )?)\[?(?P<issues>{ISSUE}(?:(?:[,，、&]| and)? *{ISSUE})*)",
+    re.ASCII,
+)
+_HASH = r"(?<![0-9A-Za-z])[0-9a-f]{7,64}(?![0-9A-Za-z])"
+_REVERT_TITLE = re.compile(r"(?i)\W*(?:revert|undo\b|back(?:ed)? out\b|roll(?:ed)? ?back\b|回滚|回退|撤销)")
+_REVERTED_COMMIT = re.compile(
+    rf"(?:This\s+reverts|(?im:^\W*reverts?|^backed out))\s+(?:commit\s+|changeset\s+)?({_HASH})"
+)
+_REGRESSION = re.compile(
+    rf"(?i)\b(?:regress(?:ion|ed)|introduced|caused|broken|broke)\s+(?:introduced\s+|caused\s+)?(?:from|in|by|since|of)"
+    rf"[:\s]+(?:commit\s+|PR\s*)?[`(]?({_HASH}|#\d+)|(?m:^Fixes: ({_HASH}))|[由是] ?({_HASH}|#\d+) ?(?:引入|导致)"
+)
+
+
+class Revert(NamedTuple):
+    """The ways in which a message names what it reverts."""
+
+    hashes: list[str]
+    pull_requests: list[str]
+    # The title of the reverted change, or "".
+    title: str
+
+
+def issues_in(text: str) -> list[str]:
+    """Return the issues that a text names, each as `#12` or as a key."""
+    return list(dict.fromkeys(map(_normalised, re.findall(ISSUE, text, re.ASCII))))
+
+
+def closed_issues(text: str) -> list[str]:
+    """Return the issues that follow a word such as "Fixes" or "Closes"."""
+    return issues_in(" ".join(match["issues"] for match in _CLOSING.finditer(text)))
+
+
+def fixed_issues(text: str) -> list[str]:
+    """Return the issues that follow a form of "fix". "Closes" is used for features just as often."""
+    fixing = (match for match in _CLOSING.finditer(text) if match["word"].lower().startswith(("fix", "修复")))
+    return issues_in(" ".join(match["issues"] for match in fixing))
+
+
+def _normalised(issue: str) -> str:
+    last = issue.rpartition("/")[2]
+    return f"#{last}" if last.isdigit() else re.sub(r"(?i)^gh-", "#", last)
+
+
+def is_revert_title(title: str) -> bool:
+    return _REVERT_TITLE.match(title) is not None
+
+
+def read_revert(title: str, text: str) -> Revert | None:
+    """Return what a change says that it reverts, or None if it is no revert. `text` has all its messages."""
+    hashes = _REVERTED_COMMIT.findall(text)
+    if not is_revert_title(title):
+        return Revert(hashes, [], "") if hashes else None
+    quoted = re.search(r'["“](.*)["”]|^\w+(?:\(.*?\))?[:：] *(.+)', title)
+    outside_quotes = re.sub(r'["“].*["”]', "", title)
+    pull_requests = re.findall(r"(?m)^Reverts [\w./-]*([#!]\d+)", text) + re.findall(r"#\d+", outside_quotes)
+    return Revert(hashes + re.findall(_HASH, title), pull_requests, quoted[1] or quoted[2] if quoted else "")
+
+
+def cherry_picked_from(text: str) -> list[str]:
+    return re.findall(rf"cherry.picked from commit ({_HASH})", text)
+
+
+def regression_sources(text: str) -> list[str]:
+    """Return the commits and pull requests that the text blames for the bug."""
+    return [match[match.lastindex or 0] for match in _REGRESSION.finditer(text)]

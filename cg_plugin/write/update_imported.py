@@ -1,0 +1,109 @@
+"""Add attempts and refutations to a record that an earlier import wrote, and keep every value that a person edited."""
+
+from __future__ import annotations
+
+from cg_plugin.edits.field_edits import set_attempt
+from cg_plugin.edits.item_edits import add_to_sections, empty_attempt, refute
+from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Fix, Refutation
+from cg_plugin.importing.ledger import TakenBug, value_hashes
+from cg_plugin.model import Item
+from cg_plugin.parse.item import read_item
+from cg_plugin.write.imported_text import RecordWriter
+from cg_plugin.write.set_values import copy_status
+from cg_plugin.write.transaction import Transaction
+from cg_plugin.write.values import Setter, Value
+
+# The names under which the ledger has the hashes of the item's fields.
+_LEDGER_NAMES = {"Status": "status", "Issue": "issue", "Updated": "changed", "Closed": "closed"}
+
+
+def update_record(
+    transaction: Transaction, bug: BugDraft, writer: RecordWriter, taken: TakenBug
+) -> tuple[Item, list[str]]:
+    """Queue the additions to a bug's record, and update its ledger entry. Return the item and notes for the user."""
+    assert bug.item
+    update, notes = _Update(transaction, bug.item, writer), []
+    before = value_hashes(bug.item)
+    edited = {name for name in {*before, *taken.values} if before.get(name) != taken.values.get(name)}
+    for attempt in bug.attempts[len(bug.item.attempts) :]:
+        update.open_attempt(f"A{attempt.number}")
+    for attempt in bug.attempts:
+        if attempt.fix:
+            update.fill(attempt, attempt.fix)
+        if attempt.refutation:
+            update.refute(attempt, attempt.refutation)
+    status = bug.item.status if "status" in edited else bug.status
+    fields = {"Status": bug.status, **writer.item_fields(bug)}
+    for name, text in fields.items():
+        if _LEDGER_NAMES[name] not in edited and (name != "Closed" or status == bug.status):
+            update.put(name, text)
+    if status != bug.status:
+        notes.append(
+            f"{bug.item.id} would now be {bug.status}, but keeps the status {status} that somebody set."
+        )
+    item = update.finish()
+    after = value_hashes(item)
+    # An edited value keeps its old hash, so that it still counts as edited in the next import.
+    written = {
+        name: value for name, value in after.items() if name not in edited or value != before.get(name)
+    }
+    taken.values = {name: value for name, value in taken.values.items() if name in edited} | written
+    taken.issues = bug.issues
+    return item, notes
+
+
+class _Update:
+    def __init__(self, transaction: Transaction, item: Item, writer: RecordWriter) -> None:
+        self._transaction, self._original, self._writer = transaction, item, writer
+        self._path = item.path
+
+    @property
+    def _item(self) -> Item:
+        return self._transaction.item(self._path, "bug")
+
+    def put(self, name: str, text: str, attempt_id: str | None = None) -> None:
+        Setter(self._transaction, self._original).put(Value(name, text), attempt_id)
+
+    def open_attempt(self, attempt_id: str) -> None:
+        item, lines = self._item, self._transaction.lines(self._path)
+        if current := item.field("current_attempt"):
+            self._transaction.edit(set_attempt(lines, current, attempt_id))
+        self._transaction.edit(add_to_sections(lines, item, empty_attempt(item, attempt_id)[:1]))
+        self._transaction.intend(self._path, "current_attempt")
+        self._transaction.intend(self._path, attempt_id)
+
+    def fill(self, attempt: AttemptDraft, fix: Fix) -> None:
+        as_code = _has_links(f"{fix.cause}\n\n{fix.changelog}")
+        values = {"verdict": "Confirmed", **self._writer.fix_fields(fix, as_code)}
+        values |= {
+            "cause": self._writer.cause(fix, as_code),
+            "code": "\n".join(f"`{path}` " for path in fix.files),
+        }
+        for name, text in values.items():
+            if text:
+                self.put(name, text, f"A{attempt.number}")
+
+    def refute(self, draft: AttemptDraft, refutation: Refutation) -> None:
+        item, lines = self._item, self._transaction.lines(self._path)
+        attempt = item.attempts[draft.number - 1]
+        reason = self._writer.refutation(refutation, _has_links(refutation.reason))
+        edits, verdict = refute(lines, item, attempt, f"A{refutation.refuter}", reason)
+        self._transaction.edit([*edits, *add_to_sections(lines, item, verdict)])
+        for key in ("status", "refutation", "refuted_by", "events"):
+            self._transaction.intend(self._path, attempt.id, key)
+        self.put("RefutedOn", refutation.day, attempt.id)
+
+    def finish(self) -> Item:
+        """Copy the item's status to the indexes that list it, and return the item."""
+        item = self._item
+        for node in (
+            self._transaction.tree.nodes_by_path.values() if item.status != self._original.status else ()
+        ):
+            for entry in (entry for _, entry in node.item_entries() if entry.refers == self._path):
+                copy_status(self._transaction, entry, item)
+        return item
+
+
+def _has_links(text: str) -> bool:
+    """Return whether Markdown would find a relative link in a text, as it does in `handlers[name](event)`."""
+    return bool(read_item("bugs/B1.md", f"# B1\n\n## 1. Symptoms\n\n{text}\n", "bug").links)
