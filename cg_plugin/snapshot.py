@@ -16,7 +16,7 @@ from cg_plugin.history.branch_diff import read_branch_diff
 from cg_plugin.history.published import unpublished_duplicates
 from cg_plugin.memory import gc_paused
 from cg_plugin.model import Tree
-from cg_plugin.proof.levels import Proofs, proofs_need_history, read_proofs
+from cg_plugin.proof.levels import Proofs, follow_rewritten_commits, proofs_need_history, read_proofs
 from cg_plugin.proof.regression_tests import RegressionTests, find_regression_tests
 from cg_plugin.setup import Setup
 from cg_plugin.sources.loading import read_tree, refuse_unmatched_patterns
@@ -82,6 +82,7 @@ def take_snapshot(
             if pending_history or needs_history
             else History()
         )
+        history = follow_rewritten_commits(tree, history) if history.branch_commits else history
         references = resolve_references(tree, with_mentions=depth is Depth.PUBLISHED)
         if since is not None:
             history = replace(history, since=read_branch_diff(tree, since, options))

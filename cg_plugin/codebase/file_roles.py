@@ -8,13 +8,16 @@ from functools import lru_cache
 JAVASCRIPT = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs", ".mts", ".cts")
 
 _TEST_FOLDER = re.compile(
-    r"(?:^|/)(?:tests?|specs?|e2e|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|fixtures)/"
+    r"(?i)(?:^|/)(?:(?:unit|integration|functional|e2e|android)?[-_]?tests?|testing|specs?|e2e|fixtures"
+    r"|test[-_]?(?:data|utils?|helpers?|support|fixtures)|__(?:tests|mocks|snapshots|fixtures)__)/"
 )
 _TEST_NAME = re.compile(
-    r"(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$|(?:[._-](?:test|spec)s?|[a-z]Tests?)\.\w+(?:\.snap)?$"
+    r"(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py|pytest\.ini|setupTests\.\w+|(?:jest|vitest)[.-](?:setup|config)[^/]*)$"
+    r"|(?:[._-]tests?|[.-]specs?|[a-z]Tests?)\.\w+(?:\.snap)?$|_spec\.(?:rb|lua|[jt]sx?)$"
 )
 _DOCUMENTATION = re.compile(
-    r"(?i)^(?:docs?|documentation)/|(?:^|/)(?:changelogs?(?:\.d)?|\.changeset|newsfragments|news\.d)/"
+    r"(?i)^(?:docs?|documentation)/"
+    r"|(?:^|/)(?:changelogs?(?:\.d)?|\.changeset|newsfragments|news\.d)/(?!.*\.(?:py|[jt]sx?|go|java|rb|rs)$)"
     r"|(?:^|/)(?:readme|changelog|changes|history|news|releases?|release[-_]?notes|authors|contributors|license)"
     r"(?:(?:[._-][\w.-]*)?\.(?:md|rst|txt|adoc|xml))?$"
 )

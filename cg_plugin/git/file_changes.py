@@ -31,9 +31,22 @@ class FileChange(NamedTuple):
 
 
 def file_changes(repository: Repository, parents: Mapping[str, str]) -> dict[str, list[FileChange]]:
-    """Return what each commit changed outside the tree. `parents` maps each commit to the one to compare it with."""
-    request = "".join(f"{commit} {parent}\n" for commit, parent in parents.items()).encode()
-    command = ("diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules")
+    """Return what each commit changed outside the tree.
+
+    `parents` maps each commit to the one to compare it with. That may be "" for a commit that is not a merge.
+    """
+    request = "".join(f"{commit} {parent}".rstrip() + "\n" for commit, parent in parents.items()).encode()
+    command = (
+        "diff-tree",
+        "--stdin",
+        "--always",
+        "--root",
+        "-r",
+        "-z",
+        "--raw",
+        "--no-renames",
+        "--ignore-submodules",
+    )
     fields = iter(repository.run(*command, "--", *outside_the_tree(repository), stdin=request).split(b"\0"))
     found: dict[str, list[FileChange]] = {}
     for field in filter(None, fields):

@@ -15,7 +15,8 @@ from cg_plugin.parse.citations import cited_commits, citing_attempts
 
 # How an attempt's commits were found. "written": its `Commit:` field cites them. "named": their messages name
 # the attempt. "added": the commit added the attempt or its `Commit:` field, and also changed its code.
-FoundBy = Literal["written", "named", "added"]
+# "same-change": they make the change that the attempt's proof tested.
+FoundBy = Literal["written", "named", "added", "same-change"]
 # An item's path and an attempt's id.
 AttemptKey = tuple[str, str]
 # The git modes of entries that have a blob. A submodule has none.

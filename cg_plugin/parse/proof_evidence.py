@@ -44,7 +44,10 @@ class ProofEvidence(BaseModel):
     # The value of the record's `Verified:` field: the parent of the attempt's first commit, and its last commit.
     range: str
     commits: list[str]
-    # The fingerprint of the attempt's change, by which it is recognised after a squash or a rebase.
+    # These three find the attempt's change again after a squash or a rebase: the day of its first commit, its
+    # source files relative to the repository's root, and its fingerprint.
+    day: str
+    files: list[str]
     change: str
     # Whether the tests ran on the code of the day, or on the attempt's last commit.
     tested_on: Literal["current-code", "fix-commit"]

@@ -19,6 +19,12 @@ from cg_plugin.signals import uninterrupted
 
 _SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", ">&"}
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=.*")
+# A word of a command that only starts another, such as `timeout 5` or `env A=1`.
+_WRAPPER_WORD = re.compile(
+    r"(?:.*/)?(?:env|timeout|nice|time|nohup|exec|sudo|xargs|command)|-.*|[\d.]+[smh]?|\w+=.*"
+)
+# A shell script that takes its arguments for a command.
+_RUNS_ITS_ARGUMENTS = re.compile(r"""(?:^|[;&|]|\bexec|\beval) *"?\$\{?[0-9@*]""")
 # Characters that have no special meaning in any shell, apart from matching file names.
 _SHELL_SAFE = re.compile(r"[\w./:#@=+,\[\]-]+")
 # Programs that take code as an argument, each with the options that announce it. None means any argument.
@@ -59,7 +65,7 @@ def read_command(written: str | Sequence[str]) -> list[str]:
 
 def _would_be_run(before: Sequence[str]) -> bool:
     """Return whether an argument that follows these would be the program, or code for an interpreter."""
-    if all(word in ("env", "--") or _ASSIGNMENT.fullmatch(word) for word in before):
+    if all(_WRAPPER_WORD.fullmatch(word) for word in before) or any(map(_RUNS_ITS_ARGUMENTS.search, before)):
         return True
     for position, word in enumerate(before):
         program, rest = Path(word).name.removesuffix(".exe"), before[position + 1 :]

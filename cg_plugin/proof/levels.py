@@ -21,6 +21,7 @@ from cg_plugin.parse.proof_evidence import (
     read_proof_evidence,
 )
 from cg_plugin.proof.regression_tests import RegressionTests
+from cg_plugin.proof.rewritten import with_replacements
 from cg_plugin.proof.source_change import SourceChange, source_files
 from cg_plugin.setup import Setup
 
@@ -130,12 +131,37 @@ def proofs_need_history(tree: Tree) -> bool:
     return False
 
 
+def follow_rewritten_commits(tree: Tree, history: History) -> History:
+    """Give each attempt whose tested commits have left the branch the commits that replaced them."""
+    rewritten = {
+        (item.path, attempt.id): proof.evidence
+        for item, attempt, proof in recorded_proofs(tree)
+        if _can_compare(history) and proof.evidence and not _is_on_branch(proof.evidence, history)
+        if not cited_commits(attempt) or _cites_tested_commits(attempt, proof.evidence)
+    }
+    with suppress(GitError):
+        return (
+            with_replacements(open_repository(tree.sources.root), history, rewritten)
+            if rewritten
+            else history
+        )
+    return history
+
+
+def _can_compare(history: History) -> bool:
+    """Return whether the whole history was read. Missing history never makes a proof stale."""
+    return bool(history.branch_commits) and not history.is_shallow
+
+
+def _is_on_branch(evidence: ProofEvidence, history: History) -> bool:
+    return all(name in history.branch_commits for name in evidence.commits)
+
+
 def read_proofs(setup: Setup, tree: Tree, history: History, regression_tests: RegressionTests) -> Proofs:
     """Judge every proof of the tree. `history` may be empty if `proofs_need_history` is false."""
     recorded = list(recorded_proofs(tree))
     proofs = {(item.path, attempt.id): proof for item, attempt, proof in recorded}
-    # Missing history never makes a proof stale.
-    if history.commits and not history.is_shallow:
+    if _can_compare(history):
         tested = [
             _Tested((item.path, attempt.id), attempt, proof.evidence)
             for item, attempt, proof in recorded
@@ -163,20 +189,22 @@ class _Tested(NamedTuple):
 def _with_other_change(setup: Setup, history: History, tested: Sequence[_Tested]) -> Iterator[_Tested]:
     """Yield the attempts whose commits do not make the change that was tested."""
     to_compare = []
+    starts = {name[:7] for name in history.branch_commits}
     for each in tested:
-        commits = history.commits.get(each.key)
-        if commits and commits.missing:
-            if not _cites_tested_commits(each.attempt, each.evidence):
-                yield each
-        elif commits and not _are_same(
-            [revision.hash for revision in commits.revisions], each.evidence.commits
-        ):
-            # A commit with no parent stands for history that has been cut off.
-            to_compare += [(each, commits.revisions)] if commits.revisions[0].parent else []
+        commits, is_on_branch = history.commits.get(each.key), _is_on_branch(each.evidence, history)
+        revisions = commits.revisions if commits and not commits.missing else []
+        is_unedited = _cites_tested_commits(each.attempt, each.evidence) or not cited_commits(each.attempt)
+        if is_unedited and not is_on_branch and each.evidence.range[:7] not in starts:
+            # Even the commit before the change is gone, so this may be another history, such as an export.
+            continue
+        if not revisions or not all(one.hash in history.branch_commits for one in revisions):
+            yield each
+        elif not _are_same([one.hash for one in revisions], each.evidence.commits):
+            to_compare.append((each, revisions))
     if not to_compare:
         return
     git = open_repository(str(setup.folder))
-    parents = {one.hash: one.parent for _, revisions in to_compare for one in revisions if one.parent}
+    parents = {one.hash: one.parent or "" for _, revisions in to_compare for one in revisions}
     by_commit = file_changes(git, parents)
     files = {
         each.key: source_files(
@@ -188,7 +216,7 @@ def _with_other_change(setup: Setup, history: History, tested: Sequence[_Tested]
     for each, _ in to_compare:
         change = SourceChange(files[each.key], contents)
         # A squash may have joined the tested commits with others, so its change only has to contain theirs.
-        was_rewritten = not all(name in history.branch_commits for name in each.evidence.commits)
+        was_rewritten = not _is_on_branch(each.evidence, history)
         tested_change = each.evidence.change
         if not (change.contains(tested_change) if was_rewritten else change.fingerprint() == tested_change):
             yield each

@@ -16,11 +16,15 @@ from cg_plugin.text import printable, without_colours
 
 # Matches the names of variables and options that hold secrets.
 _SECRET_NAME = re.compile(
-    r"(?i)token|secret|passw|passphrase|credential|(?:key|pass|[_-]pwd?|auth|cookie|dsn|salt|webhook)s?(?![a-z])"
+    r"(?i)token|secret|passw|passphrase|credential|authorization|(?:key|pass|[_-]pwd?|auth|cookie|dsn|salt|webhook)s?(?![a-z])"
 )
 # A long value of letters and digits is masked whatever its variable is called.
 _LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{12,}")
-_URL_PASSWORD = re.compile(r"(?<=://)[^\s:/@]*:(\S+)@")
+# A password or a token before the host of an address, or of a database's name as Go writes it.
+_URL_PASSWORD = re.compile(
+    r"(?<=://)(?:[^\s:/@]*:(\S+)|([^\s:/@]{8,}))@|(?<![\w:/])\w+:([^\s:/@]+)@(?=tcp\(|unix\()"
+)
+_JSON_SETTING = re.compile(r"""["']([\w.-]+)["']: *["']([^"']+)""")
 # `name=value` or `--name value`, as in a command line, a connection string or a URL's query.
 _SETTING = re.compile(r"""(?=(?<![\w-])(?:(-*[\w.-]+)=|(--[\w-]+) +)(?:"([^"]+)"|'([^']+)'|([^\s;&'"]+)))""")
 # A password that the output itself labels. It may come from a file, so that its value is not known here.
@@ -60,7 +64,8 @@ def _secrets(command: Sequence[str]) -> Iterator[str]:
     settings = [*os.environ.items(), *(pair for pair in pairwise(command) if pair[0].startswith("--"))]
     settings += [(match[1], match[2]) for word in command if (match := re.fullmatch(r"([\w.-]+)=(.+)", word))]
     for text in (*os.environ.values(), *command):
-        yield from _URL_PASSWORD.findall(text)
+        yield from (match[match.lastindex or 0] for match in _URL_PASSWORD.finditer(text))
+        yield from (value for name, value in _JSON_SETTING.findall(text) if _SECRET_NAME.search(name))
         inner = (
             (match[1] or match[2], match[3] or match[4] or match[5]) for match in _SETTING.finditer(text)
         )
@@ -78,6 +83,8 @@ def _is_path(value: str) -> bool:
 def _spellings(secret: str) -> set[str]:
     """Return the ways in which a program may print a value. `_pattern` allows for added backslashes."""
     spellings = {secret, unquote(secret), ascii(secret)[1:-1], *secret.splitlines()}
+    # A value such as "Bearer abc123" is often used without its first word.
+    spellings |= {word for word in secret.split()[1:] if len(word) > 5}
     with suppress(UnicodeError):
         spellings |= {quote(secret, safe=""), repr(secret.encode())[2:-1]}
     without_backslashes = {each.replace("\\", "") for each in spellings}

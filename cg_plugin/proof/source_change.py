@@ -17,6 +17,8 @@ from cg_plugin.setup import Setup
 
 # A fingerprint keeps at most this many line hashes, so that the evidence of a large change stays small.
 _FINGERPRINT_SIZE = 40
+# In these languages a name such as `ab_test.py` does not make a file a test, as it does in Go.
+_MAY_BE_SOURCE = re.compile(r"(?<!conftest)\.(?:py|java|kt)$")
 
 
 class FileVersion(NamedTuple):
@@ -39,11 +41,17 @@ def source_files(setup: Setup, attempt: Attempt, changes: Iterable[FileChange]) 
     own_test_folders = {folder_of_tests(f"{path}/") for path in tests} - {None}
 
     def is_source(path: str) -> bool:
-        if path in tests or has_test_name(path) or is_documentation(path):
+        if path in tests or is_documentation(path):
             return False
         if folder := folder_of_tests(path):
-            is_top_level = folder.removeprefix(setup.code_prefix).strip("/") in ("test", "tests", "src/test")
-            return path in indexed and folder not in own_test_folders and not is_top_level
+            is_top_level = folder.removeprefix(setup.code_prefix).strip("/").lower() in (
+                "test",
+                "tests",
+                "src/test",
+            )
+            return path in indexed and not (has_test_name(path) or is_top_level or folder in own_test_folders)
+        if has_test_name(path):
+            return path in indexed and _MAY_BE_SOURCE.search(path) is not None
         return path in indexed or not is_prose(path)
 
     return [change for change in changes if is_source(change.path)]
@@ -123,8 +131,13 @@ class SourceChange(NamedTuple):
         """
         removed = {_hash(line) for counts in self._line_counts() for line in -counts}
         added, remaining = self._added_hashes(), set(map(_hash, self._final_lines())) - removed
-        return all(
-            each[1:] in added if each[0] == "+" else each[1:] not in remaining for each in fingerprint.split()
+        hashes = fingerprint.split()
+        # A change that only removes lines would otherwise be found in any later commit to its file.
+        is_related = hashes == [_ANY_CHANGE] or any(
+            each[1:] in added | removed for each in hashes if each != _ANY_CHANGE
+        )
+        return is_related and all(
+            each[1:] in added if each[0] == "+" else each[1:] not in remaining for each in hashes
         )
 
     def _added_hashes(self) -> set[str]:
@@ -142,6 +155,14 @@ class SourceChange(NamedTuple):
         )
         return uses > 0 or any(not each.old and name in re.split(r"[/.]", each.path) for each in self.files)
 
+    def is_new_word(self, name: str) -> bool:
+        """Return whether the change adds a name that its files did not have at all."""
+        first = {change.path: change.old for change in reversed(self.files)}
+        word = _word_pattern(name)
+        return self.adds_line_with(name) and not any(
+            word.search(self.contents[old.hash]) for old in first.values() if old
+        )
+
     def adds_line_with(self, name: str) -> bool:
         word = _word_pattern(name)
         return any(word.search(line) for counts in self._line_counts() for line in +counts)
@@ -149,6 +170,10 @@ class SourceChange(NamedTuple):
 
 def _hash(line: bytes) -> str:
     return hashlib.sha256(line).hexdigest()[:6]
+
+
+# The part of every fingerprint that says only that something changed.
+_ANY_CHANGE = f"+{_hash(b'')}"
 
 
 def _word_pattern(name: str) -> re.Pattern[bytes]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from cg_plugin.codebase.file_roles import is_test_file
 from cg_plugin.files.names import join
-from cg_plugin.git.file_changes import contents_of, file_changes, files_at
+from cg_plugin.git.file_changes import SUBMODULE, contents_of, file_changes, files_at
+from cg_plugin.git.repository import GitError
 from cg_plugin.history import History
 from cg_plugin.history.branch_diff import FETCH_HINT
 from cg_plugin.history.commits import Revision
@@ -21,6 +21,7 @@ from cg_plugin.proof.command import CannotRunError
 from cg_plugin.proof.failures import missing_names
 from cg_plugin.proof.finder import TestFinder
 from cg_plugin.proof.levels import WEAKNESSES
+from cg_plugin.proof.new_names import failing_line, lacks_new_name
 from cg_plugin.proof.project_copy import Checkout, ProjectCopy
 from cg_plugin.proof.source_change import FileVersion, Overlay, SourceChange, source_files
 from cg_plugin.proof.test_runs import Failure, TestCommand, TestResult
@@ -99,6 +100,7 @@ class Verifier:
                 "no-commit", f"It has no commit.{hint or f' {self.history.notice or advice}'}"
             )
         if commits.missing:
+            hint = hint or " Fetch it, or correct 'Commit:'."
             message = f"It cites the commit {commits.missing[0]}, which this repository does not have.{hint}"
             raise _NotProvenError("no-commit", message)
         if not all(each.parent for each in commits.revisions):
@@ -122,20 +124,23 @@ class _Verification:
         if not (tested := [each for each in sources if each.path not in self._scripts - indexed]):
             raise _NotProvenError(
                 "no-source-change",
-                "Its commits change only tests and documentation. If the fix is in such a file, name that file in "
-                "the code index.",
+                "Its commits change only tests and documentation. If the fix is in a file that only looks like "
+                "one of those, name that file in the code index.",
             )
         contents = contents_of(self._git, sources)
         self._change = SourceChange(tested, contents)
-        self._fingerprint = SourceChange(sources, contents).fingerprint()
+        self._sources = SourceChange(sources, contents)
 
     def run(self) -> Outcome:
         """Try the current code first, and the attempt's own last commit if that settles nothing."""
         head, last = self._verifier.head, self._revisions[-1].hash
-        if last == head or last not in self._verifier.history.branch_commits:
+        if last == head:
             return self._try(self._own_commit())
         current = self._try(_Trial(head, "current-code", {}, self._tests))
         if current.reason not in (*_TRY_OWN_COMMIT, "missing-name"):
+            return current
+        # Without its test, only the change itself shows that the current code still has the fix.
+        if current.reason == "test-not-found" and not self._reversal(head):
             return current
         own = self._try(self._own_commit())
         if own.evidence:
@@ -158,9 +163,17 @@ class _Verification:
             for test in self._tests:
                 found = test if old_tests.find(test) else self._before_move(test, old_tests, new_tests)
                 if not found and (location := new_tests.find(test)):
-                    wanted.add(self._in_repository(location[0]))
+                    # The test may need fixtures and helpers that were written with it.
+                    support = {path for path in now if is_test_file(path)} - {
+                        each.path for each in self._change.files
+                    }
+                    wanted |= {self._in_repository(location[0]), *support}
                 tests.append(found or test)
-        blobs = {path: now[path] for path in wanted if path in now}
+        blobs = {
+            path: now[path]
+            for path in wanted
+            if path in now and now[path] != then.get(path) and now[path].mode != SUBMODULE
+        }
         contents = self._git.blobs(blob.hash for blob in blobs.values())
         added: Overlay = {path: FileVersion(blob.mode, contents[blob.hash]) for path, blob in blobs.items()}
         return _Trial(last, "fix-commit", added, tests)
@@ -188,15 +201,21 @@ class _Verification:
         reason = f" {WEAKNESSES[evidence.weakness]}" if evidence.weakness else ""
         return Outcome(evidence.level, evidence.weakness, f"Tested on {where}.{reason}", evidence)
 
+    def _reversal(self, revision: str) -> Overlay | None:
+        return self._change.reverse(self._git, revision, self._verifier.history.later_names)
+
     def _prove(self, trial: _Trial) -> ProofEvidence:
         changed_paths = [self._in_code_root(each.path) for each in self._change.files]
         with self._checkout.copy(trial.revision, trial.added) as copy:
             with_fix = [_require_pass(each) for each in self._command.run(copy, trial.tests, changed_paths)]
-        reversal = self._change.reverse(self._git, trial.revision, self._verifier.history.later_names)
-        if reversal is None:
+        if not (reversal := self._reversal(trial.revision)):
             raise _NotProvenError("cannot-reverse", "The change does not reverse cleanly.")
         with self._checkout.copy(trial.revision, trial.added | reversal) as copy:
-            without_fix = self._command.run(copy, trial.tests, changed_paths)
+            try:
+                without_fix = self._command.run(copy, trial.tests, changed_paths)
+            except CannotRunError as error:
+                message = f"The tests pass with the fix. Without it: {error}"
+                raise _NotProvenError(error.reason, message, error.output) from None
             judged = [self._judge(trial, copy, *pair) for pair in zip(with_fix, without_fix, strict=True)]
         weaknesses = sorted(weakness for _, weakness in judged if weakness)
         return ProofEvidence(
@@ -204,7 +223,9 @@ class _Verification:
             weakness=weaknesses[-1] if weaknesses else None,
             range=f"{self._revisions[0].parent:.7}..{self._revisions[-1].hash:.7}",
             commits=[each.hash for each in self._revisions],
-            change=self._fingerprint,
+            day=self._revisions[0].day,
+            files=sorted({each.path for each in self._sources.files}),
+            change=self._sources.fingerprint(),
             tested_on=trial.kind,
             tested_commit=trial.revision,
             tests=[
@@ -231,33 +252,34 @@ class _Verification:
                 "not-run-without-fix", f"{name} did not run without the fix.", without_fix.output
             )
         has_reports = with_fix.has_report and without_fix.has_report
-        lacking_a_name = [each for each in failures if self._lacks_new_name(each, copy, with_fix.file)]
-        for failure in failures:
-            # Later code may have come to depend on the change, and then fails for that reason and not for the bug.
-            is_doubtful = missing_names(failure.text) or (with_fix.has_report and failure.case is None)
-            if failure not in lacking_a_name and not (is_doubtful and trial.kind == "current-code"):
+        finder = TestFinder(copy.code_root)
+        lacking_a_name = [
+            each for each in failures if lacks_new_name(each, with_fix.test, finder, self._change)
+        ]
+        for failure in (each for each in failures if each not in lacking_a_name):
+            if trial.kind == "fix-commit" or not self._may_come_from_later_code(
+                failure, copy, with_fix.has_report
+            ):
                 return failure, None if has_reports else "exit-status"
         if lacking_a_name:
             return lacking_a_name[0], "missing-name"
-        raise _NotProvenError("cannot-reverse", "Other code depends on the change.", without_fix.output)
+        raise _NotProvenError("cannot-reverse", "Later code depends on the change.", without_fix.output)
 
-    def _lacks_new_name(self, failure: Failure, copy: ProjectCopy, test_file: str) -> bool:
-        """Return whether the test failed because it uses a name that the change introduces.
-
-        If only the product uses a name that it lacks, such as a forgotten import, that is a real bug.
-        """
-        failed_file = failure.location.rpartition(":")[0]
-        is_in_test = failed_file == test_file or is_test_file(failed_file)
-        if failure.is_load_failure and is_in_test:
+    def _may_come_from_later_code(self, failure: Failure, copy: ProjectCopy, had_report: bool) -> bool:
+        """Return whether the current code may fail because it has come to depend on the change, and not for the bug."""
+        if missing_names(failure.text) or (had_report and failure.case is None):
             return True
-        files = {copy.code_root / path for path in (test_file, failed_file if is_in_test else test_file)}
-        source = "\n".join(file.read_text("utf-8", "replace") for file in files if file.is_file())
-        missing = missing_names(failure.text)
-        new_names = [
-            *filter(self._change.introduces, missing.names | (missing.undefined if is_in_test else set())),
-            *filter(self._change.adds_line_with, missing.functions if is_in_test or not failed_file else ()),
-        ]
-        return any(not source or re.search(rf"(?<!\w){re.escape(name)}(?!\w)", source) for name in new_names)
+        file, line = failing_line(failure, copy.code_root)
+        if not line or is_test_file(file):
+            return False
+        try:
+            self._git.run(
+                "grep", "--quiet", "--fixed-strings", "-e", line, self._revisions[0].parent or "", "--"
+            )
+        except GitError:
+            # The line that crashed did not exist when the bug did.
+            return True
+        return False
 
     def _in_code_root(self, path: str) -> str:
         return posixpath.relpath(path, self._checkout.code_prefix or ".")

@@ -111,6 +111,10 @@ SECRETS = {
     "DATABASE_URL": ("postgres://shop:{}@localhost/shop", "plumcake"),
     "API_SECRET": ("{}", "back\\slash'and\"quotes"),
     "CONNECTION": ("Server=db;Password={};Timeout=5", "marzipan"),
+    "AUTHORIZATION": ("Bearer {}", "damsonjam"),
+    "MYSQL_URL": ("app:{}@tcp(db)/shop", "sloegin"),
+    "REPO_URL": ("https://{}@forge/shop", "bilberries"),
+    "APP_CONFIG": ('{{"token": "{}"}}', "greengage"),
     "DB_PASS": ("{}", "hunter"),
     "PLAIN": ("{}", "f00dface00dface99"),
     "LONG_TOKEN": ("{}", "quince-" * 8 + "medlars"),
@@ -123,17 +127,31 @@ def test_the_evidence_has_no_secret_path_or_colour(tmp_path, monkeypatch):
     monkeypatch.setenv("MODE", "production")
     values = f"[os.environ[name] for name in {[*SECRETS][:-1]}], os.environ['MODE'], sys.argv[1:3]"
     short = "os.environ['LONG_TOKEN'][:12] + '...' + os.environ['LONG_TOKEN'][-12:]"
-    others = f"'plumcake', 'sesame99', os.getcwd() + '/src', os.__file__, '\\x1b[31m' + '{TOKEN}'"
+    others = f"'plumcake damsonjam sloegin greengage sesame99', os.getcwd() + '/src', os.__file__, '\\x1b[31m' + '{TOKEN}'"
     test = (
         "import os, sys\nfrom src.total import total\ndef test_rounding():\n"
         "    if total([0.04] * 3) != 0.13:\n"
-        f"        raise ValueError(' '.join(map(str, [{others}, {short}, {values}])))\n"
+        f"        raise ValueError(' '.join(map(str, [{others}, {short}, {values}])).replace('postgres', ''))\n"
     )
     cite(
         start(tmp_path), f"Commit: {change(tmp_path, FIX | {'tests/test_total.py': test})}", f"Test: {GUARD}"
     )
     output = cli("verify", "B1", "--", *PYTEST, "-o", "password=sesame99")
     evidence = (tmp_path / EVIDENCE).read_text()
-    assert "production" in evidence and " src " in evidence
-    leaks = ("plumcake", "slash", "marzipan", "hunter", "f00dface", "quince", "medlars", "sesame99", TOKEN)
+    assert "production" in evidence and " src " in evidence and '…",' not in evidence
+    leaks = (
+        "damsonjam",
+        "sloegin",
+        "bilberries",
+        "greengage",
+        "plumcake",
+        "slash",
+        "marzipan",
+        "hunter",
+        "f00dface",
+        "quince",
+        "medlars",
+        "sesame99",
+        TOKEN,
+    )
     assert not [word for word in (*leaks, "\x1b", "/tmp", sys.base_prefix) if word in evidence + output]

@@ -177,3 +177,31 @@ def test_the_chinese_labels_do_not_repeat_the_statuss_word(tmp_path):
     fixed_shop(tmp_path)
     header = texts(item_page(tmp_path / "tree", "B1", language="zh"), ".ct-meta > span")
     assert header[:2] == ["已验证解决", "无测试证明"]
+
+
+@pytest.mark.parametrize("value", ["", "Commit: see the pull request\n", "Commit: {root}\n"])
+def test_a_commit_that_is_no_longer_cited_makes_it_stale(proven, value):
+    root = git(proven, "rev-list", "--max-parents=0", "HEAD")
+    edit(proven / "tree", BUG, f"Commit: {fix_commit(proven)[:9]}\n", value.format(root=root))
+    assert exported(proven) == (False, {"level": "stale", "reason": OTHER_CHANGE})
+
+
+def clone(root, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clone")
+    git(root, "clone", root.as_uri(), folder)
+    return folder
+
+
+def test_a_rebased_proof_can_be_repeated_in_a_fresh_clone(proven, tmp_path_factory):
+    git(proven, "switch", "-c", "base", "HEAD~2")
+    change(proven, {"src/other.py": "pass\n"})
+    git(proven, "rebase", "base", "main", day="2026-03-01")
+    fresh = clone(proven, tmp_path_factory)
+    assert "0 errors, 0 warnings" in cli("check", fresh / "tree")
+    assert "1 verified" in cli("verify", "--since", "origin/base", "--tree", fresh / "tree", "--", *PYTEST)
+
+
+def test_a_rebase_that_drops_the_fix_makes_it_stale(proven, tmp_path_factory):
+    git(proven, "rebase", "--onto", "HEAD~2", "HEAD~1")
+    for root in (proven, clone(proven, tmp_path_factory)):
+        assert exported(root) == (False, {"level": "stale", "reason": OTHER_CHANGE})

@@ -53,7 +53,7 @@ def test_a_fix_is_verified_on_the_current_code_and_the_evidence_is_small(fixed):
     assert "fails without the fix: tests/test_total.py:6: assert 0.12 == 0.13" in output
     after = contents(fixed)
     assert {path for path in after if after[path] != before.get(path)} == {f"tree/{BUG}", EVIDENCE}
-    assert len(after[EVIDENCE]) < 700
+    assert len(after[EVIDENCE]) < 800
 
 
 def test_a_moved_file_and_a_moved_test_are_followed(fixed):
@@ -81,8 +81,8 @@ def test_the_fixs_own_commit_is_used_when_the_test_no_longer_depends_on_the_chan
 
 
 def test_a_test_that_was_written_after_the_fix_is_taken_to_its_commit(tmp_path):
-    attempt(tmp_path, {"src/total.py": RIGHT, "tests/helpers.py": FIX["tests/helpers.py"]})
-    change(tmp_path, {"src/total.py": REWRITTEN, "tests/test_total.py": TEST})
+    attempt(tmp_path, {"src/total.py": RIGHT})
+    change(tmp_path, FIX | {"src/total.py": REWRITTEN})
     assert verify("level", "tested_on") == ("verified", "fix-commit")
 
 
@@ -134,8 +134,12 @@ SHIM = "\ndef __getattr__(name):\n    raise AttributeError(name)\n"
             BROKEN.replace("rate=1.1", "rate=1.1, digits=2"),
             "from src.total import total\ndef test_rounding(): total([], 1, 3)\n",
         ),
+        (
+            f"{BROKEN}NAMES = {{'amount': 1}}\n",
+            "import src.total\ndef test_rounding(): assert vars(src.total).get('NAMES', {})['amount']\n",
+        ),
     ],
-    ids=["import", "attribute", "keyword", "parameter"],
+    ids=["import", "attribute", "keyword", "parameter", "key"],
 )
 def test_a_test_that_only_lacks_a_new_name_is_a_weak_proof(tmp_path, fix, test):
     change(start(tmp_path), {"src/total.py": BROKEN + SHIM * (SHIM in fix)} | {"README": ""})
@@ -261,6 +265,8 @@ def test_a_test_that_is_not_committed(fixed):
         "python3 -c {test}",
         "node --eval {test}",
         "env -S {test}",
+        "timeout 5 {test}",
+        'bash -c "$@" _ {test}',
     ],
 )
 def test_a_records_text_is_never_run(fixed, command):
@@ -313,3 +319,39 @@ def test_an_interrupt_leaves_nothing_behind(fixed, tmp_path_factory, how):
         ["ps", "-o", "stat=", "-p", mark.read_text().strip()], capture_output=True, text=True
     ).stdout
     assert state[:1] in ("", "Z")
+
+
+def test_a_fix_that_was_never_merged_or_was_reverted_is_not_proven(fixed):
+    git(fixed, "revert", "--no-edit", "HEAD")
+    assert verify("reason", status=2) == "test-not-found"
+    git(fixed, "reset", "--soft", "HEAD~2")
+    change(fixed, FIX | {"src/total.py": BROKEN})
+    assert verify("reason", status=1) == "fails-with-fix"
+
+
+def test_a_refactoring_is_not_proven_by_a_crash_in_later_code(tmp_path):
+    change(start(tmp_path), {"src/rate.py": "def rate():\n    return 1.1\n"})
+    name = change(tmp_path, {"src/rate.py": "def rate():\n    return 1.1, 2\n"})
+    later = "from src.rate import rate\ndef total(prices):\n    by, digits = rate()\n    return round(sum(prices) * by, digits)\n"
+    change(tmp_path, FIX | {"src/total.py": later})
+    cite(tmp_path, f"Commit: {name}", f"Test: {GUARD}")
+    assert "Later code depends on the change" in verify("message", status=1)
+
+
+@pytest.mark.parametrize("helper", ["Tests/helper.py", "internal/testutil/data.go", "jest.setup.js"])
+def test_a_change_to_test_support_alone_is_not_proven(tmp_path, helper):
+    change(start(tmp_path), FIX)
+    cite(tmp_path, f"Commit: {change(tmp_path, {helper: 'changed'})}", f"Test: {GUARD}")
+    assert verify("reason", status=1) == "no-source-change"
+
+
+def test_a_test_that_only_mentions_the_missing_attribute_is_a_real_proof(tmp_path):
+    source = "class Order:\n    {}\n    def total(self):\n        return 1 - self.discount\n"
+    test = (
+        'from src.order import Order\ndef test_rounding():\n    """It needs no discount."""\n    assert Order().total()\n'
+        "def test_other():\n    Order().discount = 1\n"
+    )
+    change(start(tmp_path), {"src/order.py": source.format("")})
+    name = change(tmp_path, {"src/order.py": source.format("discount = 0"), "tests/test_total.py": test})
+    cite(tmp_path, f"Commit: {name}", f"Test: {GUARD}")
+    assert verify("level") == "verified"
