@@ -97,7 +97,7 @@ class TestCommand:
                         invocation = runner.invocation(words, test, finder, reports)
                     else:
                         invocation = Invocation(fill_placeholder(words, test.text), report_variables(reports))
-                    run = self._run(invocation, copy, reports, bool(runner and runner.name != "unittest"))
+                    run = self._run(invocation, copy, reports, bool(runner and runner.type.writes_report))
             results.append(self._result(test, run, copy, finder, changed_files))
         return results
 

@@ -89,7 +89,7 @@ COMMANDS = {
 def test_recognised_commands(folder):
     expected = {command: name for name, commands in COMMANDS.items() for command in commands}
     runners = {command: recognise(shlex.split(command), folder) for command in expected}
-    assert {command: runner and runner.name for command, runner in runners.items()} == expected
+    assert {command: runner and runner.type.name for command, runner in runners.items()} == expected
 
 
 @pytest.mark.parametrize(

@@ -32,10 +32,6 @@ class Runner(NamedTuple):
     # Whether npm starts the runner. It passes on only the options that follow `--`.
     is_behind_npm: bool = False
 
-    @property
-    def name(self) -> str:
-        return self.type.name
-
     def invocation(
         self, command: Sequence[str], test: CitedTest, finder: TestFinder, reports: Path
     ) -> Invocation:

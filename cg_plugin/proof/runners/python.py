@@ -77,4 +77,4 @@ def _select_with_unittest(request: Request) -> Invocation:
 
 
 PYTEST = RunnerType("pytest", r"py\.?test(?:-3)?", _select_with_pytest, ("-k", "--junitxml", "--junit-xml"))
-UNITTEST = RunnerType("unittest", "unittest", _select_with_unittest, ("-k",))
+UNITTEST = RunnerType("unittest", "unittest", _select_with_unittest, ("-k",), writes_report=False)

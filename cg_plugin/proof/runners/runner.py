@@ -41,6 +41,8 @@ class RunnerType(NamedTuple):
     select: Callable[[Request], Invocation]
     # The options that `select` sets itself. Each takes a value. They are removed from the user's command.
     replaced_options: Sequence[str] = ()
+    # Whether the runner reports every test that it runs. If it does, a test that is in no report did not run.
+    writes_report: bool = True
 
 
 def as_operand(path: str) -> str:
