@@ -130,8 +130,12 @@ class Checkout:
         target.mkdir(exist_ok=True)
         for entry in source.iterdir():
             link, real = target / entry.name, entry.resolve()
-            is_cache = entry.name[0] == "." and entry.name not in _HIDDEN_PACKAGE_FOLDERS
-            if is_cache or os.path.lexists(link):
+            if os.path.lexists(link):
+                continue
+            if entry.name[0] == "." and entry.name not in _HIDDEN_PACKAGE_FOLDERS:
+                # A hidden file is a package manager's record of the install. Yarn runs nothing without its own.
+                if entry.is_file():
+                    shutil.copy(entry, link)
                 continue
             if entry.name[0] == "@" or entry.name == ".bin":
                 self._link_packages(entry, link, root)

@@ -27,6 +27,8 @@ _TAIL_LINES, _LINE_LENGTH = 30, 300
 # The exit statuses of `timeout`, and of a shell that cannot run or find a program.
 _CANNOT_START = ("cannot-start", "The command cannot start.")
 _ABORTS = {124: ("timeout", "The command ran out of time."), 126: _CANNOT_START, 127: _CANNOT_START}
+# pnpm can install before it runs a program. In the copy, it would write through the links into the user's packages.
+_NO_INSTALL = {"pnpm_config_verify_deps_before_run": "false"}
 # An interpreter that cannot find its script prints only this, and exits like a failed test.
 _MISSING_SCRIPT = re.compile(
     r"\S*(?:python[\w.]*: (?:No module named|can't open file)|sh: \d+: (?:cannot|Can't) open) .*"
@@ -104,6 +106,7 @@ class TestCommand:
     def _run(self, invocation: Invocation, copy: ProjectCopy, reports: Path, expects_report: bool) -> _Run:
         variables = {
             **environment(),
+            **_NO_INSTALL,
             **_environment_manager_variables(self._words, copy),
             **copy.python_variables(),
             **invocation.variables,

@@ -86,17 +86,26 @@ def test_the_copy_uses_installed_packages_but_its_own_workspace_and_caches(tmp_p
     script = (
         "grep -q 1.1 node_modules/rates/index.js && test -f node_modules/@shop/cart/dist/built.js"
         " && mkdir -p node_modules/.cache && echo new > node_modules/.cache/entry"
+        " && grep -q old node_modules/.yarn-state.yml && echo new > node_modules/.yarn-state.yml"
         " && grep -q 'round(sum' node_modules/@shop/cart/total.py"
     )
     files = {"cart/total.py": BROKEN, "cart/package.json": "{}", "cart/dist/built.js": "", "check.sh": script}
     change(start(tmp_path), files | {".gitignore": "node_modules\ndist\n"})
     name = change(tmp_path, {"cart/total.py": RIGHT, "tests/test_total.py": TEST})
     cite(tmp_path, f"Commit: {name}", f"Test: {GUARD}")
-    installed = write(tmp_path / "node_modules", {"rates/index.js": "1.1", ".cache/entry": "old"})
+    packages = {"rates/index.js": "1.1", ".cache/entry": "old", ".yarn-state.yml": "old"}
+    installed = write(tmp_path / "node_modules", packages)
     (installed / "@shop").mkdir()
     (installed / "@shop/cart").symlink_to("../../cart")
     assert verify("level", command=["sh", "check.sh"]) == "weak"
-    assert (installed / ".cache/entry").read_text() == "old"
+    assert {name: (installed / name).read_text() for name in packages} == packages
+
+
+def test_pnpm_is_told_not_to_install_into_the_linked_packages(tmp_path, monkeypatch):
+    monkeypatch.setenv("pnpm_config_verify_deps_before_run", "install")
+    fixed_shop(tmp_path)
+    script = "import os; exit('install first: ' + os.environ['pnpm_config_verify_deps_before_run'])"
+    assert "install first: false" in cli("verify", "B1", "--", sys.executable, "-c", script, status=1)
 
 
 def test_a_program_in_the_tested_project_still_gets_its_own_sitecustomize(tmp_path, monkeypatch):
