@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
@@ -43,7 +45,15 @@ _WRONG_CALLS = (
 )
 _FRAME = re.compile(r"""File "([^"]+)", line (\d+)|([^\s:()"'<>]+\.\w+):\[?(\d+)""")
 _ERROR_LINE = re.compile(r"(?m)^(?:E +)?(\s*[\w.]*(?:Error|Exception)\b.*)")
-_ASSERTED_VALUE = re.compile(r"(?i)(?:expected|received|actual|error)\b.*:")
+# Go and the Java compiler start a message with its location, and testify adds the stack.
+_LEADING_LOCATION = re.compile(r"\A\S+\.(?:go|java):[\d:,\[\]]+\s*(?:Error Trace:[\s\S]*?\n\s*Error:)?")
+# A line that gives one side of a comparison, or the cause of the failure.
+_LABELLED_VALUE = re.compile(
+    r"(?i)\(?(?:expect\w*|received|actual|got|want|but|to|instead|error|symbol)\b.*:"
+)
+# The heading of a diff, such as `- Expected  - 1`, `+ actual - expected` or `(-want +got)`.
+_DIFF_LEGEND = re.compile(r"(?im)(?:^[-+] (?:expected|received|actual|snapshot)\b.*\n)+|\(-\w+,? \+\w+\)")
+_MAX_DETAILS = 4
 
 
 class MissingNames(NamedTuple):
@@ -69,12 +79,15 @@ def missing_names(text: str) -> MissingNames:
 
 def failure_line(message: str) -> str:
     """Return the part of a failure's message that says what went wrong, as one line."""
-    first, *rest = [line.strip() for line in message.splitlines() if line.strip()] or [""]
-    # Jest and testify give the values on lines of their own, and Node.js after a colon.
-    values = [line for line in rest if _ASSERTED_VALUE.match(line)] or (
-        rest[:1] if first.endswith(":") else []
-    )
-    return " ".join([first, *values[:3]])
+    lines = (" ".join(line.split()) for line in _LEADING_LOCATION.sub("", message).splitlines())
+    text = "\n".join(filter(None, lines))
+    if diffs := _DIFF_LEGEND.split(text)[1:]:
+        first, details = text.partition("\n")[0], re.findall(r"(?m)^[-+].*", diffs[0])
+    else:
+        # A line that ends with a colon has its value on the next line.
+        first, *rest = text.replace(":\n", ": ").split("\n")
+        details = list(filter(_LABELLED_VALUE.match, rest))
+    return " ".join([first, *details[:_MAX_DETAILS]])
 
 
 def error_in_output(output: str) -> str:
@@ -83,21 +96,24 @@ def error_in_output(output: str) -> str:
     return str(errors[-1]).strip() if errors else ""
 
 
-def failure_location(details: str, code_root: Path, known_files: Iterable[str]) -> str:
+def failure_location(details: str, code_root: Path, test_file: str, changed_files: Iterable[str]) -> str:
     """Return the innermost `path:line` of a traceback that is in the project, or "" if there is none.
 
-    Java and Go give only a file's name, which is looked up among `known_files`.
+    Java and Go give only a file's name, which is looked up beside the test and among the changed files.
     """
-    by_name = {PurePosixPath(path).name: path for path in known_files}
+    changed = {PurePosixPath(path).name: path for path in changed_files}
+
+    def candidates(path: str) -> list[str]:
+        if path.endswith((".go", ".java", ".kt", ".groovy", ".scala")) and "/" not in path:
+            return [posixpath.join(posixpath.dirname(test_file), path), changed.get(path, path)]
+        is_outside = path.startswith(("/", "..")) or "node_modules/" in path
+        return [] if is_outside else [path]
 
     def frames() -> Iterator[tuple[str, str]]:
         for match in _FRAME.finditer(details):
-            path = (match[1] or match[3]).replace("\\", "/").removeprefix("./")
-            is_in_project = not path.startswith(("/", "..")) and "node_modules/" not in path
-            if is_in_project and len(path) < 250 and (code_root / path).is_file():
+            paths = candidates((match[1] or match[3]).replace("\\", "/").removeprefix("./"))
+            if path := next((each for each in paths if os.path.isfile(code_root / each)), None):
                 yield path, match[2] or match[4]
-            elif path in by_name:
-                yield by_name[path], match[4] or match[2]
 
     found = list(frames())
     if not found:

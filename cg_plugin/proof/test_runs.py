@@ -128,7 +128,7 @@ class TestCommand:
         result, cases = matcher.result_of(test), matcher.cases_of(test)
 
         def locate(traceback: str) -> str:
-            return failure_location(traceback, copy.code_root, [*changed_files, location.path])
+            return failure_location(traceback, copy.code_root, location.path, changed_files)
 
         if result in ("passed", "failed", "skipped"):
             failures = []

@@ -16,6 +16,8 @@ _RESULTS: dict[str, Result] = {"pass": "passed", "fail": "failed", "skip": "skip
 _BUILD_FAILED = re.compile(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")
 # The lines that Go prints around a test's own output, and the stack of a panic.
 _FRAMING = re.compile(r"(?m)^ *(?:=== [A-Z]+ |--- [A-Z]+: |# |FAIL\t).*\n?|^goroutine \d+ \[[\s\S]*")
+_PANIC = re.compile(r"(?m)^panic: ")
+_LOCATED_LINE = re.compile(r"(?m)^ *\S+\.go:\d+:")
 
 
 def _event(line: str) -> dict[str, str] | None:
@@ -35,7 +37,10 @@ def readable_output(output: str) -> str:
 
 def message_in(output: str) -> str:
     """Return what a test logged, or what the compiler said, without the lines that Go adds."""
-    return dedent(_FRAMING.sub("", output)).strip()
+    text = _FRAMING.sub("", output)
+    # The code under test may have printed lines of its own before the failure.
+    start = _PANIC.search(text) or _LOCATED_LINE.search(text)
+    return dedent(text[start.start() if start else 0 :]).strip()
 
 
 def read_events(output: str) -> Iterator[Case]:
