@@ -27,6 +27,8 @@ _TAIL_LINES, _LINE_LENGTH = 30, 300
 # The exit statuses of `timeout`, and of a shell that cannot run or find a program.
 _CANNOT_START = ("cannot-start", "The command cannot start.")
 _ABORTS = {124: ("timeout", "The command ran out of time."), 126: _CANNOT_START, 127: _CANNOT_START}
+# pnpm can install before it runs a program. In the copy, it would write through the links into the user's packages.
+_NO_INSTALL = {"pnpm_config_verify_deps_before_run": "false"}
 # An interpreter that cannot find its script prints only this, and exits like a failed test.
 _MISSING_SCRIPT = re.compile(
     r"\S*(?:python[\w.]*: (?:No module named|can't open file)|sh: \d+: (?:cannot|Can't) open) .*"
@@ -97,13 +99,14 @@ class TestCommand:
                         invocation = runner.invocation(words, test, finder, reports)
                     else:
                         invocation = Invocation(fill_placeholder(words, test.text), report_variables(reports))
-                    run = self._run(invocation, copy, reports, bool(runner and runner.name != "unittest"))
+                    run = self._run(invocation, copy, reports, bool(runner and runner.type.writes_report))
             results.append(self._result(test, run, copy, finder, changed_files))
         return results
 
     def _run(self, invocation: Invocation, copy: ProjectCopy, reports: Path, expects_report: bool) -> _Run:
         variables = {
             **environment(),
+            **_NO_INSTALL,
             **_environment_manager_variables(self._words, copy),
             **copy.python_variables(),
             **invocation.variables,
@@ -125,7 +128,7 @@ class TestCommand:
         result, cases = matcher.result_of(test), matcher.cases_of(test)
 
         def locate(traceback: str) -> str:
-            return failure_location(traceback, copy.code_root, [*changed_files, location.path])
+            return failure_location(traceback, copy.code_root, location.path, changed_files)
 
         if result in ("passed", "failed", "skipped"):
             failures = []
