@@ -71,7 +71,14 @@ def _find_package(program: str, folder_flag: str | None, project: ProjectFiles) 
         for path in project.paths
         if is_workspace and path.endswith("/package.json") and _has_word(_test_script(project, path), name)
     ]
-    if _has_word(root_script, name) or (name in dependencies and not (packages and folder_flag)):
+    # The tests may need the variables or the configuration that the script gives the runner.
+    has_settings = re.fullmatch(
+        rf"(?=.*(?:\w=| --config| -c ))(?:cross-env )?(?:\w+=\S* )*{name}\b[^&|;]*",
+        str(project.table("package.json", "scripts").get("test")),
+    )
+    if has_settings:
+        yield _Launcher("npm test --")
+    elif _has_word(root_script, name) or (name in dependencies and not (packages and folder_flag)):
         yield _Launcher(command)
     elif folder_flag:
         for folder in packages:

@@ -46,6 +46,8 @@ class History:
     is_shallow: bool = False
     # The full hashes of all commits of the branch.
     branch_commits: Collection[str] = ()
+    # The day of the branch's last commit, or "".
+    last_day: str = ""
 
     def dates(self, item: Item) -> Dates:
         return self._item_history(item).dates
@@ -129,6 +131,7 @@ def read_history(setup: Setup, tree: Tree, pending: PendingHistory | None, exclu
         renamed,
         is_shallow=is_shallow,
         branch_commits=frozenset(log.ancestry),
+        last_day=next((each.day for each in reversed(log.ancestry.values())), ""),
     )
 
 

@@ -34,6 +34,7 @@ class Ancestor(NamedTuple):
     """A commit that is reachable from HEAD."""
 
     parents: list[str]
+    day: str
     # The item id and the attempt id of each attempt that the message names.
     named: list[tuple[str, str]]
 
@@ -53,15 +54,23 @@ _Origin = tuple[str, str]
 def read_ancestry(repository: Repository) -> dict[str, Ancestor]:
     """Return every commit of the current branch by hash, parents first. The messages themselves are not kept."""
     output = repository.run(
-        *("log", "--reverse", "--topo-order", "-z", "--format=%H %P%n%B", "--no-notes", "--encoding=UTF-8"),
+        *(
+            "log",
+            "--reverse",
+            "--topo-order",
+            "-z",
+            "--format=%H %as %P%n%B",
+            "--no-notes",
+            "--encoding=UTF-8",
+        ),
         *("--ignore-missing", "HEAD", "--"),
     )
     ancestry = {}
     for entry in filter(None, output.decode(errors="replace").split("\0")):
         header, _, message = entry.partition("\n")
-        commit, *parents = header.split()
+        commit, day, *parents = header.split()
         ancestry[commit] = Ancestor(
-            parents, list(_attempts_named_in(message[:5000])) if _ATTEMPT_ID.search(message) else []
+            parents, day, list(_attempts_named_in(message[:5000])) if _ATTEMPT_ID.search(message) else []
         )
     return ancestry
 
@@ -107,7 +116,7 @@ class MentionResolver:
         # Each resolved mention, with the origins of its item.
         self._resolved: list[tuple[frozenset[_Origin], _Mention]] = []
         nearest_step: dict[str, str] = {}
-        for commit, (parents, named) in ancestry.items():
+        for commit, (parents, _, named) in ancestry.items():
             if commit in steps:
                 nearest_step[commit] = commit
             elif parents and parents[0] in nearest_step:

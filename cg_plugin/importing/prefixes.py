@@ -7,7 +7,10 @@ from typing import Literal, NamedTuple
 
 from cg_plugin.importing.references import ISSUE
 
-_FIX_TYPES = r"fix(?:e[sd])?|bug(?: ?-?fix(?:e[sd])?)?|hot-?fix|regression|security|修复|修正|缺陷|问题修复|🐛|🚑|bug修复"
+_FIX_TYPES = (
+    r"fix(?:e[sd])?|bug(?: ?-?fix(?:e[sd])?)?|hot-?fix|regression|security"
+    r"|修复|修正|缺陷|问题修复|bug修复|🐛|🚑"
+)
 _OTHER_TYPES = (
     r"feat(?:ure)?s?|new(?: feature| component)?|add(?:ed)?|enh(?:ancement)?|improve(?:ments?|d)?|perf(?:ormance)?"
     r"|refactor(?:ing)?|style|docs?|documentation|javadoc|chore|build|ci|tests?|tst|types?|typo|lint|deps?|release"

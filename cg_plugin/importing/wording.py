@@ -13,35 +13,55 @@ from cg_plugin.text import has_han, nfc, printable, shorten, without_colours
 
 _MAX_TITLE, _MAX_TEXT = 120, 6000
 _ANY_ISSUE = rf"(?:[\w.-]+(?:/[\w.-]+)?(?=#\d))?(?:#\d+|{ISSUE}|https?://\S+/pull/\d+)"
-_LINKING_WORD = r"(?i:fix(?:e[sd]|ing)?|close[sd]?|resolve[sd]?|refs?|references|see(?: also)?|re|related(?: to)?|for|issues?|bug|pr|修复|关闭|解决)"
-_ISSUE_LIST = rf"(?:(?<![A-Za-z]){_LINKING_WORD}[:：]? *)*{_ANY_ISSUE}(?:(?:[,，、&]| and)? *(?:{_LINKING_WORD} )?{_ANY_ISSUE})*"
+_LINKING_WORD = (
+    r"(?i:fix(?:e[sd]|ing)?|close[sd]?|resolve[sd]?|refs?|references|see(?: also)?|re|related(?: to)?|for|issues?"
+    r"|bug|pr|修复|关闭|解决)"
+)
+# Issues with the words that link to them, as in "Fixes #12 and #13".
+_ISSUE_LIST = (
+    rf"(?:(?<![A-Za-z]){_LINKING_WORD}[:：]? *)*{_ANY_ISSUE}"
+    rf"(?:(?:[,，、&]| and)? *(?:{_LINKING_WORD} )?{_ANY_ISSUE})*"
+)
+_TRAILER_NAME = (
+    r"[a-z]+(?:-[a-z]+)*-(?:by|id|on|to|for|url|with|off)|cc|bcc|authors?|reviewers?|r|subscribers|pr|link"
+    r"|(?:reviewed|submitted|reported|obtained|patch|contributed) (?:by|from)|differential revision"
+    r"|fixes(?=: [0-9a-f]{7})|作者|审核人?|评审人?|报告人|提交人"
+)
 # Lines that say nothing about the bug: trailers, lists of issues, and what git or a forge adds.
 _BOOKKEEPING = re.compile(
-    r"(?im)^[ *]*(?:(?:[a-z]+(?:-[a-z]+)*-(?:by|id|on|to|for|url|with|off)|cc|bcc|authors?|reviewers?|r|subscribers"
-    r"|(?:reviewed|submitted|reported|obtained|patch|contributed) (?:by|from)|differential revision|pr|link|fixes(?=: [0-9a-f]{7})"
-    r"|(?:作者|审核人?|评审人?|报告人|提交人))[:：].*"
-    rf"|(?-i:{_ISSUE_LIST})[.。]?|\(cherry.picked from commit \w+\)|see merge request \S+|reverts [\w./-]*[#!]\d+"
-    r"|this reverts commit \w+(?:, reversing\s+changes made to \w+)?\.?|(?:# )?conflicts:(?:\n[#\t ].*)*|-{5,}"
-    r"|merge pull request .*)[ \t]*$\n?"
+    rf"(?im)^[ *]*(?:(?:{_TRAILER_NAME})[:：].*|(?-i:{_ISSUE_LIST})[.。]?|-{{5,}}"
+    r"|\(cherry.picked from commit \w+\)|see merge request \S+|merge pull request .*|reverts [\w./-]*[#!]\d+"
+    r"|this reverts commit \w+(?:, reversing\s+changes made to \w+)?\.?|(?:# )?conflicts:(?:\n[#\t ].*)*)[ \t]*$\n?"
 )
 _EMAIL_ADDRESS = re.compile(
-    r"[<(]?(?:mailto:)?(?<![\w.+:/%\]-])[\w.+\[\]-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b[>)]?"
+    r"[<(]?(?:mailto:)?(?<![\w.+:/%\]-])[\w.+\[\]-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b[>)]?", re.ASCII
+)
+_THANKS = (
+    r"(?i:(?:many |big |with )?thanks?(?: you)?|thx|kudos|props to|courtesy of|h/t|credits? to|cc:?(?= @))\b"
+)
+_DONE_BY = (
+    r"(?i:(?:as |bug |issue |originally )*(?:reported|found|suggested|submitted|contributed|spotted|noticed"
+    r"|discovered|proposed|provided|reviewed|pointed out|requested|patch|idea)(?: and \w+)? (?:by|from))"
+    # A user name or a word with a capital must follow, and not the name of a class or a method.
+    r"(?=:?\s+(?:@|[A-Z][^\W_A-Z]+\b(?![.(]\w)))"
 )
 # A clause that gives credit to somebody, up to the end of its sentence.
 _CREDIT = re.compile(
-    r"[,;(–—-]* *(?:\b(?i:(?:many |big |with )?thanks?(?: you)?|thx|kudos|props to|courtesy of|h/t|credits? (?:goes )?to|cc:?(?= @))\b"
-    r"|\b(?i:(?:as |bug |issue |originally )*(?:reported|found|suggested|submitted|contributed|spotted|noticed|discovered"
-    r"|proposed|provided|reviewed|pointed out|requested|patch|idea)(?: and \w+)? (?:by|from))(?=:?\s+(?:@|[A-Z][^\W_A-Z]+\b(?![.(]\w)))"
-    r"|感谢|谢谢|多谢)(?:[^.。!！;；)\n]|\.(?=\S)|\n(?=[^\s*-]))*[)!！]?"
+    rf"[,;(–—-]* *(?:\b{_THANKS}|\b{_DONE_BY}|感谢|谢谢|多谢)(?:[^.。!！;；)\n]|\.(?=\S)|\n(?=[^\s*-]))*[)!！]?"
 )
 # A forge's user name, where the words around it show that it is not a decorator or a package.
+_USER = r"@[A-Za-z][A-Za-z0-9-]*"
 _MENTION = re.compile(
-    r"(?:(?<=\bby )|(?<=\bfrom )|(?<=\bper )|(?<=\bwith )|(?<=\bto )|(?<=\bas )|(?<=\()|(?<=\bping ))@[A-Za-z][A-Za-z0-9-]*(?![\w/(`]|\.\w)"
-    r"|(?<![\w`])@[A-Za-z][A-Za-z0-9-]*(?='s\b| (?:said|\w+ed|found|pointed|wrote|thinks|and @))"
+    rf"(\b(?:by|from|per|with|to|as|ping) |\(){_USER}(?![\w/(`-]|\.\w)"
+    rf"|()(?<![\w`]){_USER}(?='s\b| (?:said|\w+ed|found|wrote|thinks|and @))"
+)
+# "Applying Jo's patch" credits somebody by a first name.
+_SOMEBODYS_PATCH = re.compile(
+    r"\b(?:[A-Z][a-z]+\.? ){0,2}[A-Z][a-z]+'s(?= (?:\w+ )?(?:patch|fix|test case|suggestion))"
 )
 _LEADING_FIX = re.compile(
-    r"^(?:(?i:(?:an? |minor |small |quick )?(?:bug ?|hot)?fix(?:e[sd]|ing)?(?: up)?|resolv(?:e[sd]|ing))(?:[\s:：,-]+(?=[^-\w])|[\s:：,]+(?:- )?|$)"
-    r"(?i:(?:for|to|of|in) )?(?i:(?:the|an?) )?|(?:修复|修正|修復|解决)了?[\s:：]*)"
+    r"(?i)^(?:(?:an? |minor |small |quick )?(?:bug ?|hot)?fix(?:e[sd]|ing)?(?: up)?|resolv(?:e[sd]|ing))"
+    r"(?:[\s:：,]+(?:- )?|$)(?:(?:for|to|of|in) )?(?:(?:the|an?) )?|^(?:修复|修正|修復|解决)了?[\s:：]*"
 )
 
 
@@ -90,14 +110,19 @@ class Wording:
         return mask_secrets(printable("\n".join(lines)).replace(ALLOW_MARKER, ""))[0]
 
     def _without_people(self, text: str) -> str:
-        text = _EMAIL_ADDRESS.sub("", _CREDIT.sub("", text))
+        # A credit that was a whole sentence leaves a full stop of its own behind.
+        text = re.sub(r"(?m)(?:^|(?<=[.。]))\0[.。] *|\0", "", _CREDIT.sub("\0", text))
+        text = _EMAIL_ADDRESS.sub("", text)
         text = re.sub(r"(?:/home/|/Users/|[A-Z]:\\Users\\)[^/\\\s]+", "~", text)
         someone = "某位贡献者" if has_han(text) else "a contributor"
         for start in self._names_by_start.keys() & {text[at : at + 2] for at in range(len(text))}:
             for name in (each for each in self._names_by_start[start] if each in text):
                 text = re.sub(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])", someone, text)
-        return re.sub(
-            r"(?m)^[.。] *|(?<=[.。])\s*(?<!\.)\.(?!\S)|(?<=\.)\.(?<!\.\.\.)(?!\S)",
-            "",
-            _MENTION.sub(someone, text),
-        )
+        text = _MENTION.sub(lambda match: (match[1] or "") + someone, text)
+        return _SOMEBODYS_PATCH.sub(lambda match: _without_name(match[0], someone), text)
+
+
+def _without_name(words: str, someone: str) -> str:
+    """Replace a name such as "Jo Bloggs's". A verb that starts the sentence is kept."""
+    verb = re.match(r"\w+(?:ing|ed) |(?:Apply|Add|Use|Merge) ", words)
+    return f"{verb[0] if verb else ''}{someone}'s"

@@ -41,6 +41,11 @@ class ProjectCopy(NamedTuple):
             text = text.replace(f"file://{folder}", folder).replace(folder + os.sep, "").replace(folder, ".")
         return text
 
+    @property
+    def has_redirected_python(self) -> bool:
+        """Whether a Python process has started with `python_variables`. It then leaves this file behind."""
+        return self.root.with_name("python-started").exists()
+
     def python_variables(self) -> dict[str, str]:
         """Return the environment variables that make Python import the project from this copy."""
         folders = (self.code_root / "src", self.code_root / "lib", self.code_root)
@@ -79,7 +84,7 @@ class Checkout:
             self._copy_generated_files(root)
             for path, version in sorted(overlay.items(), key=lambda each: each[1] is not None):
                 _replace_file(root, path, version)
-            self._link_dependencies(root)
+            self._add_dependencies(root)
             yield ProjectCopy(self.root, root, self.code_prefix)
 
     def _untracked(self, *options: str) -> list[Path]:
@@ -112,15 +117,17 @@ class Checkout:
         is_package = len(path.parts) > 1 and (self.root / path.parent / "package.json").exists()
         return is_package and path.name in _BUILD_FOLDERS
 
-    def _link_dependencies(self, root: Path) -> None:
+    def _add_dependencies(self, root: Path) -> None:
         for path in self._node_modules:
             if (root / path).parent.is_dir() and (self.root / path).is_dir():
                 self._link_packages(self.root / path, root / path, root)
         for name in self._submodules:
             # git leaves an empty folder in the place of a submodule.
             if (root / name).is_dir() and not any((root / name).iterdir()):
-                (root / name).rmdir()
-                (root / name).symlink_to(self.root / name, target_is_directory=True)
+                without_git = shutil.ignore_patterns(".git")
+                shutil.copytree(
+                    self.root / name, root / name, symlinks=True, ignore=without_git, dirs_exist_ok=True
+                )
 
     def _link_packages(self, source: Path, target: Path, root: Path) -> None:
         """Link each package of a node_modules folder, so that a tool's cache is written to the copy.

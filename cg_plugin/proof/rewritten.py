@@ -49,12 +49,12 @@ def with_replacements(
 
 
 def _commits_to(git: Repository, paths: set[str]) -> dict[str, str]:
-    """Return the commits that changed any of the files, oldest first, each with the day on which it was committed."""
+    """Return the commits that changed any of the files, oldest first, each with the later of its two dates."""
     request = "".join(["HEAD\n--\n", *(f":(top,literal){path}\n" for path in paths)]).encode(errors="replace")
     output = git.run_text(
-        "log", "--reverse", "--no-merges", "--no-notes", "--format=%H %cs", "--stdin", stdin=request
+        "log", "--reverse", "--no-merges", "--no-notes", "--format=%H %as %cs", "--stdin", stdin=request
     )
-    return {line[:-11]: line[-10:] for line in output.splitlines()}
+    return {name: max(days) for name, *days in map(str.split, output.splitlines())}
 
 
 def _matches(

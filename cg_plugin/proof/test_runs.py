@@ -58,6 +58,8 @@ class TestResult(NamedTuple):
     failures: Sequence[Failure] = ()
     # The last lines of the run's output.
     output: str = ""
+    # Whether a recognised runner failed before it reported any test, as it does for a wrong option.
+    runner_stopped: bool = False
 
 
 class _Run(NamedTuple):
@@ -83,7 +85,8 @@ class TestCommand:
         self, copy: ProjectCopy, tests: Sequence[CitedTest], changed_files: Sequence[str]
     ) -> list[TestResult]:
         """Run each test. `changed_files` are relative to the code root, and help to locate a failure."""
-        finder, words = TestFinder(copy.code_root), [_with_local_program(word, copy) for word in self._words]
+        finder = TestFinder(copy.code_root)
+        words = [_with_python_path(_with_local_program(word, copy), copy) for word in self._words]
         runner = recognise(words, copy.code_root)
         results, run = [], None
         for test in tests:
@@ -146,7 +149,9 @@ class TestCommand:
         if run.status == 0:
             return TestResult(test, location.path, "passed", output=tail)
         failure = Failure(None, False, run.output, error_in_output(run.output), locate(run.output))
-        return TestResult(test, location.path, "failed", failures=[failure], output=tail)
+        return TestResult(
+            test, location.path, "failed", failures=[failure], output=tail, runner_stopped=run.expects_report
+        )
 
     def _redact(self, text: str, copy: ProjectCopy) -> str:
         return self._redactor.redact(copy.without_root(text))
@@ -163,6 +168,12 @@ def _with_local_program(word: str, copy: ProjectCopy) -> str:
             if os.path.isfile(folder / word) and os.access(folder / word, os.X_OK):
                 return os.path.abspath(folder / word)
     return word
+
+
+def _with_python_path(word: str, copy: ProjectCopy) -> str:
+    """If the word sets PYTHONPATH, keep in it the folders that make Python import from the copy."""
+    name, _, value = word.partition("=")
+    return f"{name}={copy.python_variables()[name]}{os.pathsep}{value}" if name == "PYTHONPATH" else word
 
 
 def _environment_manager_variables(words: Sequence[str], copy: ProjectCopy) -> Mapping[str, str]:

@@ -45,7 +45,11 @@ NOT_PROVEN = {
 }
 # After these results on the current code, the attempt's own commit may still give a proof.
 _TRY_OWN_COMMIT = ("cannot-reverse", "test-not-found", "passes-without-fix", "not-run-without-fix")
-_ONLY_PASSES = ("test-not-found", "skipped", "fails-with-fix", "cannot-start")
+_PYTHON_PATH_HINT = (
+    "The command replaces PYTHONPATH, so an editable install may have imported your checkout and not the copy. "
+    "Add to that variable instead."
+)
+_DOES_NOT_PASS = ("test-not-found", "skipped", "fails-with-fix", "cannot-start")
 
 
 class Outcome(NamedTuple):
@@ -148,7 +152,7 @@ class _Verification:
         if current.evidence or own.reason == current.reason:
             return current
         message = f"{current.message} {own.message}"
-        if own.reason not in _ONLY_PASSES:
+        if own.reason not in _DOES_NOT_PASS:
             return own._replace(message=message)
         reason = "test-not-found" if current.reason == "test-not-found" else "old-code-does-not-run"
         return own._replace(reason=reason, message=message)
@@ -240,7 +244,11 @@ class _Verification:
         """Return the failure that best shows the bug, and its weakness if it has one."""
         name = with_fix.test.text
         if without_fix.result == "passed":
-            raise _NotProvenError("passes-without-fix", f"{name} passes without the fix too.")
+            is_redirected = copy.has_redirected_python or not (
+                with_fix.has_report and with_fix.file.endswith(".py")
+            )
+            hint = "" if is_redirected else f" {_PYTHON_PATH_HINT}"
+            raise _NotProvenError("passes-without-fix", f"{name} passes without the fix too.{hint}")
         # A case that exists only without the fix, such as one for each entry of a table, was never seen to pass.
         failures = [
             each
@@ -296,5 +304,10 @@ def _require_pass(found: TestResult) -> TestResult:
     if found.result == "skipped":
         raise _NotProvenError("skipped", f"{name} is skipped.")
     if found.result == "failed":
-        raise _NotProvenError("fails-with-fix", f"{name} fails with the fix.", found.output)
+        error = shorten(found.failures[0].line, 200) if found.failures else ""
+        if found.runner_stopped:
+            raise _NotProvenError(
+                "cannot-start", f"The runner stopped before it ran {name}. {error}".strip(), found.output
+            )
+        raise _NotProvenError("fails-with-fix", f"{name} fails with the fix. {error}".strip(), found.output)
     return found

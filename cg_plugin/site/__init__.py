@@ -149,6 +149,7 @@ class Site:
             "priority": view.priority.label,
             "rank": view.priority.rank if view.priority.rank != view.priority.label else None,
             "proof": self.catalog.fix_state(view.item),
+            "imported": view.item.imported_from and "yes",
             "days": " ".join(map(":".join, item_tables.activity(view, history.changes if history else ()))),
             "fields": custom_values and json.dumps(custom_values, ensure_ascii=False),
         }

@@ -21,6 +21,7 @@ def other_fields(owner: Item | Attempt) -> list[Field]:
         field
         for field in owner.fields
         if not field.absorbed and field.value and field.value not in EMPTY
+        if not (field.key == "imported" and isinstance(owner, Item) and owner.imported_from)
         if not (field.key in keys and only_day(field.value) and owner.field(field.key) is field)
     ]
 

@@ -24,6 +24,7 @@ _RESERVED_PARAMETERS = {
     "module",
     "priority",
     "proof",
+    "imported",
     "from",
     "to",
     "date",

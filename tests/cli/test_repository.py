@@ -466,6 +466,11 @@ PROJECTS = {
         PYTEST,
         "install --with test",
     ),
+    "jest with settings": (
+        {"package.json": package("TZ=UTC jest --config cfg.js"), "package-lock.json": ""},
+        "npm test -- {test}",
+        "npm ci",
+    ),
     "jest": ({"package.json": package("jest"), "package-lock.json": ""}, "npx jest {test}", "npm ci"),
     "jest-after-vitest": (
         {"package.json": package("jest", "jest", "vitest")},

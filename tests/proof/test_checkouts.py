@@ -6,13 +6,14 @@ import venv
 
 import pytest
 
-from tests.helpers import TOKEN, cli, contents, write
+from tests.helpers import TOKEN, cli, commit, contents, git, write
 from tests.shop import (
     BROKEN,
     EVIDENCE,
     FIX,
     GUARD,
     PYTEST,
+    QUICK,
     RIGHT,
     WRONG,
     change,
@@ -61,6 +62,23 @@ def test_an_editable_install_tests_the_copy(tmp_path, how):
         EVIDENCE,
         "tree/Cart-module/bugs/B1.md",
     }
+
+
+def test_a_command_that_sets_pythonpath(tmp_path):
+    command = install(package(tmp_path, {f"{PACKAGE}/total.py": RIGHT}), "path")
+    assert verify("level", command=["env", "PYTHONPATH=tests", *command]) == "verified"
+    script = ["sh", "-c", f"cd . && PYTHONPATH=. {tmp_path}/{' '.join(command)}"]
+    assert "The command replaces PYTHONPATH" in verify("message", command=script, status=1)
+
+
+def test_a_test_cannot_change_the_users_submodule(tmp_path, tmp_path_factory):
+    library = write(tmp_path_factory.mktemp("library"), {"data.txt": "old"})
+    commit(library)
+    git(fixed_shop(tmp_path), "submodule", "add", library, "library")
+    change(tmp_path, {})
+    script = f"grep -q old library/data.txt && echo new > library/data.txt && {QUICK[2]}"
+    assert verify("level", command=["sh", "-c", script]) == "weak"
+    assert (tmp_path / "library/data.txt").read_text() == "old"
 
 
 def test_a_working_copy_that_is_right_does_not_prove_a_commit_that_is_wrong(tmp_path):
@@ -134,20 +152,24 @@ def test_the_evidence_has_no_secret_path_or_colour(tmp_path, monkeypatch):
     for name, (template, secret) in SECRETS.items():
         monkeypatch.setenv(name, template.format(secret))
     monkeypatch.setenv("MODE", "production")
-    values = f"[os.environ[name] for name in {[*SECRETS][:-1]}], os.environ['MODE'], sys.argv[1:3]"
     short = "os.environ['LONG_TOKEN'][:12] + '...' + os.environ['LONG_TOKEN'][-12:]"
-    others = f"'plumcake damsonjam sloegin greengage sesame99', os.getcwd() + '/src', os.__file__, '\\x1b[31m' + '{TOKEN}'"
-    test = (
-        "import os, sys\nfrom src.total import total\ndef test_rounding():\n"
-        "    if total([0.04] * 3) != 0.13:\n"
-        f"        raise ValueError(' '.join(map(str, [{others}, {short}, {values}])).replace('postgres', ''))\n"
+    # A message is cut short, so each test has only a part of the values.
+    messages = [
+        f"[os.environ[name] for name in {[*SECRETS, 'MODE'][:5]}]",
+        f"[os.environ[name] for name in {[*SECRETS, 'MODE'][5:]}], {short}",
+        f"'plumcake damsonjam sloegin greengage sesame99 {TOKEN}', f' {{os.getcwd()}}/src ', os.__file__, sys.argv[-4:]",
+    ]
+    test = "import os, sys\nfrom src.total import total\n" + "".join(
+        f"def test_{number}():\n    assert total([0.04] * 3) == 0.13, '\\x1b[31m' + str([{message}])\n"
+        for number, message in enumerate(messages)
     )
+    name = change(start(tmp_path), FIX | {"tests/test_total.py": test})
     cite(
-        start(tmp_path), f"Commit: {change(tmp_path, FIX | {'tests/test_total.py': test})}", f"Test: {GUARD}"
+        tmp_path, f"Commit: {name}", f"Test: {', '.join(f'tests/test_total.py::test_{n}' for n in range(3))}"
     )
     output = cli("verify", "B1", "--", *PYTEST, "-o", "password=sesame99")
     evidence = (tmp_path / EVIDENCE).read_text()
-    assert "production" in evidence and " src " in evidence and '…",' not in evidence
+    assert "production" in evidence and " src " in evidence
     leaks = (
         "damsonjam",
         "sloegin",

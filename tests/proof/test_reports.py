@@ -8,12 +8,11 @@ from functools import cache
 import pytest
 
 from cg_plugin.proof.finder import TestFinder as Finder
-from cg_plugin.proof.matching import cases_of, result_of
 from cg_plugin.proof.reports import read_reports, read_run, readable_output
 from cg_plugin.proof.reports.go import read_events
 from cg_plugin.proof.reports.jest import read_jest
 from tests.helpers import write
-from tests.recorded import PROJECTS, REPORTS, cited
+from tests.recorded import PROJECTS, REPORTS, cases_of, cited, result_of
 
 JEST = ["jest.json", "jest-junit.xml", "jest-junit-files.xml", "vitest.json", "vitest.xml"]
 JEST_WITH_FILES = [name for name in JEST if name != "jest-junit.xml"]

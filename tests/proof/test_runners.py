@@ -12,11 +12,10 @@ import pytest
 
 from cg_plugin.errors import UsageError
 from cg_plugin.proof.finder import TestFinder as Finder
-from cg_plugin.proof.matching import cases_of
 from cg_plugin.proof.reports import read_run
 from cg_plugin.proof.runners import recognise, report_variables
 from tests.helpers import write
-from tests.recorded import PROJECTS, cited
+from tests.recorded import PROJECTS, cases_of, cited
 
 SCRIPTS = {
     "test": "cross-env NODE_ENV=test jest --coverage",

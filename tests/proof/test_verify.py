@@ -239,6 +239,7 @@ HAS_BUG = "grep -q 'sum(round' src/total.py"
         (["--", "sh", "-c", f"! {HAS_BUG} || no-such-program"], 2, "cannot start"),
         (["--", "timeout", "0.3", "sh", "-c", f"! {HAS_BUG} || sleep 9"], 2, "ran out of time"),
         (["--timeout", "0.3", "--", "sh", "-c", f"! {HAS_BUG} || sleep 60"], 2, "ran for over 0.3 seconds"),
+        (["--", *PYTEST, "--no-such-option"], 2, "The runner stopped before it ran"),
         ([], 2, "There is no test command"),
     ],
 )
@@ -323,7 +324,7 @@ def test_an_interrupt_leaves_nothing_behind(fixed, tmp_path_factory, how):
 
 def test_a_fix_that_was_never_merged_or_was_reverted_is_not_proven(fixed):
     git(fixed, "revert", "--no-edit", "HEAD")
-    assert verify("reason", status=2) == "test-not-found"
+    assert "no such test" in cli("verify", "B1", "--", *PYTEST, status=2)
     git(fixed, "reset", "--soft", "HEAD~2")
     change(fixed, FIX | {"src/total.py": BROKEN})
     assert verify("reason", status=1) == "fails-with-fix"

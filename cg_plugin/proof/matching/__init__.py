@@ -49,13 +49,3 @@ class Matcher:
         if not cases and test.short_name and not is_defined_in_full:
             return self._match(test._replace(name=test.short_name, short_name=""))
         return list(dict.fromkeys(cases))
-
-
-def cases_of(test: CitedTest, finder: TestFinder | None, cases: Sequence[Case]) -> list[Case]:
-    """Return the cases of one cited test. For many tests, use one `Matcher`."""
-    return Matcher(finder, cases).cases_of(test)
-
-
-def result_of(test: CitedTest, finder: TestFinder | None, cases: Sequence[Case]) -> Result:
-    """Return the result of one cited test. For many tests, use one `Matcher`."""
-    return Matcher(finder, cases).result_of(test)

@@ -7,6 +7,7 @@ The file must run on old versions of Python 3 too, and cannot import `cg_plugin`
 
 from __future__ import annotations
 
+import contextlib
 import importlib.machinery
 import importlib.util
 import os
@@ -54,4 +55,6 @@ def _run_hidden_sitecustomize() -> None:
 if CHECKOUT and COPY:
     sys.path[:] = [each for entry in sys.path for each in (_in_copy(entry), entry) if each is not None]
     sys.meta_path.insert(0, _CopyFinder())
+    with contextlib.suppress(OSError):
+        open(os.path.join(os.path.dirname(COPY), "python-started"), "w").close()
     _run_hidden_sitecustomize()

@@ -45,6 +45,7 @@ window.contextTreeFilter = (onChange) => {
       const [first, last] = (option(name, value)?.dataset.nodes ?? "-1 -1").split(" ").map(Number);
       return (row) => row.dataset.node >= first && row.dataset.node <= last;
     }
+    if (name === "imported") return (row) => (value === "no") !== "imported" in row.dataset;
     if (name === "opened" || name === "closed") return (row) => daysOf(row).some(([changeType, day]) => changeType === name && day.startsWith(value));
     // An option such as "active" stands for the several values in its data-any attribute.
     const expand = (word) => option(name, word)?.dataset.any?.split(",") ?? word.trim();

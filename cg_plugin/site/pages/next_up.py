@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
 from cg_plugin.model import UNFINISHED, is_finished
@@ -16,6 +16,9 @@ from cg_plugin.site.views import ItemView
 if TYPE_CHECKING:
     from cg_plugin.site import Site
 
+# An open bug that was imported is listed for this long after its last change, and only this many such bugs are.
+_IMPORTS_STAY, _MAX_IMPORTS = timedelta(days=90), 10
+
 
 def pages(catalog: Catalog) -> Iterator[Page]:
     if any(item.status in UNFINISHED for item in catalog.tree.items):
@@ -24,7 +27,8 @@ def pages(catalog: Catalog) -> Iterator[Page]:
 
 def context(site: Site, page: Page) -> dict[str, Any]:
     catalog, ready, blocked = site.catalog, [], []
-    views = [view for view in catalog.items.values() if view.item.status in UNFINISHED]
+    old = _old_imports(catalog)
+    views = [view for view in catalog.items.values() if view.item.status in UNFINISHED and view not in old]
     for view in sorted(views, key=lambda view: view.priority.order):
         if view.item.status != "Pending":
             blockers, text_blockers = _blockers(catalog, view), blockers_in_prose(view.item)
@@ -36,8 +40,29 @@ def context(site: Site, page: Page) -> dict[str, Any]:
         "ready": ready,
         "blocked": blocked,
         "waiting": waiting(catalog),
+        "old_import_count": len(old),
         "unranked": sorted({view.priority.label for view in views if not view.priority.rank} - {""})[:10],
         **filter_options(catalog, views),
+    }
+
+
+def _old_imports(catalog: Catalog) -> set[ItemView]:
+    """Return the imported bugs that have been open for so long that they are history, and nobody's next task.
+
+    Setting a priority or another status keeps such a bug in the list. Age is counted up to the branch's last commit,
+    so that the same input always gives the same page.
+    """
+    views = catalog.items.values()
+    latest = max(catalog.snapshot.history.last_day, *(view.dates.changed or "" for view in views))
+    oldest = (date.fromisoformat(latest) - _IMPORTS_STAY).isoformat() if latest else ""
+    untouched = [
+        view
+        for view in views
+        if view.item.imported_from and view.item.status == "Open" and not view.priority.label
+    ]
+    newest_first = sorted(untouched, key=lambda view: view.dates.changed or "", reverse=True)
+    return set(untouched) - {
+        view for view in newest_first[:_MAX_IMPORTS] if (view.dates.changed or "") >= oldest
     }
 
 
