@@ -72,7 +72,7 @@ def command(
         if not dry_run:
             transaction.commit()
     if dry_run:
-        print_text("\n".join(line for bug in drafts.bugs for line in _listing(bug, items[bug])))
+        print_text("\n".join(line for bug, item in items.items() for line in _listing(bug, item)))
     print_text("\n".join([*notes, *_summary(setup, drafts, items, dry_run)]))
 
 

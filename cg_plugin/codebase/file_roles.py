@@ -16,7 +16,7 @@ _TEST_NAME = re.compile(
     r"|(?:[._-]tests?|[.-]specs?|[a-z]Tests?)\.\w+(?:\.snap)?$|_spec\.(?:rb|lua|[jt]sx?)$"
 )
 _DOCUMENTATION = re.compile(
-    r"(?i)^(?:docs?|documentation)/"
+    r"(?i)^(?:x?docs?|documentation)/"
     r"|(?:^|/)(?:changelogs?(?:\.d)?|\.changeset|newsfragments|news\.d)/(?!.*\.(?:py|[jt]sx?|go|java|rb|rs)$)"
     r"|(?:^|/)(?:readme|changelog|changes|history|news|releases?|release[-_]?notes|authors|contributors|license)"
     r"(?:(?:[._-][\w.-]*)?\.(?:md|rst|txt|adoc|xml))?$"
@@ -35,7 +35,7 @@ _AUXILIARY_NAME = re.compile(
     r"|.*\.(?:txt|png|jpe?g|gif|svg|ico|webp|pdf|woff2?|ttf|eot|zip|gz|jar|pem|mo|snap)|notice|copying|codeowners"
 )
 # In the top folder, a file of one of these kinds describes the project and is not part of the program.
-_DATA_SUFFIXES = (".json", ".yml", ".yaml", ".xml", ".properties")
+_DATA_SUFFIXES = (".json", ".yml", ".yaml", ".xml", ".properties", ".rdf", ".sample", ".example")
 _PROSE_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 
 

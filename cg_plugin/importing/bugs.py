@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 
-from cg_plugin.importing.contents import Contents, TestEdit
+from cg_plugin.importing.contents import Contents, FileEdit
 from cg_plugin.importing.describe import describe_fix, explanation_of, issues_of, messages_of, subjects_of
 from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Fix
 from cg_plugin.importing.known import HASH_LENGTH, KnownBugs, Link
@@ -35,7 +35,7 @@ class BugCollector:
         self._known, self._wording, self._path_today = known, wording, path_today
         # The bugs that this import has created or added to, in the order of their first change.
         self.bugs: dict[BugDraft, None] = {}
-        self.test_edits: dict[Fix, list[TestEdit]] = {}
+        self.test_edits: dict[Fix, list[FileEdit]] = {}
         # The changes that belong to a hand-written record, with that record.
         self.left_alone: list[tuple[Change, BugDraft]] = []
         # The latest change with each title and with each pull request's number.

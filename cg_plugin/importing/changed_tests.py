@@ -15,7 +15,7 @@ from cg_plugin.git.commit_log import FileRenames
 from cg_plugin.git.file_changes import Blob
 from cg_plugin.git.patches import Patch
 from cg_plugin.git.repository import Repository
-from cg_plugin.importing.contents import TestEdit, code_of
+from cg_plugin.importing.contents import FileEdit, code_of
 from cg_plugin.importing.progress import Progress
 from cg_plugin.parse.cited_values import SOURCE_SUFFIXES
 
@@ -61,10 +61,10 @@ class TestNamer:
         self._git, self._present, self._renames = git, present, renames
         self._tests_today = cache(lambda path: _tests_in(path, self._texts_today.get(path, "")))
 
-    def name_tests(self, fixes: Sequence[Sequence[TestEdit]], progress: Progress) -> list[NamedTests]:
+    def name_tests(self, fixes: Sequence[Sequence[FileEdit]], progress: Progress) -> list[NamedTests]:
         """Return the tests in each fix's list of edits."""
         found: list[dict[tuple[str, str], _Found]] = [{} for _ in fixes]
-        by_blob: dict[str, list[tuple[int, TestEdit]]] = {}
+        by_blob: dict[str, list[tuple[int, FileEdit]]] = {}
         for index, edit in ((index, edit) for index, edits in enumerate(fixes) for edit in edits):
             path = self._renames.last_path(edit.file.path, edit.commit.position)
             if can_parse(edit.file.path):
@@ -78,7 +78,7 @@ class TestNamer:
                     found[index].setdefault(key, test)
         return list(map(_choose, found))
 
-    def _touched_tests(self, edit: TestEdit, text: str) -> Iterator[tuple[tuple[str, str], _Found]]:
+    def _touched_tests(self, edit: FileEdit, text: str) -> Iterator[tuple[tuple[str, str], _Found]]:
         tests = _tests_in(edit.file.path, text)
         path = self._renames.last_path(edit.file.path, edit.commit.position)
         for test, is_new in _touched(tests, edit.patch):

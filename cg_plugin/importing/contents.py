@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cg_plugin.codebase.file_roles import is_test_file
 from cg_plugin.git.commit_log import LoggedCommit, LoggedFile
-from cg_plugin.git.patches import Patch, commit_patches
+from cg_plugin.git.patches import Hunk, Patch, commit_patches
 from cg_plugin.git.repository import Repository
 from cg_plugin.importing.changelogs import Entry, changelog_entries, fragment_entry, is_changelog, is_fragment
 from cg_plugin.importing.progress import Progress
@@ -21,11 +21,12 @@ from cg_plugin.importing.pull_requests import Change
 _MAX_FILE_BYTES = 5_000_000
 # A commit that adds more entries than this writes up a release, and they are not about its own change.
 _MAX_ENTRIES = 3
-_COMMENT = re.compile(r"//|/\*|\*(?: |/|$)|#(?![!\[\w])|<!--|-- ")
+_COMMENT = re.compile(r"//|/\*|\*(?: |/|$)|#(?![!\[\w])|<!--|-- |__(?:version|build)__ ?=")
+_TRIPLE_QUOTED = re.compile(r'''(?s)""".*?"""|''' + r"'''.*?'''")
 
 
-class TestEdit(NamedTuple):
-    """One commit's change to one test file."""
+class FileEdit(NamedTuple):
+    """One commit's change to one file."""
 
     commit: LoggedCommit
     file: LoggedFile
@@ -44,7 +45,7 @@ class Contents:
     # The sum of the hashes of the source lines that it added, minus those that it removed. Two changes with the
     # same signature make the same edit, and a change that undoes another has the opposite signature.
     signature: int = 0
-    test_edits: list[TestEdit] = field(default_factory=list)
+    test_edits: list[FileEdit] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
 
 
@@ -62,26 +63,45 @@ def read_contents(
         found.source_lines.update(dict.fromkeys(sources, 0))
         found.positions |= dict.fromkeys(sources, commit.position)
         found.changes_code |= bool(sources) and commit.hash not in readable
-    # The patches of changelogs whose headings are needed, by the hash of the file that has those headings.
-    changelogs: dict[str, list[tuple[Patch, Contents]]] = {}
+    # These patches can be read only with their whole file. They are keyed by that file's hash.
+    waiting: dict[str, list[tuple[Patch, Contents]]] = {}
     for name, patches in progress(commit_patches(git, readable), "Reading changes", len(readable)):
         commit, found = owners[name]
         files = {file.path: file for file in commit.files}
         for patch, file in ((each, files[each.new]) for each in patches if each.new in files):
-            if is_fragment(file.path):
-                found.entries += [] if file.old_blob else [fragment_entry(patch)]
-            elif is_changelog(file.path) and file.path.endswith(".xml"):
-                found.entries += _few(changelog_entries(patch, ""))
-            elif is_changelog(file.path) and file.new_blob:
-                changelogs.setdefault(file.new_blob, []).append((patch, found))
-            elif is_source(file.path):
-                _add_source_patch(found, patch)
-            elif is_test_file(file.path) and file.new_blob:
-                found.test_edits.append(TestEdit(commit, file, patch))
-    for blob, content in git.each_blob(changelogs):
-        for patch, found in changelogs[blob]:
-            found.entries += _few(changelog_entries(patch, content.decode(errors="replace")))
+            if _add_patch(found, FileEdit(commit, file, patch), is_source):
+                waiting.setdefault(file.new_blob, []).append((patch, found))
+    for blob, content in git.each_blob(waiting):
+        text = content.decode(errors="replace")
+        for patch, found in waiting[blob]:
+            if is_changelog(patch.new):
+                found.entries += _few(changelog_entries(patch, text))
+            else:
+                found.changes_code = found.changes_code or not _changes_only_docstrings(patch, text)
     return contents
+
+
+def _add_patch(found: Contents, edit: FileEdit, is_source: Callable[[str], bool]) -> bool:
+    """Add what the patch alone shows, and return whether the whole file is needed too."""
+    _, file, patch = edit
+    if is_fragment(file.path):
+        found.entries += [] if file.old_blob else [fragment_entry(patch)]
+    elif is_changelog(file.path):
+        if not file.path.endswith(".xml"):
+            return bool(file.new_blob)
+        found.entries += _few(changelog_entries(patch, ""))
+    elif is_source(file.path):
+        removed = [line for hunk in patch.hunks for line in hunk.removed]
+        added = [line for hunk in patch.hunks for line in hunk.added]
+        found.source_lines[file.path] += len(removed) + len(added)
+        found.signature += _sum_of_hashes(added) - _sum_of_hashes(removed)
+        if not found.changes_code and _code_hunks(patch):
+            if file.path.endswith(".py") and file.new_blob:
+                return True
+            found.changes_code = True
+    elif is_test_file(file.path) and file.new_blob:
+        found.test_edits.append(edit)
+    return False
 
 
 def _readable_commits(git: Repository, commits: Sequence[LoggedCommit]) -> dict[str, None]:
@@ -99,17 +119,30 @@ def _few(entries: list[Entry]) -> list[Entry]:
     return entries if len(entries) <= _MAX_ENTRIES else []
 
 
-def _add_source_patch(found: Contents, patch: Patch) -> None:
-    removed = [line for hunk in patch.hunks for line in hunk.removed]
-    added = [line for hunk in patch.hunks for line in hunk.added]
-    found.source_lines[patch.new] += len(removed) + len(added)
-    found.signature += _sum_of_hashes(added) - _sum_of_hashes(removed)
-    # Code that only moves or is only indented can still behave differently.
+def _code_hunks(patch: Patch) -> list[Hunk]:
+    """Return the hunks that change more than comments, spacing and the project's version."""
     keeps_indentation = patch.new.endswith((".py", ".yml", ".yaml"))
-    found.changes_code |= any(
-        code_of(hunk.removed, keeps_indentation) != code_of(hunk.added, keeps_indentation)
+    return [
+        hunk
         for hunk in patch.hunks
-    )
+        if code_of(hunk.removed, keeps_indentation) != code_of(hunk.added, keeps_indentation)
+    ]
+
+
+def _changes_only_docstrings(patch: Patch, text: str) -> bool:
+    docstring_lines: set[int] = set()
+    line, counted = 1, 0
+    for string in _TRIPLE_QUOTED.finditer(text):
+        line, counted = line + text.count("\n", counted, string.start()), string.start()
+        if text[text.rfind("\n", 0, counted) + 1 : counted].strip() in ("", "r", "u"):
+            docstring_lines.update(range(line, line + string[0].count("\n") + 1))
+
+    def is_in_docstring(hunk: Hunk) -> bool:
+        # If lines are only removed, the lines above and below them decide.
+        numbers = (hunk.new_start + offset for offset, each in enumerate(hunk.added or "..") if each.strip())
+        return docstring_lines.issuperset(numbers)
+
+    return all(map(is_in_docstring, _code_hunks(patch)))
 
 
 def code_of(lines: Iterable[str], keeps_indentation: bool = False) -> list[str]:

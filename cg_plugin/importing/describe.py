@@ -64,10 +64,14 @@ def describe_fix(
     files = [path_today(path, contents.positions[path]) for path, _ in contents.source_lines.most_common()]
     cause = explanation_of(change, wording)
     changelog = " ".join(wording.explanation(entry.text) for entry in contents.entries)
-    # A pull request may be called "Patch 1", and then the commit that says "fix" has the better title.
-    subjects = sorted(subjects_of(change), key=lambda each: not says_fix(each))
+    subjects = subjects_of(change)
+    # A pull request may be called "Patch 1", and then a commit that says "fix" has the better title.
+    if len(wording.title(change.title).split()) < 3:
+        subjects.sort(key=lambda each: not says_fix(each))
     titles = ((wording.title(text), text) for text in (*subjects, changelog, cause.partition("\n\n")[0]))
-    title, subject = next((each for each in titles if each[0]), (posixpath.basename(files[0]), ""))
+    title, subject = next(
+        (each for each in titles if each[0]), (f"Bug in {posixpath.basename(files[0])}", "")
+    )
     # A subject that has a second sentence, or is too long for a title, is also the start of the explanation.
     if subject in subjects and (
         title.endswith("…") or re.search(r"[a-z)]\. +[A-Z][a-z]+ \w+ \w+|。\w", subject)

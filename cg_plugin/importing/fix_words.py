@@ -47,17 +47,26 @@ RESULT_OF_A_FIX = re.compile(
 FEATURE = _first_word(
     _any_of(
         r"add(?:s|ed|ing)?(?! (?:an? )?(?:missing|check|guard|null|handling))|implement\w*|introduc\w+|new",
-        r"(?:initial|basic) support|expos\w+|deprecat\w+|bump\w*|upgrad\w+|releas(?:e|ing) v?\d\S*|prepar\w+",
-        r"v?\d+\.\d+\S*",
+        r"(?:initial|basic) support|expos\w+",
     ),
-    "新增|添加|增加|实现|升级|发布",
+    "新增|添加|增加|实现",
 )
+RELEASE_OR_BUMP = _first_word(
+    _any_of(
+        r"(?:version |releas(?:e|ing) |prepar\w+ (?:for )?(?:release )?)?v?\d+\.\d+\S*(?: release)?$|release$",
+        r"releas(?:e|ing) (?:version|v?\d\S*)|bump\w*|upgrad\w+",
+        r"updat\w+ (?:vendored|bundled|\S+ to (?:v?\d\S*|current))",
+    ),
+    "升级|发布",
+)
+# These describe a fix and a clean-up equally well.
+VAGUE = _first_word(r"(?:use|replace|make|update|improve|reduce|inline|remove|change|pick up)", "改进|调整")
 # Such a change is a fix only if its message or the changelog says so.
 CLEAN_UP = _first_word(
     _any_of(
         r"support\w*|allow\w*|enabl\w+|refactor\w*|renam\w+|mov(?:e[sd]?|ing)|simplif\w+|clean\w*|document\w*",
-        r"optimi[sz]\w+|speed ?up|drop\w*|merg\w+|reformat\w*|rewr[io]t\w+|reimplement\w*|port(?:ed)?|re-?use",
-        r"remov\w+ (?:unused|unnecessary|redundant|dead|deprecated|useless|unneeded)",
+        r"optimi[sz]\w+|speed ?up|drop\w*|merg\w+|reformat\w*|rewr[io]t\w+|reimplement\w*|port(?:ed)?",
+        r"re-?use|deprecat\w+|rearrang\w+|remov\w+ (?:unused|unnecessary|redundant|dead|deprecated|useless|unneeded)",
     ),
     "支持|重构|优化",
 )
@@ -69,13 +78,13 @@ _CHORES = _any_of(
     r"docs?|documentation|(?:code )?comments?|readme|change ?log|licen[sc]e(?: headers?)?|links?|examples?|demos?",
     r"merge|(?:merge )?conflicts?|rebase|imports? (?:order|sorting)|typing|type (?:hints?|annotations?)|raw types?",
     r"(?:compiler|generics?|unchecked) warnings?|dependenc(?:y|ies)|deps|version number|review(?: comments)?|nits?",
-    r"wording|naming|svn \w+",
+    r"wording|naming|svn \w+|(?:param(?:eter)?|variable) names?|usage examples?|based on review|bad merge",
 )
 _FILLERS = r"(?:(?:up|an?|the|to|some|more|few|minor|small|all|remaining|failing|flaky|broken|new) )*"
 CHORE_FIX = re.compile(
     _any_of(
         rf"(?:^|\bfix\w* ){_FILLERS}{_CHORES}"
-        r"(?:\W*$|[,;.] | \(| (?:error|issue|warning|failure|violation|problem|fix|complaint|[A-Z]\d+)\w*)",
+        r"(?:\W*$|[,;.:] | \(| (?:error|issue|warning|failure|violation|problem|fix|complaint|[A-Z]\d+)\w*)",
         rf"\bfix\w* {_FILLERS}(?:\w+ )?(?:tests?|ci|build|docs?|documentation|comments?|readme|lint\w*|changelog) "
         r"(?:for|in|on|of|after|with|to|that|when)\b",
     ),
@@ -85,6 +94,7 @@ NEVER_A_BUG = _words(
     _any_of(
         r"typos?|typographical|spelling|misspell\w*|grammar|grammatical|punctuation|javadocs?|docstrings?|flake8?",
         r"pep-?8|checkstyle|pylint|eslint|mypy|in (?:the |a )?(?:docs?|documentation|readme|comments?)|fixup|squash",
+        r"(?<=^fix )docs?|docs? fix(?:es)?|building the docs",
     ),
     "错别字|拼写|笔误|注释|文档|格式化代码|代码格式|单元测试|单测|测试用例|依赖版本|升级依赖",
 )

@@ -16,8 +16,10 @@ from cg_plugin.importing.fix_words import (
     FIX_WORD,
     HARM,
     NEVER_A_BUG,
+    RELEASE_OR_BUMP,
     RESULT_OF_A_FIX,
     SYMPTOM,
+    VAGUE,
 )
 from cg_plugin.importing.prefixes import split_prefixes
 from cg_plugin.importing.pull_requests import Change, split_message
@@ -28,19 +30,21 @@ def fix_reason(change: Change, entries: Sequence[Entry], changes_tests: bool) ->
     """Return why a change is taken for a fix, or None if it is not. The most reliable signs come first."""
     if is_ruled_out(change.title):
         return None
-    if said := _says_fix(change.title):
+    text = split_prefixes(change.title).text
+    # "Rename the option and fix its callers" has the word too, so such a title needs an issue or a test.
+    is_backed = changes_tests or bool(issues_in(change.title)) or split_prefixes(change.title).type == "fix"
+    if (said := _says_fix(change.title)) and (is_backed or not (FEATURE.match(text) or CLEAN_UP.match(text))):
         return f"{'its pull request' if change.landing.parents[1:] else 'its subject'} {said}"
     # A feature often comes with a small fix, so the entries must agree.
-    kinds = {_entry_kind(entry) for entry in entries} - {None}
+    kinds = {_entry_kind(entry, changes_tests) for entry in entries} - {None}
     if kinds:
         return "it adds a fix to the changelog" if kinds == {"fix"} else None
-    text = split_prefixes(change.title).text
     if FEATURE.match(text):
         return None
     messages = "\n".join(each.message for each in change.all_commits)
     if fixed := fixed_issues(messages):
         return f"it fixes {fixed[0]}"
-    if CLEAN_UP.match(text):
+    if CLEAN_UP.match(text) or (VAGUE.match(text) and not changes_tests):
         return None
     return _commit_reason(change) or _body_reason(change, messages) or _symptom_reason(change, changes_tests)
 
@@ -48,7 +52,8 @@ def fix_reason(change: Change, entries: Sequence[Entry], changes_tests: bool) ->
 def is_ruled_out(title: str) -> bool:
     """Return whether a title shows that a change is no fix, whatever else the change says."""
     kind, scope, text = split_prefixes(title)
-    return kind == "other" or CHORE_SCOPE.fullmatch(scope) is not None or _is_chore(text)
+    is_release = not kind and RELEASE_OR_BUMP.match(text) is not None
+    return kind == "other" or is_release or CHORE_SCOPE.fullmatch(scope) is not None or _is_chore(text)
 
 
 def says_fix(title: str) -> bool:
@@ -109,7 +114,7 @@ def _symptom_reason(change: Change, changes_tests: bool) -> str | None:
     return None
 
 
-def _entry_kind(entry: Entry) -> str | None:
+def _entry_kind(entry: Entry, changes_tests: bool) -> str | None:
     if entry.kind == "other" or is_ruled_out(entry.text):
         return "other"
     if says_fix(entry.text):
@@ -118,4 +123,5 @@ def _entry_kind(entry: Entry) -> str | None:
     # Some projects list every clean-up as a fix.
     if CLEAN_UP.match(text) or (FEATURE.match(text) and not entry.kind):
         return None if entry.kind else "other"
-    return "fix" if entry.kind or SYMPTOM.search(text) or RESULT_OF_A_FIX.search(text) else None
+    is_listed_as_fix = entry.kind == "fix" and (changes_tests or not VAGUE.match(text))
+    return "fix" if is_listed_as_fix or SYMPTOM.search(text) or RESULT_OF_A_FIX.search(text) else None

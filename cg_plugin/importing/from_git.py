@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from cg_plugin.codebase.file_roles import is_product_source
@@ -16,6 +16,7 @@ from cg_plugin.git.repository import GitError, Repository, open_repository
 from cg_plugin.history.branch_diff import FETCH_HINT
 from cg_plugin.importing.bugs import BugCollector
 from cg_plugin.importing.changed_tests import TestNamer
+from cg_plugin.importing.changelogs import is_changelog, is_fragment
 from cg_plugin.importing.contents import Contents, read_contents
 from cg_plugin.importing.describe import messages_of
 from cg_plugin.importing.drafts import BugDraft
@@ -23,7 +24,7 @@ from cg_plugin.importing.fixes import fix_reason, is_ruled_out
 from cg_plugin.importing.known import KnownBugs
 from cg_plugin.importing.progress import Progress
 from cg_plugin.importing.pull_requests import Change, group_commits
-from cg_plugin.importing.references import read_revert
+from cg_plugin.importing.references import cherry_picked_from, read_revert
 from cg_plugin.importing.wording import Wording
 from cg_plugin.parse.cited_values import read_tests
 from cg_plugin.setup import Setup
@@ -60,24 +61,13 @@ def draft_bugs(
     def in_code_root(path: str) -> str:
         return posixpath.relpath(path, setup.code_prefix or ".")
 
-    def is_candidate(change: Change) -> bool:
-        sources = {file.path for commit in change.commits for file in commit.files if is_source(file.path)}
-        if (
-            change.landing.hash not in wanted
-            or not change.landing.parents
-            or not 0 < len(sources) <= _MAX_SOURCE_FILES
-        ):
-            return False
-        if any(known.link_of(commit.hash) for commit in change.all_commits):
-            return False
-        return (
-            not is_ruled_out(change.title)
-            or _matches(match, change)
-            or bool(read_revert(change.title, messages_of(change)))
-        )
-
     changes = group_commits(log)
-    contents = read_contents(git, list(filter(is_candidate, changes)), is_source, progress)
+    new_changes = [
+        change
+        for change in changes
+        if change.landing.hash in wanted and not any(known.link_of(each.hash) for each in change.all_commits)
+    ]
+    contents = read_contents(git, _candidates(changes, new_changes, is_source, match), is_source, progress)
     wording = Wording(commit.author for commit in log)
     collector = BugCollector(
         known, wording, lambda path, position: in_code_root(renames.last_path(path, position))
@@ -95,6 +85,43 @@ def draft_bugs(
     return Drafts(
         bugs, collector.left_alone, [in_code_root(path) for path in present if is_source(path)], len(wanted)
     )
+
+
+def _candidates(
+    changes: Sequence[Change],
+    new_changes: Sequence[Change],
+    is_source: Callable[[str], bool],
+    match: Sequence[re.Pattern[str]],
+) -> list[Change]:
+    """Return the new changes that may be a fix, a revert or a repeat of one. Only their patches are read."""
+
+    def sources(change: Change) -> frozenset[str]:
+        return frozenset(
+            file.path for commit in change.commits for file in commit.files if is_source(file.path)
+        )
+
+    reverts = {
+        change.landing.hash: sources(change)
+        for change in changes
+        if read_revert(change.title, messages_of(change))
+    }
+    reverted_files = set(reverts.values())
+
+    def is_candidate(change: Change) -> bool:
+        files = sources(change)
+        if not change.landing.parents or not 0 < len(files) <= _MAX_SOURCE_FILES:
+            return False
+        if change.landing.hash in reverts or _matches(match, change):
+            return True
+        paths = (file.path for commit in change.commits for file in commit.files)
+        return not is_ruled_out(change.title) and bool(
+            files in reverted_files
+            or any(is_changelog(path) or is_fragment(path) for path in paths)
+            or cherry_picked_from(messages_of(change))
+            or fix_reason(change, (), changes_tests=True)
+        )
+
+    return list(filter(is_candidate, new_changes))
 
 
 def _reason(change: Change, contents: Contents, match: Sequence[re.Pattern[str]]) -> str | None:

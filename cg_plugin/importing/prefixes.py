@@ -25,9 +25,10 @@ _TYPE_PREFIXES = (
     ),
     re.compile(rf"(?i)[\[【](?:{_TYPE})[\]】][:：]? *(?:(?P<scope>[\w/&-]+)[:：] )?"),
 )
-# What may come before the type: issue numbers, and the name of a branch in brackets.
+# What may come before the type: issues, and a tag in brackets such as the name of a branch.
 _NOISE = re.compile(
-    rf"(?:[\[(]?(?:(?i:issue|bug) ?)?(?:{ISSUE}|#N/?A)[\])]?|\[v?\d[\w.]*\]|\[\w+ (?:ci|skip)\]|[\s:：,.*-])*",
+    rf"(?:[\[(]?(?:(?i:issue|bug) ?)?(?:{ISSUE}|#N/?A)[\])]?|(?i:fix(?:e[sd])?) {ISSUE}(?=:)"
+    r"|\[(?:v?\d[\w.]*|\w+ (?:ci|skip)|MRG[+\d ]*)\]|[\s:：,.*-])*",
     re.ASCII,
 )
 

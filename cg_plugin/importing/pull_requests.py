@@ -25,6 +25,7 @@ _MERGE_MESSAGES = (
     # A squashed pull request, or a merge that is named after its pull request
     r"(?P<title>.*?) *\((?P<number>[#!]\d+)\)\.? *(?:\n|$)",
 )
+_UNFINISHED = re.compile(r"(?:,| (?:in|for|by|of|to|and|or|with|the|an?|from|when|that|is|on|\w+ing))$")
 # A pull request with more commits than this merges a whole branch, and its commits are judged one by one.
 _MAX_COMMITS = 25
 
@@ -51,7 +52,9 @@ def split_message(message: str) -> tuple[str, str]:
     """Return a commit's subject and its body."""
     subject, _, body = message.replace("\r\n", "\n").strip().partition("\n")
     # The subject's sentence may be wrapped.
-    while re.search(r"[^.。:)\]\d]$", subject) and re.match(r"[a-z]", body) and len(subject) > 60:
+    while re.match(r"[\w`(]", body) and (
+        _UNFINISHED.search(subject) or (len(subject) > 60 and body[0].islower() and subject[-1].isalpha())
+    ):
         line, _, body = body.partition("\n")
         subject = f"{subject} {line}"
     return subject.strip(), body.strip("\n")

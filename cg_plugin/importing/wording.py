@@ -29,7 +29,7 @@ _TRAILER_NAME = (
 )
 # Lines that say nothing about the bug: trailers, lists of issues, and what git or a forge adds.
 _BOOKKEEPING = re.compile(
-    rf"(?im)^[ *]*(?:(?:{_TRAILER_NAME})[:：].*|(?-i:{_ISSUE_LIST})[.。]?|-{{5,}}"
+    rf"(?im)^[ *]*(?:(?:{_TRAILER_NAME})[:：].*|(?-i:{_ISSUE_LIST})[.。]?|-{{5,}}|--HG--(?:\n.+)*"
     r"|\(cherry.picked from commit \w+\)|see merge request \S+|merge pull request .*|reverts [\w./-]*[#!]\d+"
     r"|this reverts commit \w+(?:, reversing\s+changes made to \w+)?\.?|(?:# )?conflicts:(?:\n[#\t ].*)*)[ \t]*$\n?"
 )
@@ -40,7 +40,7 @@ _THANKS = (
     r"(?i:(?:many |big |with )?thanks?(?: you)?|thx|kudos|props to|courtesy of|h/t|credits? to|cc:?(?= @))\b"
 )
 _DONE_BY = (
-    r"(?i:(?:as |bug |issue |originally )*(?:reported|found|suggested|submitted|contributed|spotted|noticed"
+    r"(?i:(?:as |bug |issue |originally )*(?:reported|found|suggested|submitted|contributed|spotted|noticed|identified"
     r"|discovered|proposed|provided|reviewed|pointed out|requested|patch|idea)(?: and \w+)? (?:by|from))"
     # A user name or a word with a capital must follow, and not the name of a class or a method.
     r"(?=:?\s+(?:@|[A-Z][^\W_A-Z]+\b(?![.(]\w)))"
@@ -57,11 +57,16 @@ _MENTION = re.compile(
 )
 # "Applying Jo's patch" credits somebody by a first name.
 _SOMEBODYS_PATCH = re.compile(
-    r"\b(?:[A-Z][a-z]+\.? ){0,2}[A-Z][a-z]+'s(?= (?:\w+ )?(?:patch|fix|test case|suggestion))"
+    r"\b(?:[A-Z][^\W_A-Z]*\.? ){0,2}[A-Z][^\W_A-Z]+'s(?= (?:\w+ )?(?:patch|fix|test case|suggestion))"
+)
+# "Applying the patch from X-1, fixing a crash" says what the bug is only after this part.
+_APPLYING_A_PATCH = re.compile(
+    r"(?i)^(?:apply|applying|adding) [^,.;:]{0,60}?\b(?:patch|fix)\b[^(]*?(?:[,.;:] +| - | to (?=fix)| (?=fixing)|$)"
 )
 _LEADING_FIX = re.compile(
     r"(?i)^(?:(?:an? |minor |small |quick )?(?:bug ?|hot)?fix(?:e[sd]|ing)?(?: up)?|resolv(?:e[sd]|ing))"
-    r"(?:[\s:：,]+(?:- )?|$)(?:(?:for|to|of|in) )?(?:(?:the|an?) )?|^(?:修复|修正|修復|解决)了?[\s:：]*"
+    r"(?! (?:and|or|so) )(?:[\s:：,]+(?:- )?|$)(?:(?:for|to|of|in) )?(?:(?:the|an?) )?"
+    r"|^(?:修复|修正|修復|解决)了?[\s:：]*"
 )
 
 
@@ -89,14 +94,19 @@ class Wording:
         """Return a subject without its prefixes, numbers and credits. The result is "" if nothing else is left."""
         _, scope, text = split_prefixes(self._without_people(self._plain(subject)))
         text = re.sub(rf"[(\[（]\s*(?:{_ISSUE_LIST}|[#!]\d+)\s*[)\]）]|\[(?:skip ci|ci skip)\]", "", text)
+        text = _APPLYING_A_PATCH.sub("", text)
         text = re.sub(rf"(?: +(?:in|from|of|as per|per|on))?[ ,;:-]*{_ISSUE_LIST}", "", text)
         text = _LEADING_FIX.sub("", " ".join(text.split()).lstrip(":：,. "))
+        # A title that was made from a branch's name may begin with the number of its issue.
+        text = _LEADING_FIX.sub("", re.sub(r"^(?:(?i:issue|bug) )?\d{4,6} (?=[a-z])", "", text))
         text = re.split(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<=[^.]{4})\. +(?=[A-Z])|。", text)[0]
-        text = text.strip(" .,;:：，#").removeprefix("- ").removesuffix(" -")
-        if re.fullmatch(r"(?i)(?:bugs?|issues?|it|this|that|problems?|errors?|问题|\W*)", text):
+        text = re.sub(r"^(?:- |and )| -$", "", re.sub(r" *https?://\S+", "", text).strip(" .,;:：，#"))
+        if re.fullmatch(
+            r"(?i)(?:(?:a |the |some )?(?:bug|issue|problem|error)s?|fix\w*|it|this|that|问题|[\W\d]*)", text
+        ):
             return ""
         # An identifier keeps its case.
-        if re.match(r"[a-z']+(?: |$)", text):
+        if re.match(r"[a-z']+(?:[ ,]|$)", text):
             text = text[0].upper() + text[1:]
         # A scope that names a component is often all that says where the bug is.
         is_component = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from cg_plugin.edits.index_edits import Listing, listing
+from cg_plugin.errors import UsageError
 from cg_plugin.history.used_ids import used_ids
 from cg_plugin.importing.drafts import BugDraft
 from cg_plugin.importing.ledger import LEDGER, Ledger, TakenBug, value_hashes
@@ -53,10 +54,27 @@ def import_bugs(
     for index, entries in listings.items():
         add_to_index(transaction, transaction.tree.nodes_by_path[index], "bug", entries)
     for bug in (each for each in bugs if each.item):
-        items[bug], kept = update_record(transaction, bug, writer, ledger.bugs[bug.key])
-        notes += kept
+        if problem := _why_not_updated(snapshot, bug, writer, ledger):
+            notes.append(problem)
+        else:
+            items[bug], kept = update_record(transaction, bug, writer, ledger.bugs[bug.key])
+            notes += kept
     transaction.create(LEDGER, ledger.text(), overwrite=True)
     return items, notes
+
+
+def _why_not_updated(snapshot: Snapshot, bug: BugDraft, writer: RecordWriter, ledger: Ledger) -> str | None:
+    """Try an update on its own, so that one record that was rearranged by hand does not stop every later import."""
+    assert bug.item
+    try:
+        update_record(Transaction(snapshot), bug, writer, ledger.bugs[bug.key].model_copy(deep=True))
+    except UsageError:
+        reverts = (each.refutation.commit for each in bug.attempts if each.refutation)
+        commits = ", ".join(name[:7] for name in (*(fix.commits[0] for fix in bug.fixes), *reverts))
+        return (
+            f"{bug.item.id} is laid out in a way that import cannot add to. Record {commits} in it by hand."
+        )
+    return None
 
 
 def _known_files(snapshot: Snapshot) -> dict[str, list[Node]]:

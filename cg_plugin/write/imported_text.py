@@ -49,7 +49,7 @@ class RecordWriter:
         closed = bug.last_day if bug.status == "Resolved" else ""
         return {"Issue": ", ".join(bug.issues), "Updated": bug.last_day, "Closed": closed}
 
-    def fix_fields(self, fix: Fix, as_code: bool = False) -> dict[str, str]:
+    def fix_fields(self, fix: Fix) -> dict[str, str]:
         # A title needs backticks, and in a path with `__tests__` they keep a forge from showing bold text.
         needs_backticks = any(re.search(r"[ ,;]|__", test) for test in fix.tests)
         tests = ", ".join(
@@ -60,7 +60,7 @@ class RecordWriter:
             "Commit": ", ".join(commit[:HASH_LENGTH] for commit in fix.commits),
             "Test": f"{tests} {REMOVED}" if tests and fix.are_tests_removed else tests,
             "PullRequest": fix.pull_request,
-            "Changelog": inline_code(fix.changelog) if as_code and fix.changelog else fix.changelog,
+            "Changelog": _field_value(fix.changelog),
         }
 
     def cause(self, fix: Fix, as_code: bool = False) -> str:
@@ -70,9 +70,9 @@ class RecordWriter:
             filter(None, (fenced(fix.cause) if as_code and fix.cause else fix.cause, regression))
         )
 
-    def refutation(self, refutation: Refutation, as_code: bool = False) -> str:
+    def refutation(self, refutation: Refutation) -> str:
         if refutation.reason:
-            return inline_code(refutation.reason) if as_code else refutation.reason
+            return _field_value(refutation.reason)
         return _SENTENCES[self._language]["reverted"].format(refutation.commit[:HASH_LENGTH])
 
     def _record(self, bug: BugDraft, item_id: str, as_code: bool) -> str:
@@ -86,14 +86,10 @@ class RecordWriter:
 
     def _attempt(self, attempt: AttemptDraft, as_code: bool) -> str:
         fix, refutation = attempt.fix, attempt.refutation
-        fields = (
-            {"Status": "Refuted" if refutation else "Confirmed", **self.fix_fields(fix, as_code)}
-            if fix
-            else {}
-        )
+        fields = {"Status": "Refuted" if refutation else "Confirmed", **self.fix_fields(fix)} if fix else {}
         if refutation:
             fields |= {"RefutedBy": f"A{refutation.refuter}", "RefutedOn": refutation.day}
-            fields["Refutation"] = self.refutation(refutation, as_code)
+            fields["Refutation"] = self.refutation(refutation)
         cause = (self.cause(fix, as_code) if fix else "") or "NULL"
         label = spell(CLAIMS["bug"], self._language) + colon(self._language)
         claim = label + cause if cause[0].isalnum() else f"{label.rstrip()}\n\n{cause}"
@@ -115,6 +111,11 @@ class RecordWriter:
             if list(map(collapse_whitespace, written)) != list(map(collapse_whitespace, read)):
                 return False
         return True
+
+
+def _field_value(text: str) -> str:
+    """Return one line of text as it is, or as code if it would open a block or link to a file."""
+    return inline_code(text) if re.search(r"```|~~~|<!--|\]\((?!https?://)|<img", text) else text
 
 
 def _field_lines(fields: Mapping[str, str]) -> str:

@@ -73,8 +73,8 @@ class _Update:
         self._transaction.intend(self._path, attempt_id)
 
     def fill(self, attempt: AttemptDraft, fix: Fix) -> None:
-        as_code = _has_links(f"{fix.cause}\n\n{fix.changelog}")
-        values = {"verdict": "Confirmed", **self._writer.fix_fields(fix, as_code)}
+        as_code = _has_links(fix.cause)
+        values = {"verdict": "Confirmed", **self._writer.fix_fields(fix)}
         values |= {
             "cause": self._writer.cause(fix, as_code),
             "code": "\n".join(f"`{path}` " for path in fix.files),
@@ -86,7 +86,7 @@ class _Update:
     def refute(self, draft: AttemptDraft, refutation: Refutation) -> None:
         item, lines = self._item, self._transaction.lines(self._path)
         attempt = item.attempts[draft.number - 1]
-        reason = self._writer.refutation(refutation, _has_links(refutation.reason))
+        reason = self._writer.refutation(refutation)
         edits, verdict = refute(lines, item, attempt, f"A{refutation.refuter}", reason)
         self._transaction.edit([*edits, *add_to_sections(lines, item, verdict)])
         for key in ("status", "refutation", "refuted_by", "events"):

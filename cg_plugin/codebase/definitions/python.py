@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from cg_plugin.codebase.definitions.definition import Definition, Kind
 
 _HEADER = re.compile(r"\s*(?:async +)?(def|class) +(\w+)")
+# The attributes of a statement that hold other statements, in the order of the source.
+_BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 
 
 def parse(path: str, text: str) -> list[Definition]:
@@ -21,7 +23,7 @@ def parse(path: str, text: str) -> list[Definition]:
 
 
 def _walk(scope: ast.AST, parent: Definition | None) -> Iterator[Definition]:
-    for node in ast.iter_child_nodes(scope):
+    for node in (each for block in _BLOCKS for each in getattr(scope, block, ())):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             bases = node.bases if isinstance(node, ast.ClassDef) else []
             definition = Definition(
@@ -34,7 +36,7 @@ def _walk(scope: ast.AST, parent: Definition | None) -> Iterator[Definition]:
             )
             yield definition
             yield from _walk(node, definition)
-        elif not isinstance(node, ast.expr):
+        else:
             yield from _walk(node, parent)
 
 

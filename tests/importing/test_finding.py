@@ -1,0 +1,232 @@
+"""Which changes `import` takes for fixes, and how it groups them."""
+
+import pytest
+
+from tests.helpers import cli, contents
+
+FIXES = {
+    "fix(cart): round the total once (#12)": "Round the total once",
+    "fix(Popup)!: close on Escape": "Close on Escape (Popup)",
+    "[bugfix] Stepper: keep the value": "Keep the value (Stepper)",
+    ":bug: Keep the coupon": "Keep the coupon",
+    "BUG: empty carts have no total": "Empty carts have no total",
+    "Fixed a crash in `total()`.": "Crash in `total()`",
+    "[SHOP-7] Fix NaN for free items": "NaN for free items",
+    "#31: Fix parse_price on commas": "parse_price on commas",
+    "Handle an empty basket\n\nCloses #32": "Handle an empty basket",
+    "Allow a price of zero. Fixes #33": "Allow a price of zero",
+    "Count refunds too\n\nThis fixes a bug in the daily sum.": "Count refunds too",
+    "SHOP-8 total() throws KeyError for a gift": "total() throws KeyError for a gift",
+    "Fix a typo that caused a NameError": "Typo that caused a NameError",
+    "Fix formatting of negative sums": "Formatting of negative sums",
+    "Fix the discount, and fix lint": "Discount, and fix lint",
+    "Fixes #34": "Bug in total.py",
+    "修复购物车总价为负的问题": "购物车总价为负的问题",
+    "fix：优惠券重复使用": "优惠券重复使用",
+    "结算时保留运费，解决 #35": "结算时保留运费",
+}
+OTHER_WORK = [
+    "feat: add coupons\n\nCloses #40",
+    "Add gift cards. Fixes #41",
+    "fix #42: add a wish list",
+    "Use a fixed width for prices",
+    "Add the fix_price rule",
+    "Fix typo in an error message",
+    "Fix lint errors",
+    "fix(ci): cache the wheels",
+    "fix(deps): update the parser",
+    "Fix failing tests",
+    "Fix the tests on Windows",
+    "docs: fix the example",
+    "chore: fix imports",
+    "Bump the parser to 2.0 to fix a warning",
+    "Rename the cart and fix its callers",
+    "Prefix each line",
+    "v1.2.0",
+    "修复错别字",
+    "新增优惠券",
+]
+
+
+def test_fixes_get_a_readable_title_and_other_work_is_left_out(project):
+    for message in (*FIXES, *OTHER_WORK):
+        project.commit(message)
+    assert project.titles() == list(FIXES.values())
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"README.md": "Words.\n", "docs/conf.py": "x = 1\n"},
+        {"tests/test_total.py": "def test_it(): ...\n"},
+        {
+            ".github/workflows/ci.yml": "on: push\n",
+            "package.json": "{}",
+            "poetry.lock": "x",
+            "setup.py": "x = 1",
+        },
+        {"src/cart/total.py": "# The sum.\ntotal = 0\n\n"},
+        {"src/cart/total.py": '"""The sum.\n\nIt is exact.\n"""\ntotal = 0\n'},
+    ],
+    ids=["docs", "tests", "build", "comment", "docstring"],
+)
+def test_a_fix_changes_source_code(project, files):
+    project.commit("Fix the total", files)
+    assert project.bugs() == []
+    assert "Found no new fix in 2 commits" in project.output
+
+
+def test_a_teams_own_pattern_and_a_starting_point(project):
+    project.commit("SHOP-1 Totals")
+    project.git("tag", "v1")
+    project.commit("SHOP-2 Refunds")
+    assert project.titles("--since", "v1") == []
+    assert [
+        (bug["title"], bug["Issue"]) for bug in project.bugs("--since", "v1", "--match", r"^SHOP-\d")
+    ] == [("Refunds", "SHOP-2")]
+    assert "not a regular expression" in cli("import", "--match", "(", status=2)
+    assert "cannot find the commit 'v9'" in cli("import", "--since", "v9", status=2)
+
+
+def test_changelog_entries_and_news_fragments(project):
+    log = "# Changes\n\n### Added\n\n- Carts.\n{}\n### Fixed\n\n- Old.\n{}"
+    project.commit("Start a changelog", {"CHANGELOG.md": log.format("", "")})
+    changes = [
+        ("Round once", {"CHANGELOG.md": log.format("", "- Totals are\n  exact. {issue}`5`\n")}),
+        ("Coupons", {"CHANGELOG.md": log.format("- Coupons.\n", "- Totals are\n  exact. {issue}`5`\n")}),
+        ("Keep the rate", {"CHANGES.rst": "Unreleased\n----------\n\n- The rate is no longer lost.\n"}),
+        ("Sort the lines", {"changes/7.bugfix.rst": "Lines keep their order."}),
+        ("Wish lists", {"changes/8.feature.rst": "Fixes the lack of wish lists."}),
+        (
+            "Count gifts",
+            {"src/changes/changes.xml": '<action type="fix" issue="SHOP-9">Gifts &amp; all.</action>\n'},
+        ),
+    ]
+    for number, (message, files) in enumerate(changes):
+        project.commit(message, files | {"src/tax/rate.py": f"rate = {number + 1}\n"})
+    assert [(bug["title"], bug.get("Issue"), bug["attempts"][0]["Changelog"]) for bug in project.bugs()] == [
+        ("Round once", "#5", "Totals are exact."),
+        ("Keep the rate", None, "The rate is no longer lost."),
+        ("Sort the lines", "#7", "Lines keep their order."),
+        ("Count gifts", "SHOP-9", "Gifts & all."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("message", "number"),
+    [
+        ("Merge pull request #7 from someone/topic\n\nFix the total", "#7"),
+        ("Fix the total (#7)", "#7"),
+        ("Merge branch 'topic' into 'main'\n\nFix the total\n\nSee merge request team/shop!7", "!7"),
+        ("Merge pull request 'Fix the total' (#7) from topic into main", "#7"),
+        ("Merged in topic (pull request #7)\n\nFix the total", "#7"),
+        ("!7 Fix the total", "!7"),
+    ],
+)
+def test_the_commits_of_a_pull_request_are_one_attempt(project, message, number):
+    commits = project.merge(
+        message, "Round once", "Fix a mistake", ("Add a test", {"tests/test_a.py": "def test_a(): ...\n"})
+    )
+    [bug] = project.bugs()
+    [attempt] = bug["attempts"]
+    assert (bug["title"], bug.get("Issue"), attempt["PullRequest"]) == ("Total", None, number)
+    assert (attempt["Commit"], attempt["Test"]) == (", ".join(commits), "tests/test_a.py::test_a")
+
+
+def test_a_feature_that_fixes_its_own_mistakes_is_no_fix(project):
+    project.merge(
+        "Merge pull request #1 from someone/coupons\n\nAdd coupons", "Add coupons", "Fix the expiry"
+    )
+    project.commit("Gift cards (#2)\n\n* Add gift cards\n\n* Fix the balance")
+    project.merge("Merge pull request #3 from someone/patch-1\n\nPatch 1", "Fix the refund total")
+    project.merge("Merge branch 'stable'", "Fix the rate", "Fix the receipt")
+    assert project.titles() == ["Refund total", "Rate", "Receipt"]
+
+
+def test_a_later_fix_for_the_same_issue_is_a_further_attempt(project):
+    project.commit("Fix the total\n\nFixes #5")
+    project.commit("Fix the rate\n\nFixes other/project#5. See #5.")
+    project.commit("Round refunds too\n\nFixes https://forge.example/team/shop/issues/5", day="2020-04-01")
+    first, _ = project.bugs()
+    assert [(each["status"], each["refuters"]) for each in first["attempts"]] == [("Confirmed", [])] * 2
+    assert (first["status"], first["Date"], first["Closed"]) == ("Resolved", "2020-02-01", "2020-04-01")
+
+
+@pytest.mark.parametrize("options", [["-x"], []])
+def test_a_cherry_pick_is_the_same_attempt(project, options):
+    project.git("branch", "stable")
+    project.commit("Add a rate", {"src/tax/rate.py": "rate = 1\n"})
+    fix = project.commit("Fix the total")
+    project.git("switch", "stable")
+    picked = project.git("cherry-pick", *options, fix)
+    project.git("switch", "main")
+    project.git("merge", "--no-edit", "stable")
+    [bug] = project.bugs()
+    assert [set(each["Commit"].split(", ")) for each in bug["attempts"]] == [{fix, picked}]
+
+
+def verdicts(bug):
+    return [(each["status"], each["refuted_by"], each["refutation"]) for each in bug["attempts"]]
+
+
+def test_a_revert_is_refuted_by_the_fix_that_followed(project):
+    project.revert(project.commit("Fix the total (closes #5)"), "It broke refunds.\n\nSigned-off-by: Someone")
+    project.commit("Round once\n\nFixes #5", day="2020-04-01")
+    second = project.revert(project.commit("Fix rounding of the tax rate"))
+    project.commit("Fix rounding of the tax rate, for refunds too", day="2020-03-05")
+    first, other = project.bugs()
+    assert verdicts(first) == [("Refuted", "A2", "It broke refunds."), ("Confirmed", None, None)]
+    assert verdicts(other) == [("Refuted", "A2", f"Reverted in {second}."), ("Confirmed", None, None)]
+    assert (first["status"], first["attempts"][0]["RefutedOn"]) == ("Resolved", "2020-03-01")
+
+
+@pytest.mark.parametrize(
+    "message", ['Revert "Fix the total (#7)" (#8)', "Undo it\n\nReverts team/shop#7", "回滚总价的改动"]
+)
+def test_a_revert_that_no_fix_follows_opens_the_bug_again(project, message):
+    project.commit("Fix the total (#7)")
+    project.commit(message, {"src/cart/total.py": "total = 0\n"})
+    project.commit("Fix the receipt")
+    bug, _ = project.bugs()
+    assert (bug["status"], bug.get("Closed"), bug["current_attempt"]) == ("Open", None, "A2")
+    assert [(each["status"], each["refuted_by"], each["code"]) for each in bug["attempts"]][1] == (
+        None,
+        None,
+        [],
+    )
+
+
+@pytest.mark.parametrize("how", ["revert of the revert", "cherry-pick", "other words"])
+def test_a_change_that_is_applied_again_unchanged_was_not_refuted(project, how):
+    fixed = {"src/cart/total.py": "total = 1\n"}
+    fix = project.commit("Fix the total", fixed)
+    revert = project.revert(fix, "The release is frozen.")
+    if how == "other words":
+        project.commit("Once more", fixed)
+    else:
+        project.revert(revert) if how.startswith("revert") else project.git("cherry-pick", fix)
+    [bug] = project.bugs()
+    assert (bug["status"], verdicts(bug)) == ("Resolved", [("Confirmed", None, None)])
+
+
+def test_a_revert_of_other_work_is_no_bug(project):
+    project.revert(project.commit("Add coupons"))
+    project.revert(project.commit("Fix typo"))
+    assert project.bugs() == []
+
+
+def test_a_regression_names_the_other_bug(project):
+    fix = project.commit("Fix the total")
+    project.commit(f"Fix refunds\n\nThis is a regression from {fix[:7]}.")
+    assert project.bugs()[1]["attempts"][0]["claim"].endswith("A regression from B001.")
+
+
+def test_a_dry_run_lists_what_and_why_and_writes_nothing(project):
+    fix = project.commit("Round once\n\nFixes #5")
+    before = contents(project.root)
+    output = cli("import", "--dry-run")
+    assert (
+        f"B001 Round once (Resolved)\n  A1 {fix[:7]}: it fixes #5\nWould import 1 bug from 2 commits"
+        in output
+    )
+    assert contents(project.root) == before
