@@ -44,6 +44,7 @@ nav:
   - Sample report: hardest-bugs.md
   - Daily use:
       - 快速上手: quick-start-zh.md
+      - Importing from git: import.md
       - The site: site.md
       - Search: search.md
       - Writing records: writing.md

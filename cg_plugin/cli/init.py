@@ -91,7 +91,13 @@ def command(tree: str | None, lang: Language | None, ci: str | None) -> None:
         jobs = Jobs(all_options, has_test_command, project if has_test_command else None, code_folder)
         add_workflow(ci, here, jobs, files)
     files.write()
-    print_text("\n".join([*files.messages, "Next: 'context-tree check', then 'mkdocs serve'."]))
+    is_new_in_repository = name is not None and repository_root(here) is not None
+    next_step = (
+        "'context-tree import', then 'context-tree build'"
+        if is_new_in_repository
+        else "'context-tree check', then 'mkdocs serve'"
+    )
+    print_text("\n".join([*files.messages, f"Next: {next_step}."]))
 
 
 def _option_line(name: str, value: str) -> str:

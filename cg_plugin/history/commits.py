@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from cg_plugin.files import names
-from cg_plugin.git.repository import Repository, git_path, outside_the_tree
+from cg_plugin.git.repository import GitError, Repository, git_path, outside_the_tree
 from cg_plugin.history.log import Log
 from cg_plugin.history.replay import Version
 from cg_plugin.model import Attempt, Item, Tree
@@ -184,14 +185,21 @@ def _existing_commits(repository: Repository, hashes: Iterable[str]) -> dict[str
 def read_revisions(repository: Repository, hashes: Iterable[str]) -> dict[str, Revision]:
     """Read the date, the first parent and the changed files of each commit, with one git process."""
     request = "".join(f"{name}\n" for name in sorted(hashes)).encode()
-    # To count lines, a partial clone would fetch each commit's files.
-    counts = ("--find-renames=100%",) if repository.partial_clone else ("--find-renames", "--numstat")
-    command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-m", "-z", "--raw", *counts)
     if not request:
         return {}
-    output = repository.run(
-        *command, "--format=%x01%H %aI %P", "--", *outside_the_tree(repository), stdin=request
-    )
+
+    def diff(*options: str) -> bytes:
+        command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-m", "-z", "--raw", *options)
+        return repository.run(
+            *command, "--format=%x01%H %aI %P", "--", *outside_the_tree(repository), stdin=request
+        )
+
+    output = None
+    # To count lines, a partial clone would fetch each commit's files, and a mirror may lack the largest ones.
+    if not repository.partial_clone:
+        with suppress(GitError):
+            output = diff("--find-renames", "--numstat")
+    output = output or diff("--find-renames=100%")
     found: dict[str, Revision] = {}
     for entry in output.split(b"\x01")[1:]:
         header, *fields = entry.split(b"\0")

@@ -132,6 +132,9 @@ def _name(test: _Test, in_file: Sequence[_Test]) -> str:
         name = "::".join(names[1:])
     else:
         name = "::".join(names)
+    # In a Java test's name, a dollar sign would be read as the start of a nested class.
+    if "$" in name and not test.path.endswith(JAVASCRIPT):
+        return ""
     return "" if re.search(rf"[`\n{COMPUTED}]|~~|\]\(", name) or len(name) > 300 else name.strip()
 
 

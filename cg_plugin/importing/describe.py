@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from cg_plugin.importing.contents import Contents
 from cg_plugin.importing.drafts import Fix
-from cg_plugin.importing.fixes import is_ruled_out, says_fix
+from cg_plugin.importing.fixes import says_fix
 from cg_plugin.importing.pull_requests import Change, split_message
 from cg_plugin.importing.references import closed_issues, issues_in, regression_sources
 from cg_plugin.importing.wording import Wording
@@ -48,11 +48,10 @@ def explanation_of(change: Change, wording: Wording) -> str:
 
 
 def _without_minor_subjects(body: str, title: str) -> str:
-    """Remove the lines of a squashed pull request that list commits such as "* fix lint", or repeat its title."""
+    """Remove the subjects that a squashed pull request lists, except those of fixes that its title does not name."""
 
     def replace(match: re.Match[str]) -> str:
-        is_minor = is_ruled_out(match[1]) or re.match(r"(?i)update \S+$|wip\b|address\w* ", match[1])
-        return "" if is_minor or fold(match[1]) == fold(title) else match[0]
+        return match[0] if says_fix(match[1]) and fold(match[1]) != fold(title) else ""
 
     return re.sub(r"(?m)(?:(?<=\n\n)|\A)\* (.*)$(?!\n[^\n])", replace, body)
 

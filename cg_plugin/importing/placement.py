@@ -71,9 +71,15 @@ def _divide(parts: Mapping[BugDraft, Titles], titles: Titles) -> Iterator[tuple[
     depth, groups = len(titles), dict[str, dict[BugDraft, Titles]]()
     for bug, own in parts.items():
         groups.setdefault(own[depth] if depth < len(own) else "", {})[bug] = own
+    # A folder whose bugs are mostly in one file, such as a component, is clearer in one piece.
+    has_main_file = any(
+        2 * len(group) > len(parts) and all(len(own) == depth + 1 for own in group.values())
+        for group in groups.values()
+    )
+    is_divided = len(parts) > _MAX_BUGS and depth < _MAX_DEPTH and not (has_main_file and depth)
     for title, group in groups.items():
         is_top_folder = depth == 0 and any(len(own) > 1 for own in group.values())
-        is_large = len(parts) > _MAX_BUGS and len(group) >= _MIN_BUGS and depth < _MAX_DEPTH
+        is_large = is_divided and len(group) >= _MIN_BUGS
         if title and (is_top_folder or is_large):
             yield from _divide(group, (*titles, title))
         else:

@@ -11,6 +11,7 @@ from cg_plugin.importing.drafts import BugDraft
 from cg_plugin.importing.ledger import LEDGER, Ledger, TakenBug, value_hashes
 from cg_plugin.importing.placement import Titles, place_bugs
 from cg_plugin.model import Item, Node
+from cg_plugin.parse.item import read_item
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.vocabulary import fold
 from cg_plugin.write.imported_text import RecordWriter
@@ -47,8 +48,8 @@ def import_bugs(
     listings: dict[str, list[Listing]] = {}
     for bug in new_bugs:
         path = f"{folders[nodes[bug].id]}/{ids[bug]}.md"
-        text, items[bug] = writer.new_record(bug, path)
-        transaction.create(path, text)
+        transaction.create(path, text := writer.new_record(bug))
+        items[bug] = read_item(path, text, "bug").item
         listings.setdefault(nodes[bug].path, []).append(listing(items[bug]))
         ledger.bugs[bug.key] = TakenBug(bug=bug.key, issues=bug.issues, values=value_hashes(items[bug]))
     for index, entries in listings.items():

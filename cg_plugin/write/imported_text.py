@@ -7,16 +7,18 @@ from collections.abc import Mapping
 
 from cg_plugin.edits.new_files import with_sections
 from cg_plugin.files.limits import RefusedError
-from cg_plugin.files.names import stem
 from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Fix, Refutation
 from cg_plugin.importing.known import HASH_LENGTH
-from cg_plugin.model import Item, Language
+from cg_plugin.model import Language
 from cg_plugin.parse.cited_values import REMOVED
 from cg_plugin.parse.item import read_item
 from cg_plugin.text import collapse_whitespace, fenced, inline_code
 from cg_plugin.vocabulary import CLAIMS, CONCLUSIONS, colon, spell
 from cg_plugin.write.values import has_unclosed_block
 
+# A code fence, a comment or a conflict marker. Even inside a line, it could hide what follows.
+_OPENS_BLOCK = re.compile(r"```|~~~|<!--|<{7}")
+_TRIAL_RECORD = "# B1\n\n## 4. Causes and Code Changes\n\n### A1\n\nCause:\n\n{}\n\n#### code index\n\nNULL\n"
 _SENTENCES = {
     "en": {"reverted": "Reverted in {}.", "regression": "A regression from {}."},
     "zh": {"reverted": "已在 {} 中回滚。", "regression": "由 {} 的修复引入。"},
@@ -28,21 +30,6 @@ class RecordWriter:
 
     def __init__(self, ids: Mapping[BugDraft, str], language: Language) -> None:
         self._ids, self._language = ids, language
-
-    def new_record(self, bug: BugDraft, path: str) -> tuple[str, Item]:
-        """Return the text of a new record, and the item that it reads as.
-
-        A commit message that Markdown or the format would take for something else is written as code.
-        """
-        text = self._record(bug, stem(path), as_code=False)
-        try:
-            item, problems, links = read_item(path, text, "bug")
-            if not problems and not links and not has_unclosed_block(text) and self._reads_back(bug, item):
-                return text, item
-        except RefusedError:
-            pass
-        text = self._record(bug, stem(path), as_code=True)
-        return text, read_item(path, text, "bug").item
 
     def item_fields(self, bug: BugDraft) -> dict[str, str]:
         """Return the item's fields that change as attempts are added. An empty value means no field."""
@@ -59,15 +46,19 @@ class RecordWriter:
             "Date": fix.last_day,
             "Commit": ", ".join(commit[:HASH_LENGTH] for commit in fix.commits),
             "Test": f"{tests} {REMOVED}" if tests and fix.are_tests_removed else tests,
-            "PullRequest": fix.pull_request,
+            "Pull request": fix.pull_request,
             "Changelog": _field_value(fix.changelog),
         }
 
-    def cause(self, fix: Fix, as_code: bool = False) -> str:
+    def cause(self, fix: Fix) -> str:
+        """Return the explanation, as code if Markdown or the format would take it for something else."""
         ids = [self._ids[bug] for bug in fix.regression_from if bug in self._ids]
         regression = _SENTENCES[self._language]["regression"].format(", ".join(ids)) if ids else ""
         return "\n\n".join(
-            filter(None, (fenced(fix.cause) if as_code and fix.cause else fix.cause, regression))
+            filter(
+                None,
+                (fix.cause if not fix.cause or _is_plain_prose(fix.cause) else fenced(fix.cause), regression),
+            )
         )
 
     def refutation(self, refutation: Refutation) -> str:
@@ -75,22 +66,23 @@ class RecordWriter:
             return _field_value(refutation.reason)
         return _SENTENCES[self._language]["reverted"].format(refutation.commit[:HASH_LENGTH])
 
-    def _record(self, bug: BugDraft, item_id: str, as_code: bool) -> str:
+    def new_record(self, bug: BugDraft) -> str:
         first = bug.fixes[0]
         fields = {"Status": bug.status, "CurrentAttempt": f"A{len(bug.attempts)}", "Imported": "git"}
         fields |= {"Date": first.first_day, **self.item_fields(bug)}
         conclusion = f"### {spell(CONCLUSIONS['bug'], self._language)}\n\nNULL"
-        causes = "\n\n".join([conclusion, *(self._attempt(each, as_code) for each in bug.attempts)])
+        causes = "\n\n".join([conclusion, *(self._attempt(each) for each in bug.attempts)])
         bodies = ["NULL", "NULL", "NULL", causes, "NULL", "NULL"]
-        return with_sections(f"{item_id} {first.title}", _field_lines(fields), bodies, "bug", self._language)
+        title = inline_code(first.title) if _OPENS_BLOCK.search(first.title) else first.title
+        return with_sections(f"{self._ids[bug]} {title}", _field_lines(fields), bodies, "bug", self._language)
 
-    def _attempt(self, attempt: AttemptDraft, as_code: bool) -> str:
+    def _attempt(self, attempt: AttemptDraft) -> str:
         fix, refutation = attempt.fix, attempt.refutation
         fields = {"Status": "Refuted" if refutation else "Confirmed", **self.fix_fields(fix)} if fix else {}
         if refutation:
             fields |= {"RefutedBy": f"A{refutation.refuter}", "RefutedOn": refutation.day}
             fields["Refutation"] = self.refutation(refutation)
-        cause = (self.cause(fix, as_code) if fix else "") or "NULL"
+        cause = (self.cause(fix) if fix else "") or "NULL"
         label = spell(CLAIMS["bug"], self._language) + colon(self._language)
         claim = label + cause if cause[0].isalnum() else f"{label.rstrip()}\n\n{cause}"
         code = "\n".join(f"- {inline_code(path)}" for path in (fix.files if fix else ())) or "NULL"
@@ -98,24 +90,22 @@ class RecordWriter:
             filter(None, (f"### A{attempt.number}", _field_lines(fields), claim, "#### code index", code))
         )
 
-    def _reads_back(self, bug: BugDraft, item: Item) -> bool:
-        """Return whether every text from git is, whole, the value that it was written as."""
-        if len(item.attempts) != len(bug.attempts) or item.sections:
-            return False
-        for draft, attempt in zip(bug.attempts, item.attempts, strict=True):
-            written = (
-                self.cause(draft.fix) if draft.fix else "",
-                self.refutation(draft.refutation) if draft.refutation else "",
-            )
-            read = (text.text if text else "" for text in (attempt.claim, attempt.refutation))
-            if list(map(collapse_whitespace, written)) != list(map(collapse_whitespace, read)):
-                return False
-        return True
+
+def _is_plain_prose(text: str) -> bool:
+    """Return whether a text can stand as a cause as it is: it reads back whole, with no warning and no link to a file."""
+    try:
+        item, problems, links = read_item("bugs/B1.md", _TRIAL_RECORD.format(text), "bug")
+    except RefusedError:
+        return False
+    claims = [collapse_whitespace(each.claim.text) for each in item.attempts if each.claim]
+    return claims == [collapse_whitespace(text)] and not (problems or links or has_unclosed_block(text))
 
 
 def _field_value(text: str) -> str:
     """Return one line of text as it is, or as code if it would open a block or link to a file."""
-    return inline_code(text) if re.search(r"```|~~~|<!--|\]\((?!https?://)|<img", text) else text
+    return (
+        inline_code(text) if _OPENS_BLOCK.search(text) or re.search(r"\]\((?!https?://)|<img", text) else text
+    )
 
 
 def _field_lines(fields: Mapping[str, str]) -> str:

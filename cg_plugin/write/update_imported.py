@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from cg_plugin.edits.field_edits import set_attempt
-from cg_plugin.edits.item_edits import add_to_sections, empty_attempt, refute
+from cg_plugin.edits.item_edits import add_to_sections, empty_attempt
 from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Fix, Refutation
 from cg_plugin.importing.ledger import TakenBug, value_hashes
 from cg_plugin.model import Item
-from cg_plugin.parse.item import read_item
 from cg_plugin.write.imported_text import RecordWriter
 from cg_plugin.write.set_values import copy_status
 from cg_plugin.write.transaction import Transaction
@@ -73,25 +72,19 @@ class _Update:
         self._transaction.intend(self._path, attempt_id)
 
     def fill(self, attempt: AttemptDraft, fix: Fix) -> None:
-        as_code = _has_links(fix.cause)
         values = {"verdict": "Confirmed", **self._writer.fix_fields(fix)}
         values |= {
-            "cause": self._writer.cause(fix, as_code),
+            "cause": self._writer.cause(fix),
             "code": "\n".join(f"`{path}` " for path in fix.files),
         }
         for name, text in values.items():
             if text:
                 self.put(name, text, f"A{attempt.number}")
 
-    def refute(self, draft: AttemptDraft, refutation: Refutation) -> None:
-        item, lines = self._item, self._transaction.lines(self._path)
-        attempt = item.attempts[draft.number - 1]
-        reason = self._writer.refutation(refutation)
-        edits, verdict = refute(lines, item, attempt, f"A{refutation.refuter}", reason)
-        self._transaction.edit([*edits, *add_to_sections(lines, item, verdict)])
-        for key in ("status", "refutation", "refuted_by", "events"):
-            self._transaction.intend(self._path, attempt.id, key)
-        self.put("RefutedOn", refutation.day, attempt.id)
+    def refute(self, attempt: AttemptDraft, refutation: Refutation) -> None:
+        values = {"verdict": "Refuted", "RefutedBy": f"A{refutation.refuter}", "RefutedOn": refutation.day}
+        for name, text in (values | {"Refutation": self._writer.refutation(refutation)}).items():
+            self.put(name, text, f"A{attempt.number}")
 
     def finish(self) -> Item:
         """Copy the item's status to the indexes that list it, and return the item."""
@@ -102,8 +95,3 @@ class _Update:
             for entry in (entry for _, entry in node.item_entries() if entry.refers == self._path):
                 copy_status(self._transaction, entry, item)
         return item
-
-
-def _has_links(text: str) -> bool:
-    """Return whether Markdown would find a relative link in a text, as it does in `handlers[name](event)`."""
-    return bool(read_item("bugs/B1.md", f"# B1\n\n## 1. Symptoms\n\n{text}\n", "bug").links)

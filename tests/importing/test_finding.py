@@ -129,7 +129,7 @@ def test_the_commits_of_a_pull_request_are_one_attempt(project, message, number)
     )
     [bug] = project.bugs()
     [attempt] = bug["attempts"]
-    assert (bug["title"], bug.get("Issue"), attempt["PullRequest"]) == ("Total", None, number)
+    assert (bug["title"], bug.get("Issue"), attempt["Pull request"]) == ("Total", None, number)
     assert (attempt["Commit"], attempt["Test"]) == (", ".join(commits), "tests/test_a.py::test_a")
 
 
@@ -137,10 +137,13 @@ def test_a_feature_that_fixes_its_own_mistakes_is_no_fix(project):
     project.merge(
         "Merge pull request #1 from someone/coupons\n\nAdd coupons", "Add coupons", "Fix the expiry"
     )
+    project.commit("Fix the sum (#9)\n\n* Fix the sum\n\n* Refactor\n\n* Fix refunds too\n\nThey were lost.")
     project.commit("Gift cards (#2)\n\n* Add gift cards\n\n* Fix the balance")
     project.merge("Merge pull request #3 from someone/patch-1\n\nPatch 1", "Fix the refund total")
     project.merge("Merge branch 'stable'", "Fix the rate", "Fix the receipt")
-    assert project.titles() == ["Refund total", "Rate", "Receipt"]
+    bugs = project.bugs()
+    assert [bug["title"] for bug in bugs] == ["Sum", "Refund total", "Rate", "Receipt"]
+    assert bugs[0]["attempts"][0]["claim"] == "* Fix refunds too\n\nThey were lost."
 
 
 def test_a_later_fix_for_the_same_issue_is_a_further_attempt(project):

@@ -134,8 +134,17 @@ def test_a_message_never_becomes_a_records_structure(project, in_two_runs):
         assert " ".join(body.split()) in bug["attempts"][0]["refutation"]
 
 
+@pytest.mark.parametrize(
+    "title", ["Crash: ```js", "<<<<<<< in a file", "<!-- in a template", "Status: Open #"]
+)
+def test_a_subject_never_becomes_a_records_structure(project, title):
+    project.commit(f"fix: {title}\n\n```\ncode\n```\n\n-->")
+    [bug] = project.bugs()
+    assert title.strip(" #") in bug["title"] and bug["attempts"][0]["status"] == "Confirmed"
+
+
 def test_modules_follow_the_source_folders_and_a_busy_one_is_divided(project):
-    paths = ["src/main/java/com/shop/cart/Total.java"] * 23 + ["src/main/java/com/shop/cart/Coupon.java"] * 3
+    paths = ["src/main/java/com/shop/cart/Total.java", "src/main/java/com/shop/cart/Coupon.java"] * 13
     paths += ["src/main/java/com/shop/cart/Gift.java", "src/main/java/com/shop/tax/deep/Rate.java"]
     project.git("rm", "-r", "src")
     for number, path in enumerate(paths):

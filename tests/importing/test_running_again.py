@@ -19,7 +19,7 @@ def save_tree(project, message="Import"):
 
 def test_importing_after_every_commit_gives_the_same_bugs_as_importing_once(project):
     steps = [
-        lambda: project.commit("Fix the total\n\nEach line was rounded. Fixes #5"),
+        lambda: project.commit("Fix the total (#9)\n\nEach line was rounded. Fixes #5"),
         lambda: project.revert(project.git("log", "-1"), "It broke refunds."),
         lambda: project.commit("Fix the rate", {"src/tax/rate.py": "rate = 1\n"}, day="2020-03-02"),
         lambda: project.commit("Round once\n\nAt the end.\n\nFixes #5, #6", day="2020-04-01"),

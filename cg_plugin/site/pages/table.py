@@ -26,6 +26,9 @@ def pages(catalog: Catalog) -> Iterator[Page]:
 def context(site: Site, page: Page) -> dict[str, Any]:
     kind = page.key or None
     views = [view for view in site.catalog.items.values() if kind in (None, view.item.kind)]
+    # An import numbers its bugs from the oldest, and nobody wants to start ten years ago.
+    if 2 * sum(1 for view in views if view.item.imported_from) > len(views):
+        views = sorted(views, key=lambda view: view.dates.changed or "9999")[::-1]
     used = {view.item.status for view in views}
     statuses = dict.fromkeys(status for each in ([kind] if kind else KINDS) for status in STATUSES[each])
     return {
