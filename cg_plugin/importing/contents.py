@@ -22,7 +22,8 @@ _MAX_FILE_BYTES = 5_000_000
 # A commit that adds more entries than this writes up a release, and they are not about its own change.
 _MAX_ENTRIES = 3
 _COMMENT = re.compile(r"//|/\*|\*(?: |/|$)|#(?![!\[\w])|<!--|-- |__(?:version|build)__ ?=")
-_TRIPLE_QUOTED = re.compile(r'''(?s)""".*?"""|''' + r"'''.*?'''")
+# A string in triple quotes at the top of a Python file, or on the line after one that ends with a colon.
+_DOCSTRING = re.compile(r"(?:\A(?:#.*\n|\s)*+|:[ \t\r]*\n\s*+)[ru]?(?P<text>(\"{3}|'{3})(?s:.*?)\2)")
 
 
 class FileEdit(NamedTuple):
@@ -132,10 +133,9 @@ def _code_hunks(patch: Patch) -> list[Hunk]:
 def _changes_only_docstrings(patch: Patch, text: str) -> bool:
     docstring_lines: set[int] = set()
     line, counted = 1, 0
-    for string in _TRIPLE_QUOTED.finditer(text):
-        line, counted = line + text.count("\n", counted, string.start()), string.start()
-        if text[text.rfind("\n", 0, counted) + 1 : counted].strip() in ("", "r", "u"):
-            docstring_lines.update(range(line, line + string[0].count("\n") + 1))
+    for docstring in _DOCSTRING.finditer(text):
+        line, counted = line + text.count("\n", counted, docstring.start("text")), docstring.start("text")
+        docstring_lines.update(range(line, line + docstring["text"].count("\n") + 1))
 
     def is_in_docstring(hunk: Hunk) -> bool:
         # If lines are only removed, the lines above and below them decide.

@@ -31,6 +31,10 @@ FIX_IN_LATER_CLAUSE = re.compile(
     r"(?i)(?:^\w+|\band|\bto|[,;.+-]) (?:(?:an?|the|this|also|code|\w+'s) )*(?:bug ?)?fix(?:e[sd]|ing)?\b(?!:? ?#)"
     r"|[，；并]\s*修复"
 )
+# These are clear enough to count anywhere in a long message.
+STATES_A_FIX = re.compile(
+    r"(?i)\bto fix this\b|\bthis (?:\w+ )?fixes (?:an?|the) (?:\w+ )?(?:bug|crash|regression)"
+)
 SYMPTOM = _words(
     _any_of(
         r"crash\w*|segfault|panics?|deadlock\w*|hangs?|leak\w*|race|overflow\w*|infinite (?:loop|recursion)",

@@ -18,6 +18,7 @@ from cg_plugin.importing.fix_words import (
     NEVER_A_BUG,
     RELEASE_OR_BUMP,
     RESULT_OF_A_FIX,
+    STATES_A_FIX,
     SYMPTOM,
     VAGUE,
 )
@@ -103,7 +104,8 @@ def _body_reason(change: Change, messages: str) -> str | None:
     for sentence in re.split(r"(?<=[.。])\s", " ".join(first_paragraph.split())):
         if (word := FIX_WORD.search(sentence)) and not _is_chore(sentence):
             return f"its message says '{word[0]}'"
-    return None
+    stated = STATES_A_FIX.search(" ".join(body.split()))
+    return f"its message says '{stated[0]}'" if stated else None
 
 
 def _symptom_reason(change: Change, changes_tests: bool) -> str | None:

@@ -92,7 +92,7 @@ class RecordWriter:
 
 
 def _is_plain_prose(text: str) -> bool:
-    """Return whether a text can stand as a cause as it is: it reads back whole, with no warning and no link to a file."""
+    """Return whether a text reads back whole as a cause, with no warning and no link to a file."""
     try:
         item, problems, links = read_item("bugs/B1.md", _TRIAL_RECORD.format(text), "bug")
     except RefusedError:
