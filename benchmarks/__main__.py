@@ -26,7 +26,7 @@ from benchmarks.cases import CASES, Bench
 @click.option(
     "--repository",
     type=click.Path(exists=True, path_type=Path, resolve_path=True),
-    help="For `import-history`: a full clone of a project.",
+    help="For `import-history` and `warnings`: a full clone of a project.",
 )
 @click.option(
     "--known-fixes",

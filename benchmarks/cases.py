@@ -9,6 +9,7 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 
+from benchmarks.branch_warnings import measure_warnings
 from benchmarks.browser import measure_in_browser, measure_search_downloads
 from benchmarks.importing import measure_import
 from benchmarks.measure import Job, compare, print_ratio, run
@@ -242,6 +243,14 @@ def import_history(bench: Bench) -> None:
     measure_import(bench.work, bench.repository, bench.known_fixes, bench.runs)
 
 
+def warnings(bench: Bench) -> None:
+    """Measure the alarms and the cost of `tried` on a real repository."""
+    if not bench.repository:
+        print("\nWarnings: skipped, since it needs --repository")
+        return
+    measure_warnings(bench.work, bench.repository, bench.runs)
+
+
 CASES = {
     case.__name__.replace("_", "-"): case
     for case in (
@@ -258,5 +267,6 @@ CASES = {
         indexing,
         huge,
         import_history,
+        warnings,
     )
 }

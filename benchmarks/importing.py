@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from benchmarks.measure import Job, print_ratio, run
+from benchmarks.measure import Job, output, print_ratio, run
 
 # A message calls a commit a fix if it has one of these words anywhere.
 _CALLED_A_FIX = re.compile(r"(?i)\b(?:fix(?:e[sd]|ing)?|bug(?:s|fix)?)\b|修复")
@@ -52,35 +52,35 @@ def measure_import(work: Path, repository: Path, known_fixes: Path | None, runs:
     seconds = median(each.seconds for each in results)
     print(f"{repository.name}: import {seconds:.1f} s, {max(each.rss_megabytes for each in results):.0f} MB")
     print_ratio("import over git log --numstat", seconds / median(log_seconds))
-    items = json.loads(_output(clone, "context-tree", "export", "imported"))["items"]
+    items = json.loads(output(clone, "context-tree", "export", "imported"))["items"]
     if known_fixes:
         _measure_recall(clone, items, list(read_known_fixes(known_fixes)))
     print(f"A random {_SAMPLE_SIZE} of the {len(items):,} records, to be judged by reading their commits:")
     for item in random.Random(0).sample(items, min(_SAMPLE_SIZE, len(items))):
-        print(f"  {_values(item['attempts'][0], 'Commit')[0]} {item['title']}")
+        print(f"  {field_values(item['attempts'][0], 'Commit')[0]} {item['title']}")
 
 
 def _measure_recall(clone: Path, items: list[dict[str, Any]], known: list[KnownFix]) -> None:
     tests_by_commit = {
         commit: {
             name.removesuffix(" (since removed)").strip("`").rpartition("::")[2].lower()
-            for name in _values(attempt, "Test")
+            for name in field_values(attempt, "Test")
         }
         for item in items
         for attempt in item["attempts"]
-        for commit in _values(attempt, "Commit")
+        for commit in field_values(attempt, "Commit")
     }
-    on_branch = set(_output(clone, "git", "rev-list", "HEAD").split())
+    on_branch = set(output(clone, "git", "rev-list", "HEAD").split())
     listed = [fix for fix in known if fix.commit in on_branch]
     called = [
         fix
         for fix in listed
-        if _CALLED_A_FIX.search(_output(clone, "git", "log", "-1", "--format=%B", fix.commit))
+        if _CALLED_A_FIX.search(output(clone, "git", "log", "-1", "--format=%B", fix.commit))
     ]
 
     def cited_tests(fix: KnownFix) -> set[str] | None:
         """Return None if the fix was not imported. A merge counts as imported if a commit that it merges is."""
-        commits = _output(clone, "git", "rev-list", f"{fix.commit}^..{fix.commit}").split()
+        commits = output(clone, "git", "rev-list", f"{fix.commit}^..{fix.commit}").split()
         found = [tests_by_commit[each[:10]] for each in commits if each[:10] in tests_by_commit]
         return set().union(*found) if found else None
 
@@ -92,13 +92,7 @@ def _measure_recall(clone: Path, items: list[dict[str, Any]], known: list[KnownF
         print("    no listed test:", *(fix.commit[:10] for fix, _ in found if fix not in with_test))
 
 
-def _values(attempt: dict[str, Any], name: str) -> list[str]:
+def field_values(attempt: dict[str, Any], name: str) -> list[str]:
     return [
         value for field in attempt["fields"] if field["name"] == name for value in field["value"].split(", ")
     ]
-
-
-def _output(folder: Path, *command: str) -> str:
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout.decode(
-        errors="replace"
-    )

@@ -99,3 +99,9 @@ def compare(title: str, jobs: dict[str, Job], runs: int) -> dict[str, float]:
 
 def print_ratio(name: str, value: float) -> None:
     print(f"  -> {name}: {value:.2f}", flush=True)
+
+
+def output(folder: Path, *command: str) -> str:
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout.decode(
+        errors="replace"
+    )

@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 from cg_plugin.model import Attempt, Item, Text
+from cg_plugin.parse.citations import cited_commits, runnable_tests
 from cg_plugin.parse.planning import blockers_in_prose, priority_of
-from cg_plugin.proof.levels import Proof, Proofs
+from cg_plugin.proof.levels import Proof
 from cg_plugin.snapshot import Snapshot
+from cg_plugin.text import shorten
 
-_FIX_STATES = {"verified": "fix verified", "failing": "its regression test FAILS"}
+_MAX_ENTRIES = 3
+_FIX_STATES = {
+    "verified": "fix verified",
+    "weak": "weak proof",
+    "stale": "stale proof",
+    "failing": "its regression test FAILS",
+}
 
 
-def list_entry(label: str, text: Text | str | None, indent: str = "") -> list[str]:
+def list_entry(
+    label: str, text: Text | str | None, indent: str = "", max_length: int | None = None
+) -> list[str]:
     """Return one Markdown list entry, or an empty list if there is no text.
 
     Lines after the first are quoted, so that a user's text cannot be mistaken for the digest's structure.
@@ -18,12 +28,14 @@ def list_entry(label: str, text: Text | str | None, indent: str = "") -> list[st
     content = text.text if isinstance(text, Text) else text
     if not content:
         return []
+    if max_length and len(content) > max_length:
+        content = shorten(content, max_length)
     return [f"{indent}- {label}: " + content.replace("\n", f"\n{indent}  > ")]
 
 
-def conclusion_entry(item: Item) -> list[str]:
+def conclusion_entry(item: Item, max_length: int | None = None) -> list[str]:
     outdated = "OUTDATED conclusion, every attempt behind it was refuted"
-    return list_entry(outdated if item.is_outdated else "Current conclusion", item.conclusion)
+    return list_entry(outdated if item.is_outdated else "Current conclusion", item.conclusion, "", max_length)
 
 
 def verdict(attempt: Attempt) -> str:
@@ -52,27 +64,35 @@ def item_digest(snapshot: Snapshot, item: Item, level: int = 1) -> str:
     for event in item.events:
         lines += list_entry(event.label or "Discussion", event.text)
     for attempt in item.attempts:
-        lines += attempt_digest(item, attempt, proofs)
+        lines += attempt_digest(snapshot, item, attempt)
     return "\n".join([*lines, *list_entry("Source", item.location.path), ""])
 
 
-def attempt_digest(item: Item, attempt: Attempt, proofs: Proofs) -> list[str]:
-    """Return the list entries that summarise one attempt."""
+def attempt_digest(
+    snapshot: Snapshot, item: Item, attempt: Attempt, max_length: int | None = None
+) -> list[str]:
+    """Return the list entries that summarise one attempt. With `max_length`, long values and long lists are cut."""
     is_refuted = attempt.status == "Refuted"
     claim_label = "cause" if item.kind == "bug" else "approach"
     if is_refuted:
         claim_label = f"disproved {claim_label}"
-    lines = list_entry(f"{attempt.id} ({verdict(attempt)}), {claim_label}", attempt.claim or "not recorded")
-    lines += list_entry("Why it was refuted" if is_refuted else "Reason", attempt.refutation, "  ")
-    if item.kind == "todo":
-        lines += list_entry("Acceptance criteria", attempt.reproduction, "  ")
-    for ref in attempt.code:
-        lines += list_entry("Code", f"`{ref.written}` {ref.summary}".rstrip(), "  ")
-    for test in attempt.tests:
-        lines += list_entry("Test", test.summary, "  ")
-    if proof := proofs.of(item, attempt):
-        lines += list_entry("Proof", _describe_proof(proof, proofs.is_verified_fix(item, attempt)), "  ")
-    return lines
+    heading = f"{attempt.id} ({verdict(attempt)}), {claim_label}"
+    found = snapshot.history.commits.get((item.path, attempt.id))
+    commits = [name for _, name in cited_commits(attempt)] or [
+        each.hash[:10] for each in (found.revisions if found else ())
+    ]
+    proof, kept = snapshot.proofs.of(item, attempt), _MAX_ENTRIES if max_length else None
+    details: list[tuple[str, Text | str | None]] = [
+        ("Why it was refuted" if is_refuted else "Reason", attempt.refutation),
+        ("Acceptance criteria", attempt.reproduction if item.kind == "todo" else None),
+        *(("Code", f"`{ref.written}` {ref.summary}".rstrip()) for ref in attempt.code[:kept]),
+        ("Commits", ", ".join(commits)),
+        *(("Test to run", f"`{test}`") for test in runnable_tests(attempt)[:kept]),
+        *(("Test", test.summary) for test in attempt.tests[:kept]),
+        ("Proof", proof and _describe_proof(proof, snapshot.proofs.is_verified_fix(item, attempt))),
+    ]
+    lines = list_entry(heading, attempt.claim or "not recorded", "", max_length)
+    return lines + [line for label, text in details for line in list_entry(label, text, "  ", max_length)]
 
 
 def _describe_proof(proof: Proof, is_verified_fix: bool) -> str:

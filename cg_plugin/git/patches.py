@@ -3,27 +3,21 @@
 from __future__ import annotations
 
 import codecs
+import os
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
 from typing import NamedTuple
 
-from cg_plugin.git.repository import Repository, git_path, outside_the_tree
+from cg_plugin.git.repository import Repository, git_path, literal, outside_the_tree
 
-_PATCH_OPTIONS = ("--patch", "--unified=0", "--find-renames", "--no-prefix", "--no-ext-diff", "--no-textconv")
-_HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
-
-
-@dataclass(slots=True)
-class Line:
-    """A line that was added or removed."""
-
-    # The line number in the new file for an added line, and in the old file for a removed line.
-    number: int
-    # The line number in the new file. For a removed line, this is where it would have been.
-    new_number: int
+# These leave nothing to the user's configuration.
+_PATCH_OPTIONS = (
+    *("--patch", "--find-renames", "-l1000", "--no-prefix", "--no-ext-diff", "--no-textconv", "--no-color"),
+    *("--diff-algorithm=myers", "--indent-heuristic", "--inter-hunk-context=0", "--ignore-submodules"),
+)
+_SETTINGS = ("-c", "diff.suppressBlankEmpty=false", "-c", f"core.attributesFile={os.devnull}")
+_HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
 class Hunk(NamedTuple):
@@ -33,51 +27,47 @@ class Hunk(NamedTuple):
     removed: list[str]
     new_start: int
     added: list[str]
+    # The unchanged lines on each side, if they were asked for.
+    above: Sequence[str] = ()
+    below: Sequence[str] = ()
 
 
-@dataclass
-class Patch:
+class Patch(NamedTuple):
     """The changes to one file. `old` and `new` are its paths, relative to the repository's root."""
 
     old: str
     new: str
     hunks: list[Hunk]
 
-    @cached_property
-    def added(self) -> list[Line]:
-        numbers = (hunk.new_start + offset for hunk in self.hunks for offset in range(len(hunk.added)))
-        return [Line(number, number) for number in numbers]
 
-    @cached_property
-    def removed(self) -> list[Line]:
-        return [
-            Line(hunk.old_start + offset, max(hunk.new_start, 1))
-            for hunk in self.hunks
-            for offset in range(len(hunk.removed))
-        ]
-
-
-def branch_patches(repository: Repository, base: str) -> list[Patch]:
-    """Return the changes between the commit `base` and the working files, leaving out the tree's own files."""
+def branch_patches(repository: Repository, base: str, paths: Sequence[str] = ()) -> list[Patch]:
+    """Return the changes between the commit `base` and the working files, in `paths` or else outside the tree."""
     # `git diff` ignores a file whose timestamp alone changed. `git diff-index` would need a refreshed index.
-    settings = (
+    command = (
+        *_SETTINGS,
         "-c",
         "diff.autoRefreshIndex=true",
-        "-c",
-        "diff.interHunkContext=0",
-        "-c",
-        "diff.submodule=short",
+        "diff",
+        "--unified=0",
+        *_PATCH_OPTIONS,
+        base,
+        "--",
     )
     return _parse_patches(
-        repository.run(*settings, "diff", *_PATCH_OPTIONS, base, "--", *outside_the_tree(repository))
+        repository.run(*command, *(map(literal, paths) if paths else outside_the_tree(repository)))
     )
 
 
-def commit_patches(repository: Repository, commits: Iterable[str]) -> Iterator[tuple[str, list[Patch]]]:
-    """Yield each commit's hash with its changes, in the given order. One git process reads them all."""
+def commit_patches(
+    repository: Repository, commits: Iterable[str], context: int = 0
+) -> Iterator[tuple[str, list[Patch]]]:
+    """Yield each commit's hash with its changes, in the given order. One git process reads them all.
+
+    The hash of a merge must be followed by a space and the parent to compare it with.
+    """
     exact_only = ["--find-renames=100%"] if repository.partial_clone else []
-    command = ("diff-tree", "--stdin", "--always", "--root", "-r", "--ignore-submodules", "--format=%x01%H")
-    with repository.stream(*command, *_PATCH_OPTIONS, *exact_only, lines=commits) as output:
+    command = ("diff-tree", "--stdin", "--always", "--root", "-r", "--format=%x01%H", f"--unified={context}")
+    with repository.stream(*_SETTINGS, *command, *_PATCH_OPTIONS, *exact_only, lines=commits) as output:
         lines: list[bytes] = []
         # Every line of a patch has a prefix, so only a commit's header begins with this byte.
         for line in chain(output, [b"\x01"]):
@@ -100,16 +90,26 @@ def _parse_patches(output: bytes) -> list[Patch]:
         paths = [name for name in paths if name != "/dev/null"] or [
             _parse_path(first_line[: len(first_line) // 2])
         ]
-        patches.append(Patch(paths[0], paths[-1], list(map(_parse_hunk, hunks))))
+        patches.append(Patch(paths[0], paths[-1], [hunk for text in hunks for hunk in _parse_hunks(text)]))
     return patches
 
 
-def _parse_hunk(text: bytes) -> Hunk:
+def _parse_hunks(text: bytes) -> Iterator[Hunk]:
+    """Parse one of git's hunks. If it has unchanged lines, it may join several of ours."""
     header, *lines = text.decode(errors="replace").split("\n")
     match = _HUNK_HEADER.match(header)
     assert match
-    removed, added = ([line[1:].rstrip("\r") for line in lines if line[:1] == sign] for sign in "-+")
-    return Hunk(int(match[1]), removed, int(match[2]), added)
+    # For an empty side, git gives the line above.
+    old, new = int(match[1]) + (match[2] == "0"), int(match[3]) + (match[4] == "0")
+    lines = [line.rstrip("\r") for line in lines if line[:1] in (" ", "-", "+")]
+    runs = [list(run) for _, run in groupby(lines, lambda line: line[0] == " ")]
+    for index, run in enumerate(runs):
+        removed, added, unchanged = ([line[1:] for line in run if line[0] == sign] for sign in "-+ ")
+        if not unchanged:
+            above = [line[1:] for line in runs[index - 1][-3:]] if index else []
+            below = [line[1:] for each in runs[index + 1 : index + 2] for line in each[:3]]
+            yield Hunk(old - (not removed), removed, new - (not added), added, above, below)
+        old, new = old + len(removed) + len(unchanged), new + len(added) + len(unchanged)
 
 
 def _parse_path(name: bytes) -> str:

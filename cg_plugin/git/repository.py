@@ -165,6 +165,8 @@ def run(
     """
     settings = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_FLUSH": "0"}
     env = environment() | settings | dict(variables or {})
+    # This variable overrides the number of context lines that an option asks for.
+    env.pop("GIT_DIFF_OPTS", None)
     command = ["git", "-C", folder, *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments]
     try:
         process = subprocess.run(
@@ -217,6 +219,11 @@ def outside_the_tree(repository: Repository) -> Sequence[str]:
     if repository.prefix:
         return (":(top)", f":(top,exclude,literal){repository.prefix}")
     return (":(top)", *(f":(top,exclude,glob,icase){pattern}" for pattern in _TREE_FILES))
+
+
+def literal(path: str) -> str:
+    """Return the pathspec that matches exactly one path from the repository's root."""
+    return f":(top,literal){path}"
 
 
 def git_path(word: bytes) -> str:

@@ -121,7 +121,7 @@ def read_history(setup: Setup, tree: Tree, pending: PendingHistory | None, exclu
         commits = find_commits(log, tree, versions, named_in_messages, setup.in_repository)
     except GitError as error:
         return History(by_item, changes, f"No commits from git: {error}.", is_shallow=is_shallow)
-    renamed = _renames_in_code_root(setup, later)
+    renamed = renames_in_code_root(setup, later)
     return History(
         by_item,
         changes,
@@ -135,7 +135,7 @@ def read_history(setup: Setup, tree: Tree, pending: PendingHistory | None, exclu
     )
 
 
-def _renames_in_code_root(setup: Setup, later: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+def renames_in_code_root(setup: Setup, later: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
     """Return the renames inside the code root, with paths relative to it.
 
     An old name that another file has taken since is left out, because a record may mean that other file.

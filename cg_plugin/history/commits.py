@@ -63,6 +63,26 @@ def missing_commits(repository: Repository, tree: Tree) -> bool:
     return len(_existing_commits(repository, cited)) < len(cited)
 
 
+def cited_attempt_commits(repository: Repository, tree: Tree) -> dict[AttemptKey, AttemptCommits]:
+    """Return the commits that each attempt cites, without line counts. This reads no other commit."""
+    cited = {
+        (item.path, attempt.id): [name for _, name in citations]
+        for item, attempt in citing_attempts(tree)
+        if (citations := cited_commits(attempt))
+    }
+    full = _existing_commits(repository, {name for names in cited.values() for name in names})
+    revisions = read_revisions(repository, set(full.values()), with_counts=False)
+    return {
+        key: AttemptCommits(
+            sorted((revisions[full[name]] for name in hashes if name in full), key=lambda each: each.day),
+            "written",
+            frozenset(),
+            [name for name in hashes if name not in full],
+        )
+        for key, hashes in cited.items()
+    }
+
+
 def find_commits(
     log: Log,
     tree: Tree,
@@ -182,7 +202,9 @@ def _existing_commits(repository: Repository, hashes: Iterable[str]) -> dict[str
     return {name: row[0] for name, row in rows if row[1:2] == ["commit"]}
 
 
-def read_revisions(repository: Repository, hashes: Iterable[str]) -> dict[str, Revision]:
+def read_revisions(
+    repository: Repository, hashes: Iterable[str], with_counts: bool = True
+) -> dict[str, Revision]:
     """Read the date, the first parent and the changed files of each commit, with one git process."""
     request = "".join(f"{name}\n" for name in sorted(hashes)).encode()
     if not request:
@@ -196,7 +218,7 @@ def read_revisions(repository: Repository, hashes: Iterable[str]) -> dict[str, R
 
     output = None
     # To count lines, a partial clone would fetch each commit's files, and a mirror may lack the largest ones.
-    if not repository.partial_clone:
+    if with_counts and not repository.partial_clone:
         with suppress(GitError):
             output = diff("--find-renames", "--numstat")
     output = output or diff("--find-renames=100%")

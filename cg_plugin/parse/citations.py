@@ -44,6 +44,11 @@ def cited_tests(attempt: Attempt) -> list[tuple[Field, CitedTest]]:
     return [(field, test) for field in cited_fields(attempt, "test") for test in read_tests(field.value)]
 
 
+def runnable_tests(attempt: Attempt) -> list[str]:
+    """Return the tests that an attempt cites, as written, except those that it says are gone."""
+    return [test.text for field, test in cited_tests(attempt) if not field.value.endswith(REMOVED)]
+
+
 def verified_range(attempt: Attempt) -> tuple[Field, str, str] | None:
     """Return the `Verified:` field, the revision at which the tests failed, and the one at which they passed."""
     for field in cited_fields(attempt, "verified"):

@@ -125,10 +125,7 @@ class TestFinder:
     def _locate_in(self, file: str, name: str) -> Location:
         if not name:
             return Location(file, name, is_found=True)
-        if file.endswith(JAVASCRIPT):
-            definitions = _with_title(self.definitions(file), name)
-        else:
-            definitions = _with_name(self.definitions(file), name_components(name), file)
+        definitions = definitions_named(file, self.definitions(file), name)
         if inherited_at := self._inheriting_class_line(file, name_components(name)):
             return Location(file, name, True, inherited_at)
         line = definitions[0].name_line if definitions else self._search_text(file, name)
@@ -254,6 +251,13 @@ def _with_name(definitions: Sequence[Definition], names: tuple[str, ...], file: 
     full_names = (names, (PurePosixPath(file).stem, *names))
     exact = [each for each in definitions if each.names in full_names]
     return exact or [each for each in definitions if names and each.names[-len(names) :] == names]
+
+
+def definitions_named(file: str, definitions: Sequence[Definition], name: str) -> Sequence[Definition]:
+    """Return the definitions of a file that a cited name refers to."""
+    if file.endswith(JAVASCRIPT):
+        return _with_title(definitions, name)
+    return _with_name(definitions, name_components(name), file)
 
 
 def _with_title(definitions: Sequence[Definition], name: str) -> list[Definition]:

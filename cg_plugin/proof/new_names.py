@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from cg_plugin.codebase.code_lines import code_lines
 from cg_plugin.codebase.file_roles import is_test_file
 from cg_plugin.parse.cited_values import CitedTest
-from cg_plugin.proof.code_lines import code_lines
 from cg_plugin.proof.failures import missing_names
 from cg_plugin.proof.finder import TestFinder
 from cg_plugin.proof.source_change import SourceChange

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from cg_plugin.git.file_changes import FileChange, contents_of, file_changes
-from cg_plugin.git.repository import Repository
+from cg_plugin.git.repository import Repository, literal
 from cg_plugin.history import History
 from cg_plugin.history.commits import AttemptCommits, AttemptKey, read_revisions
 from cg_plugin.parse.proof_evidence import ProofEvidence
@@ -50,7 +50,7 @@ def with_replacements(
 
 def _commits_to(git: Repository, paths: set[str]) -> dict[str, str]:
     """Return the commits that changed any of the files, oldest first, each with the later of its two dates."""
-    request = "".join(["HEAD\n--\n", *(f":(top,literal){path}\n" for path in paths)]).encode(errors="replace")
+    request = "".join(["HEAD\n--\n", *(f"{literal(path)}\n" for path in paths)]).encode(errors="replace")
     output = git.run_text(
         "log", "--reverse", "--no-merges", "--no-notes", "--format=%H %as %cs", "--stdin", stdin=request
     )

@@ -154,7 +154,7 @@ def test_show_and_tried():
     ]
     assert len(tried["documents"]) == 1
     assert "B006" in cli("tried", "skerry/timetable/parse.py:64", "--tree", SAMPLE)
-    assert cli("tried", "skerry/notif", "--tree", SAMPLE) == "No attempt names skerry/notif.\n"
+    assert cli("tried", "skerry/notif", "--tree", SAMPLE).endswith("No attempt names skerry/notif.\n")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

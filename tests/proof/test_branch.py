@@ -139,7 +139,7 @@ def test_the_branch_that_confirms_an_attempt_may_rework_it(tmp_path):
     ],
 )
 def test_which_lines_of_a_fix_count(tmp_path, path, line, counts):
-    write(fixed(tmp_path, "a();\n", f"a();\n{line}\nb();\n", path), {path: "a();\nb();\n"})
+    write(fixed(tmp_path, "a();\nb();\n", f"a();\n{line}\nb();\n", path), {path: "a();\nb();\n"})
     assert undone() == [path] * counts
 
 

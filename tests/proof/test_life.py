@@ -60,7 +60,7 @@ def test_a_bugs_life(tmp_path):
     assert told.startswith(
         "This branch undoes the confirmed fix of B3/A2 (Three stamps cost too little).\n  src/total.py:2\n"
     )
-    assert "Why it was refuted: The rate was a number all along." in told
+    assert "Tests: tests/test_total.py::test_rounding" in told
     change(tmp_path, {"src/total.py": WRONG})
     found = json.loads(cli("tried", "--since", "main", "--format", "json"))["attempts"]
     assert [(each["attempt"], each["alarm"]) for each in found] == [("A2", "undone"), ("A1", "repeated")]

@@ -1,0 +1,1 @@
+"""Say what was tried in given code, and whether a branch undoes a fix or repeats a refuted change."""
