@@ -52,6 +52,7 @@ nav:
       - Merge conflicts: merging.md
       - History: history.md
       - Commits, tests and proof: proof.md
+      - Pull requests: pull-requests.md
       - Coding agents: agents.md
   - Setup:
       - Configuration: configuration.md

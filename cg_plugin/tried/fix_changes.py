@@ -99,7 +99,7 @@ class AttemptChange:
         return {file.path: index + 1 for file, index in reversed(gained)} if is_most else {}
 
     def touched(self) -> Places:
-        """Return where the branch changes or removes code that the attempt added."""
+        """Return where the branch changes, moves or removes code that the attempt added."""
         lines = ((file, edit) for file, edit, own in self._edits_to_own_lines() if own)
         return {file.path: edit.line for file, edit in reversed(list(lines))}
 
@@ -158,7 +158,8 @@ class AttemptChange:
         """Return where the branch removes most of what the attempt added, and puts nothing in its place."""
         places: Places = {}
         dropped: set[str] = set()
-        for file, edit, own in self._edits_to_own_lines():
+        for file, edit, taken in self._edits_to_own_lines():
+            own = [line for line in taken if not file.keeps(line)]
             lost = [line for each in edit.lost if is_distinctive(line := file.old.lines[each])]
             # If the code around the fix goes too, the feature is being removed, and its bug with it.
             if (
@@ -176,14 +177,11 @@ class AttemptChange:
         return places if _size(dropped) >= _MOST * _size(self._added) else {}
 
     def _edits_to_own_lines(self) -> Iterator[tuple[BranchFile, Edit, list[str]]]:
-        """Yield each edit of the attempt's files, with the attempt's lines that it takes out of the file."""
+        """Yield each edit of the attempt's files, with the attempt's lines that it takes away from there."""
         for file, indexes in self._own_indexes.items():
             for edit in file.edits:
                 lines = (file.old.lines[each] for each in edit.lost if each in indexes)
-                taken = [
-                    line for line in lines if unformatted([line]) not in edit.code and not file.keeps(line)
-                ]
-                yield file, edit, taken
+                yield file, edit, [line for line in lines if unformatted([line]) not in edit.code]
 
     @cached_property
     def _own_indexes(self) -> dict[BranchFile, set[int]]:
