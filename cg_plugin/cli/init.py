@@ -23,6 +23,7 @@ from cg_plugin.site.locale import tree_language
 from cg_plugin.sources.discover import find_tree
 from cg_plugin.sources.loading import read_tree
 from cg_plugin.write.starters import NewFiles
+from cg_plugin.write.starters.agents import instructions_change
 from cg_plugin.write.starters.workflows import Jobs
 
 _DOCS_DIR = ".mkdocs"
@@ -39,15 +40,19 @@ _CONFIG_HEADER = (
     type=click.Choice(list(WORKFLOWS)),
     help="Add a workflow that checks each pull request and builds on merge.",
 )
-def command(tree: str | None, lang: Language | None, ci: str | None) -> None:
+@click.option(
+    "--agents", is_flag=True, help="Add instructions for coding agents to AGENTS.md, or update them."
+)
+def command(tree: str | None, lang: Language | None, ci: str | None, agents: bool) -> None:
     """Write a mkdocs.yml for the tree in or below this folder, or start an empty tree.
 
     If the project's test runner is recognised, the test_command option is filled in. Existing files are never
-    overwritten.
+    overwritten, and --agents changes only its own part of AGENTS.md.
 
     \b
     Examples:
       context-tree init --ci github
+      context-tree init --agents
       context-tree init --lang zh
     """
     here, config = Path.cwd(), Path("mkdocs.yaml" if Path("mkdocs.yaml").exists() else "mkdocs.yml")
@@ -90,6 +95,8 @@ def command(tree: str | None, lang: Language | None, ci: str | None) -> None:
         has_test_command = bool(options.test_command if configured else project)
         jobs = Jobs(all_options, has_test_command, project if has_test_command else None, code_folder)
         add_workflow(ci, here, jobs, files)
+    if agents:
+        files.add_change(instructions_change(Path("AGENTS.md")))
     files.write()
     is_new_in_repository = name is not None and repository_root(here) is not None
     next_step = (

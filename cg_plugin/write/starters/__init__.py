@@ -9,16 +9,22 @@ from cg_plugin.disk.atomic import FileChange, write_all
 
 
 class NewFiles:
-    """Collects files to write together, and messages for the user. An existing file is never overwritten."""
+    """Collects files to write together, and messages for the user. `add` never overwrites an existing file."""
 
     def __init__(self) -> None:
-        self._texts: dict[Path, bytes] = {}
+        self._changes: list[FileChange] = []
         self.messages: list[str] = []
 
     def add(self, path: Path, text: str) -> None:
-        if not os.path.lexists(path):
-            self._texts[path] = text.encode()
-        self.messages.append(f"{'Wrote' if path in self._texts else 'Kept'} {os.path.relpath(path)}")
+        if os.path.lexists(path):
+            self.messages.append(f"Kept {os.path.relpath(path)}")
+        else:
+            self.add_change(FileChange(path, None, text.encode()))
+
+    def add_change(self, change: FileChange) -> None:
+        self._changes.append(change)
+        action = "Wrote" if change.old is None else "Kept" if change.old == change.new else "Updated"
+        self.messages.append(f"{action} {os.path.relpath(change.path)}")
 
     def write(self) -> None:
-        write_all([FileChange(path, None, text) for path, text in self._texts.items()])
+        write_all(self._changes)
