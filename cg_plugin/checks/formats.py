@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from posixpath import normpath
@@ -14,7 +14,7 @@ from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.report import Report
 from cg_plugin.files.names import join
 from cg_plugin.model import Location
-from cg_plugin.text import count, markdown_text, printable, to_json
+from cg_plugin.text import count, markdown_text, nfc, printable, to_json
 
 Colorize = Callable[[str, str], str]
 _SUMMARY_ROWS = 300
@@ -133,10 +133,10 @@ def annotation(level: str, path: str, line: int, title: str, message: str) -> st
     return f"::{level} file={file},line={line},title={title}::{_escape_for_github(message)}"
 
 
-def as_github(reports: Sequence[Report]) -> str:
-    lines = [
-        annotation(f.severity, path, f.line, f.rule, f.message) for path, f in _with_repository_paths(reports)
-    ]
+def as_github(reports: Sequence[Report], changed_files: Collection[str]) -> str:
+    """Format findings as annotations. GitHub shows only ten of each level, so those in `changed_files` come first."""
+    findings = sorted(_with_repository_paths(reports), key=lambda pair: nfc(pair[0]) not in changed_files)
+    lines = [annotation(f.severity, path, f.line, f.rule, f.message) for path, f in findings]
     lines += [f"::notice::{_escape_for_github(note)}" for note in notes(reports)]
     return "\n".join([*lines, summary(reports)])
 

@@ -26,10 +26,11 @@ from cg_plugin.disk.atomic import FileChange, write_all
 from cg_plugin.disk.plan import read_file
 from cg_plugin.errors import UsageError
 from cg_plugin.exposure import refuse_exposed_files
+from cg_plugin.git.repository import open_repository
 from cg_plugin.git.staged import read_staged, staged_overlay
 from cg_plugin.options import BASELINE
 from cg_plugin.setup import Setup, repository_root, with_options
-from cg_plugin.snapshot import Depth, take_snapshot
+from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
 from cg_plugin.text import count
 
 
@@ -80,15 +81,16 @@ def command(
     if write_baseline:
         exit_with(_write_baselines(setups, since))
     if staged:
-        reports = list(filter(None, (_check_staged(setup, since) for setup in setups)))
+        snapshots = list(filter(None, (_check_staged(setup, since) for setup in setups)))
     else:
-        reports = [take_snapshot(setup, Depth.CHECKED, since=since).report for setup in setups]
+        snapshots = [take_snapshot(setup, Depth.CHECKED, since=since) for setup in setups]
+    reports = [snapshot.report for snapshot in snapshots]
     for report in reports:
         refuse_exposed_files(report.setup, report)
     if style == "text":
         print_reports(reports)
     elif style == "github":
-        click.echo(formats.as_github(reports))
+        click.echo(formats.as_github(reports, {path for each in snapshots for path in _changed_files(each)}))
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             with open(summary, "a", encoding="utf-8") as file:
                 file.write(formats.as_job_summary(reports))
@@ -103,7 +105,18 @@ def command(
     exit_with(reports)
 
 
-def _check_staged(setup: Setup, since: str | None) -> Report | None:
+def _changed_files(snapshot: Snapshot) -> list[str]:
+    """Return the files that were changed or added since the merge base, relative to the repository's root."""
+    if not snapshot.history.since:
+        return []
+    repository, base = open_repository(snapshot.tree.sources.root), snapshot.history.since.base
+    return [
+        *repository.run_fields("diff", "--name-only", "--no-relative", "--no-renames", "-z", base, "--"),
+        *repository.run_fields("ls-files", "--others", "--exclude-standard", "--full-name", "-z"),
+    ]
+
+
+def _check_staged(setup: Setup, since: str | None) -> Snapshot | None:
     """Check the tree and the baseline as they are staged. Return None if no file of the tree is staged."""
     overlay = staged_overlay(setup.folder, setup.options.encoding)
     if overlay is None:
@@ -115,7 +128,7 @@ def _check_staged(setup: Setup, since: str | None) -> Report | None:
             setup,
             staged_baseline=baseline_text([]).encode() if changed is None else changed.get(baseline.name),
         )
-    return take_snapshot(setup, Depth.CHECKED, since=since, overlay=overlay).report
+    return take_snapshot(setup, Depth.CHECKED, since=since, overlay=overlay)
 
 
 def _write_baselines(setups: list[Setup], since: str | None) -> list[Report]:
