@@ -107,7 +107,7 @@ def measure_search_quality(tree: Path, reports: Sequence[Report]) -> None:
             [(line + _UNRELATED_STACK_FRAMES, expected) for line, expected in reports_by_error.items()],
         ),
     }
-    engines = _context_tree_engine(tree), _bm25_engine(indexed)
+    engines = context_tree_engine(tree), _bm25_engine(indexed)
     print(f"\n{f'Search in {len(indexed):,} reports':38}{'queries':>8}{'ours':>8}{'BM25':>8}")
     for name, (top, queries) in tasks.items():
         found = (
@@ -118,7 +118,7 @@ def measure_search_quality(tree: Path, reports: Sequence[Report]) -> None:
     _measure_similar_bugs(tree.with_name("all"), reports, duplicates)
 
 
-def _context_tree_engine(tree: Path) -> Engine:
+def context_tree_engine(tree: Path) -> Engine:
     index = Index(list(tree_documents(load_tree(tree))))
 
     def search(text: str) -> list[str]:

@@ -14,10 +14,12 @@ from cg_plugin.errors import UsageError
 from cg_plugin.files.names import join
 from cg_plugin.model import Attempt
 from cg_plugin.search.documents import Level, SearchDocument, tree_documents
+from cg_plugin.search.query import Query, parse_query
 from cg_plugin.setup import Setup
 from cg_plugin.text import shorten, to_json
 
 _WIDTH = 300
+_NO_KNOWN_FAILURE = "No record matches this test output."
 
 
 class _Result(NamedTuple):
@@ -51,7 +53,7 @@ class _Result(NamedTuple):
 def command(
     words: tuple[str, ...], tree: str | None, config_file: str | None, limit: int, style: str
 ) -> None:
-    """Search for a word, an error message or a whole bug report.
+    """Search for a word, an error message, the output of a test run or a whole bug report.
 
     The best results come first. If TEXT is -, it is read from standard input. Put double quotes around all of
     TEXT to search for that exact phrase.
@@ -66,25 +68,27 @@ def command(
     if not text.strip():
         raise UsageError("There is nothing to search for. Give a text, or pipe one into 'search -'.")
     setups = {document: each.setup for each in trees.read() for document in tree_documents(each.tree)}
-    results = _search(setups, text, limit)
+    query = parse_query(text)
+    results = _search(setups, query, limit)
     if style == "json":
         click.echo(to_json({"results": [with_tree(_as_json(each), each.setup.label) for each in results]}))
     elif results:
-        if results[0].similar:
+        if results[0].similar and query.is_test_output:
+            print_text(f"{_NO_KNOWN_FAILURE} These results only share some words with it.\n")
+        elif results[0].similar:
             print_text("Nothing matches the whole query. These results are only similar.\n")
         print_text("\n\n".join(_as_text(each) for each in results))
     else:
-        print_text("No results.")
+        print_text(f"No results. {_NO_KNOWN_FAILURE}" if query.is_test_output else "No results.")
 
 
-def _search(setups: dict[SearchDocument, Setup], text: str, limit: int) -> list[_Result]:
+def _search(setups: dict[SearchDocument, Setup], query: Query, limit: int) -> list[_Result]:
     # Imported here because these modules are slow to load, and `context-tree --help` imports every command.
     from cg_plugin.search.index import Index
     from cg_plugin.search.passages import best_passage, matching_line
-    from cg_plugin.search.query import parse_query
     from cg_plugin.search.rank import rank
 
-    index, query = Index(list(setups)), parse_query(text)
+    index = Index(list(setups))
     hits, terms = rank(index, query)
     results = []
     for hit in hits[:limit]:

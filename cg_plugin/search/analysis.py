@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import add
 
@@ -79,6 +80,10 @@ def fold(text: str) -> str:
 def split_words(token: str) -> list[str]:
     """Return the words of a token, not yet folded. A CJK bigram counts as one word."""
     return [token] if token.isalnum() or is_cjk(token) else _WORD.findall(token)
+
+
+def folded_words(tokens: Iterable[str]) -> list[str]:
+    return [fold(word) for token in tokens for word in split_words(token)]
 
 
 def camel_case_parts(word: str) -> list[str]:

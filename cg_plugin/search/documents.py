@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from cg_plugin.model import Document, Item, Node, Tree
 from cg_plugin.search import analysis
+from cg_plugin.search.boilerplate import without_boilerplate
+from cg_plugin.search.failing_tests import cited_test_keywords
 from cg_plugin.search.query import id_terms, path_suffixes
 from cg_plugin.text import nfc
 from cg_plugin.tree.texts import attempt_texts, evidence_texts, item_texts
@@ -155,6 +157,7 @@ def _keywords(kind: str, source: Item | Node | Document | None) -> tuple[str, ..
     code = source.code if isinstance(source, Document) else []
     if isinstance(source, Item):
         keywords += [f"{analysis.KEYWORD_PREFIX}status={source.status}", *id_terms(source.id)]
+        keywords += cited_test_keywords(source)
         code = [ref for attempt in source.attempts for ref in attempt.code]
     return (*keywords, *(keyword for ref in code for keyword in _file_keywords(ref.file)))
 
@@ -167,7 +170,9 @@ def _file_keywords(path: str) -> list[str]:
 
 
 def _normalised(passages: Iterable[Passage]) -> tuple[Passage, ...]:
-    """Return the passages that have text, with that text in composed Unicode."""
+    """Return the passages that have text, in composed Unicode and without the boilerplate of test runners."""
     return tuple(
-        Passage(each.level, nfc(each.text), each.attempt, each.is_reason) for each in passages if each.text
+        Passage(each.level, text, each.attempt, each.is_reason)
+        for each in passages
+        if (text := without_boilerplate(nfc(each.text)))
     )

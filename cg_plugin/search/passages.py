@@ -24,10 +24,10 @@ def best_passage(index: Index, query: Query, terms: list[QueryTerm], hit: Hit) -
     phrase = f" {' '.join(query.words)} "
 
     def score(passage: Passage) -> tuple[bool, int]:
-        if hit.match is Match.ID:
+        if hit.match <= Match.TEST:
             return passage.attempt == hit.attempt, 0
         tokens = analysis.tokenize(passage.text)
-        words = " ".join(analysis.fold(word) for token in tokens for word in analysis.split_words(token))
+        words = " ".join(analysis.folded_words(tokens))
         return phrase in f" {words} ", _matched_weight(tokens, terms)
 
     best = max(segment, key=score, default=None)

@@ -10,17 +10,18 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cg_plugin.search import analysis
+from cg_plugin.search import analysis, boilerplate
+from cg_plugin.search.failing_tests import FailingTest, find_failing_tests
 from cg_plugin.text import nfc
 
-# Terminal escape sequences and byte order marks are removed from pasted text.
-INVISIBLE = "\x1b\\[[0-9;?]*[A-Za-z]|\ufeff"
+# Terminal escape sequences, byte order marks and the timestamps of a CI log are removed from pasted text.
+INVISIBLE = "\x1b\\[[0-9;?]*[A-Za-z]|\ufeff|(?<![^\n])[0-9-]{10}T[0-9:]{8}[.][0-9]{7}Z "
 # This matches a query that is quoted as a whole. It does not match `"a" or "b"`.
 QUOTED = '^(?:["＂](?:[^"＂]|(?<=[ (=:])"[^"]*")+["＂]|[“”「『][^“”「」『』]+[“”」』])$'
 FILE_EXTENSION = "[.][A-Za-z][A-Za-z0-9]*$"
 # This matches the line number after a file's name: `:73`, `#L73`, `(73,5)` or `", line 73`.
 LINE_NUMBER = r'(?<=[A-Za-z0-9])(?::[0-9]+|#L[0-9]+|\([0-9,]+\)|"?,? line [0-9]+)'
-# The search box has only one line, so this cannot rely on line breaks. Its three lines match the frames of Java,
+# This applies after line breaks have been replaced by spaces. Its three lines match the frames of Java,
 # .NET and JavaScript; of Python; and of Go and Ruby.
 STACK_FRAME = (
     r"(?<![^ ])(?:at (?:async |new )?[^ (]{1,300}(?: ?\([^()]{0,300}\)|:[0-9]+)"
@@ -36,6 +37,8 @@ ATTEMPT = r"(?:(?<![a-z])(?:attempt ?#?a?|a)|尝试 ?a?)0*([0-9]+)(?![0-9a-z次]
 ID_FILLER = r"['’]s | (?:of|in|from|on|under) (?:bug |todo )?|[中里]?的|\.md$|^(?:bug|todo|idea) (?=[a-z])"
 ID_KIND = "^(?:(b)ug|(t)odo|(i)dea)(?=[0-9])"
 ID_PADDING = "(?<![0-9]) | (?![0-9])|(?<![0-9])0+(?=[0-9])"
+# In test output, this matches a line number, a count, a duration or an address.
+INCIDENTAL_NUMBER = "^(?:[0-9]{1,3}(?:m?s)?|0x[0-9a-f]+)$"
 # Stop words count only as part of a phrase, or if the query has no other words.
 STOP_WORDS = (
     "a an and are as at be been but by can could do does for from had has have i if in into is it its no not of on "
@@ -45,10 +48,12 @@ STOP_WORDS = (
 SHORT_QUERY_WORDS = 24
 # Words in stack frames get less weight, because most frames come from libraries and appear in many traces.
 STACK_FRAME_WEIGHT = 0.25
-# Only this many words at the start of an error message are searched for.
+# An error message matches only if enough of its words are found in sequence. Only its start is searched for.
+MIN_MESSAGE_WORDS = 4
 MAX_MESSAGE_WORDS = 12
 
 _STOP_WORDS = frozenset(STOP_WORDS.split())
+_RUNNER_STEMS = frozenset(map(analysis.stem, boilerplate.RUNNER_WORDS.split()))
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,8 @@ class Query:
     # The ways to read the query as ids, the most likely first. Each is a list of (id term, attempt id or "").
     id_readings: list[list[tuple[str, str]]]
     quoted: bool
+    is_test_output: bool
+    failing_tests: list[FailingTest]
 
     @property
     def is_short(self) -> bool:
@@ -74,7 +81,14 @@ class Query:
 
 
 def parse_query(text: str) -> Query:
-    text = " ".join(nfc(re.sub(INVISIBLE, "", text)).split())
+    text = nfc(re.sub(INVISIBLE, "", text))
+    failing_tests = find_failing_tests(text)
+    is_test_output = bool(failing_tests) or boilerplate.has_runner_line(text)
+    text = boilerplate.without_boilerplate(text)
+    if is_test_output:
+        text = boilerplate.without_ambiguous_lines(text)
+    lines = [" ".join(line.split()) for line in text.split("\n")]
+    text = " ".join(text.split())
     # The prose is the text between stack frames.
     prose = re.split(STACK_FRAME, text)
     tokens = analysis.tokenize(text, edges=False)
@@ -92,15 +106,25 @@ def parse_query(text: str) -> Query:
     required = {analysis.stem(word): word for word in _content_words(tokens)}
     for token in tokens:
         required |= {analysis.COMPOUND_PREFIX + each: each for each in analysis.version_numbers(token)}
+    terms = [*_query_terms(tokens), *keywords]
+    if is_test_output:
+        terms = [term for term in terms if not _is_runner_term(term)]
+        required = {term: word for term, word in required.items() if not _is_runner_term(term)}
+        # A message ends with its line, because the next line may name another test.
+        messages = [words for words in _error_messages(lines) if not _is_generic_message(words)]
+    else:
+        messages = _error_messages(prose)
     return Query(
         words=_phrase_words(text),
-        term_counts=Counter([*_query_terms(tokens), *keywords]),
+        term_counts=Counter(terms),
         primary_terms={*_query_terms(prose_tokens or tokens), *longest_keywords},
         required=required,
-        paths=suffixes if is_mostly_paths else [],
-        messages=_error_messages(prose),
+        paths=suffixes if is_mostly_paths and not failing_tests else [],
+        messages=messages,
         id_readings=_id_readings(text),
         quoted=re.search(QUOTED, text) is not None,
+        is_test_output=is_test_output,
+        failing_tests=failing_tests,
     )
 
 
@@ -118,8 +142,21 @@ def id_terms(item_id: str) -> list[str]:
     return terms
 
 
-def _folded_words(tokens: Iterable[str]) -> list[str]:
-    return [analysis.fold(word) for token in tokens for word in analysis.split_words(token)]
+def _is_runner_term(term: str) -> bool:
+    """Return whether a term consists only of the words of test runners, stop words and incidental numbers."""
+    words = analysis.folded_words(analysis.tokenize(term))
+    return term in _RUNNER_STEMS or all(
+        analysis.stem(word) in _RUNNER_STEMS or word in _STOP_WORDS or re.search(INCIDENTAL_NUMBER, word)
+        for word in words
+    )
+
+
+def _is_generic_message(words: list[str]) -> bool:
+    """Return whether an error message begins like that of any assertion, as in `expected 5 to be 6`.
+
+    What follows unittest's `ERROR:` is the name of a test, and is not a message either.
+    """
+    return all(map(_is_runner_term, words[:MIN_MESSAGE_WORDS])) or words[0].startswith("test")
 
 
 def _phrase_words(text: str) -> list[str]:
@@ -128,7 +165,7 @@ def _phrase_words(text: str) -> list[str]:
     The single character at the edge of a CJK run is dropped from either end of the phrase, because the run may be
     longer in the document.
     """
-    words = _folded_words(analysis.tokenize(text))
+    words = analysis.folded_words(analysis.tokenize(text))
 
     def is_edge(character: str, bigram: str) -> bool:
         return len(bigram) == 2 and character in bigram and analysis.is_cjk(character) is not None
@@ -142,7 +179,7 @@ def _phrase_words(text: str) -> list[str]:
 
 def _content_words(tokens: Iterable[str]) -> list[str]:
     """Return the folded words without the stop words, unless there are only stop words."""
-    words = _folded_words(tokens)
+    words = analysis.folded_words(tokens)
     return [word for word in words if word not in _STOP_WORDS] or words
 
 
@@ -153,13 +190,13 @@ def _query_terms(tokens: list[str]) -> list[str]:
     return [*stems, *(term for token in tokens for term in analysis.compound_terms(token))]
 
 
-def _error_messages(prose: list[str]) -> list[list[str]]:
+def _error_messages(texts: list[str]) -> list[list[str]]:
     """Return the opening words of the first and the last error message.
 
     A Java trace begins with the outermost error and a Python trace with the innermost. A record may quote either.
     """
     messages = [
-        text[match.end() : match.end() + 300] for text in prose for match in re.finditer(ERROR_PREFIX, text)
+        text[match.end() : match.end() + 300] for text in texts for match in re.finditer(ERROR_PREFIX, text)
     ]
     if len(messages) > 2:
         messages = [messages[0], messages[-1]]

@@ -21,8 +21,9 @@ from math import floor, log, sqrt
 from typing import NamedTuple
 
 from cg_plugin.search import analysis
+from cg_plugin.search.failing_tests import TEST_PREFIX, Key
 from cg_plugin.search.index import WEIGHT_STEPS, Index, TermInfo
-from cg_plugin.search.query import STACK_FRAME_WEIGHT, Query
+from cg_plugin.search.query import MIN_MESSAGE_WORDS, STACK_FRAME_WEIGHT, Query
 
 # These limit the browser's downloads for one query. Only the terms with the highest weights are used, and a long
 # phrase is checked only at a sample of its word pairs.
@@ -35,9 +36,12 @@ MAX_COMPLETIONS = 8
 MAX_COMPLETION_POSTINGS = 12_000
 # These finish a partly typed suffix, so that `chargin` finds a document that only has `charge`.
 SUFFIX_COMPLETIONS = ("g", "ng", "n", "on", "ion", "d")
-# An error message matches only if enough of its words are found in sequence, and in few enough documents.
-MIN_MESSAGE_WORDS = 4
+# An error message matches only if it is in few enough documents.
 MAX_MESSAGE_DOCUMENTS = 3
+# A failing test is compared with at most this many cited tests of the same name.
+MAX_NAMESAKES = 256
+# A document resembles test output only if the terms that they share are as rare as this many unique words.
+MIN_SHARED_WORDS = 2
 
 # Pairs of adjacent words in a phrase, keyed by the offset of the first word.
 _Pairs = dict[int, tuple[TermInfo, TermInfo]]
@@ -47,17 +51,20 @@ class Match(IntEnum):
     """The kinds of match, from best to worst."""
 
     ID = 0
-    PHRASE = 1
-    MESSAGE = 2
-    PATH = 3
-    ALL_WORDS = 4
-    SOME_WORDS = 5
+    TEST = 1
+    PHRASE = 2
+    MESSAGE = 3
+    PATH = 4
+    ALL_WORDS = 5
+    SOME_WORDS = 6
 
 
 class QueryTerm(NamedTuple):
     """A term of the query. `variants` has the index terms that match it: the term itself and its completions."""
 
     weight: int
+    # The weight that the term would have if it occurred only once in the query.
+    rarity: int
     text: str
     variants: dict[str, TermInfo]
 
@@ -68,13 +75,14 @@ class Hit:
     match: Match = Match.SOME_WORDS
     # This is true if the document matches only part of the query.
     similar: bool = True
-    # The segment in which an id, phrase, message or path matched.
+    # The segment in which an id, test, phrase, message or path matched.
     segment: int | None = None
-    # The attempt that the query named together with an id.
+    # The attempt that the query named together with an id, or that cites a failing test.
     attempt: str = ""
     dot_product: int = 0
-    # The total weight of the query terms that the document contains, and their `coverage_units`.
+    # The total weight and rarity of the query terms that the document contains, and their `coverage_units`.
     matched_weight: int = 0
+    matched_rarity: int = 0
     matched_units: set[str] = field(default_factory=set)
     # If `segment` is None, the segment with the highest score is shown.
     segment_scores: Counter[int] = field(default_factory=Counter)
@@ -109,7 +117,7 @@ def rank(index: Index, query: Query) -> Ranking:
 
     for document in with_all_words:
         hits[document].match = Match.ALL_WORDS
-        hits[document].similar = searched_units != required_units
+        hits[document].similar = searched_units != required_units or bool(query.failing_tests)
     for segment, is_longest_suffix in _path_matches(index, query):
         promote(Match.PATH, segment, similar=not is_longest_suffix)
     phrase_segments = _phrase_matches(index, query, with_all_words)
@@ -119,12 +127,12 @@ def rank(index: Index, query: Query) -> Ranking:
         for message in query.messages:
             for segment in _message_matches(index, message):
                 promote(Match.MESSAGE, segment, similar=False)
-    for segment, attempt in _id_matches(index, query):
+    for match, segment, attempt in (*_test_matches(index, query), *_id_matches(index, query)):
         document = index.document_of_segment[segment]
         hits.setdefault(document, Hit(document)).attempt = attempt
-        promote(Match.ID, segment, similar=False)
+        promote(match, segment, similar=False)
 
-    results = (hit for hit in hits.values() if hit.match <= Match.PHRASE or not query.quoted)
+    results = (hit for hit in hits.values() if _is_listed(index, query, hit))
     return Ranking(sorted(results, key=lambda hit: (hit.match, -_score(query, hit), hit.document)), terms)
 
 
@@ -146,6 +154,15 @@ def query_weight(index: Index, document_frequency: int, count: int = 1, boost: f
     total = index.document_count
     idf = log((total + 1) / (min(document_frequency, total) + 0.5))
     return 1 + floor(16 * boost * (1 + log(count)) * idf)
+
+
+def _is_listed(index: Index, query: Query, hit: Hit) -> bool:
+    """Return whether a hit matches well enough for this kind of query."""
+    if query.quoted:
+        return hit.match <= Match.PHRASE
+    if query.is_test_output and hit.match is Match.SOME_WORDS:
+        return hit.matched_rarity >= MIN_SHARED_WORDS * query_weight(index, 1)
+    return True
 
 
 def _score(query: Query, hit: Hit) -> float:
@@ -170,8 +187,9 @@ def _expand_term(index: Index, query: Query, text: str) -> QueryTerm | None:
     if not variants:
         return None
     boost = 1 if text in query.primary_terms else STACK_FRAME_WEIGHT
-    weight = query_weight(index, _total_frequency(variants), query.term_counts[text], boost)
-    return QueryTerm(weight, text, variants)
+    frequency = _total_frequency(variants)
+    weight = query_weight(index, frequency, query.term_counts[text], boost)
+    return QueryTerm(weight, query_weight(index, frequency, boost=boost), text, variants)
 
 
 def _total_frequency(variants: dict[str, TermInfo]) -> int:
@@ -248,6 +266,7 @@ def _score_documents(index: Index, query: Query, terms: list[QueryTerm]) -> dict
             hit = hits[document]
             hit.dot_product += term.weight * weight
             hit.matched_weight += term.weight
+            hit.matched_rarity += term.rarity
             hit.matched_units |= units
             hit.segment_scores[segment] += term.weight * term.weight
     return hits
@@ -258,13 +277,39 @@ def _segments_with(index: Index, term: str) -> list[int]:
     return [posting // WEIGHT_STEPS for posting in index.postings(info)] if info else []
 
 
-def _id_matches(index: Index, query: Query) -> list[tuple[int, str]]:
-    """Return (segment, attempt) for the first reading of the query as ids that matches anything."""
+def _id_matches(index: Index, query: Query) -> list[tuple[Match, int, str]]:
+    """Return (kind, segment, attempt) for the first reading of the query as ids that matches anything."""
     for reading in query.id_readings:
-        matches = [(segment, attempt) for term, attempt in reading for segment in _segments_with(index, term)]
+        matches = [
+            (Match.ID, segment, attempt)
+            for term, attempt in reading
+            for segment in _segments_with(index, term)
+        ]
         if matches:
             return matches
     return []
+
+
+def _test_matches(index: Index, query: Query) -> list[tuple[Match, int, str]]:
+    """Return (kind, segment, attempt) for the citations of each failing test, under its first key that has any."""
+    matches = []
+    for test in query.failing_tests:
+        citations = (_closest_citations(index, key, min_length) for key, min_length in test.cited_as())
+        for keyword in next(filter(None, citations), []):
+            attempt = keyword.rpartition("/")[2]
+            matches += [(Match.TEST, segment, attempt) for segment in _segments_with(index, keyword)]
+    return matches
+
+
+def _closest_citations(index: Index, key: Key, min_length: int) -> list[str]:
+    """Return the keywords of the cited tests that match a key, and that have the most parts in common with it."""
+    by_length: dict[int, list[str]] = {}
+    for keyword, _ in index.terms_with_prefix(f"{TEST_PREFIX}{key[0]}/", MAX_NAMESAKES):
+        cited = tuple(keyword.removeprefix(TEST_PREFIX).split("/")[:-1])
+        length = min(len(cited), len(key))
+        if length >= min_length and cited[:length] == key[:length]:
+            by_length.setdefault(length, []).append(keyword)
+    return by_length[max(by_length)] if by_length else []
 
 
 def _path_matches(index: Index, query: Query) -> list[tuple[int, bool]]:

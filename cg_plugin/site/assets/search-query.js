@@ -1,4 +1,4 @@
-// Text analysis and query parsing: a port of analysis.py and query.py in cg_plugin/search, which document each function.
+// Text analysis and query parsing: a port of analysis.py, boilerplate.py and query.py in cg_plugin/search, which document each function.
 // `constants` has their patterns and limits, from the index's manifest.
 (window.contextTreeSearchParts ??= {}).createAnalyzer = (constants) => {
   const regex = (pattern) => new RegExp(pattern, "gu");
@@ -89,8 +89,14 @@
   const pathSuffixes = (token) => compoundTerms(token).reverse().filter((term) => extensionPattern.test(term));
   const normalizeId = (text) => phraseWords(text).join(" ").replace(regex(constants.ID_PADDING), "");
 
-  function errorMessages(prose) {
-    let messages = prose.flatMap((text) =>
+  const runnerStems = new Set(constants.RUNNER_WORDS.split(" ").map(stem));
+  const incidentalNumberPattern = new RegExp(constants.INCIDENTAL_NUMBER);
+  const isRunnerWord = (word) => runnerStems.has(stem(word)) || stopWords.has(word) || incidentalNumberPattern.test(word);
+  const isRunnerTerm = (term) => runnerStems.has(term) || foldedWords(tokenize(term)).every(isRunnerWord);
+  const isGenericMessage = (words) => words.slice(0, constants.MIN_MESSAGE_WORDS).every(isRunnerTerm) || words[0].startsWith("test");
+
+  function errorMessages(texts) {
+    let messages = texts.flatMap((text) =>
       [...text.matchAll(regex(constants.ERROR_PREFIX))].map(({ 0: prefix, index }) => text.slice(index + prefix.length, index + prefix.length + 300)),
     );
     if (messages.length > 2) messages = [messages[0], messages.at(-1)];
@@ -113,7 +119,14 @@
   }
 
   function parseQuery(input) {
-    const text = input.replace(regex(constants.INVISIBLE), "").normalize("NFC").trim().replace(/\s+/g, " ");
+    // The patterns for boilerplate begin with a line break.
+    let text = `\n${input.replace(regex(constants.INVISIBLE), "").normalize("NFC")}`;
+    const failingTests = window.contextTreeSearchParts.findFailingTests(constants, (part) => foldedWords(tokenize(part)).join(" "), text);
+    const isTestOutput = failingTests.length > 0 || regex(constants.RUNNER_LINE).test(text);
+    text = text.replace(regex(constants.FRAMEWORK_FRAME), "").replace(regex(constants.RUNNER_LINE), "");
+    if (isTestOutput) text = text.replace(regex(constants.AMBIGUOUS_LINE), "");
+    const lines = text.split("\n").map((line) => line.trim().replace(/\s+/g, " "));
+    text = text.trim().replace(/\s+/g, " ");
     const prose = text.split(regex(constants.STACK_FRAME));
     const tokens = tokenize(text, false);
     const proseTokens = tokenize(prose.join(" "), false);
@@ -128,18 +141,27 @@
 
     const required = new Map(contentWords(tokens).map((word) => [stem(word), word]));
     for (const version of tokens.flatMap(versionNumbers)) required.set(`/${version}`, version);
+    let terms = [...queryTerms(tokens), ...keywords];
+    let messages = errorMessages(isTestOutput ? lines : prose);
+    if (isTestOutput) {
+      terms = terms.filter((term) => !isRunnerTerm(term));
+      for (const term of [...required.keys()].filter(isRunnerTerm)) required.delete(term);
+      messages = messages.filter((words) => !isGenericMessage(words));
+    }
     const termCounts = new Map();
-    for (const term of [...queryTerms(tokens), ...keywords]) termCounts.set(term, (termCounts.get(term) ?? 0) + 1);
+    for (const term of terms) termCounts.set(term, (termCounts.get(term) ?? 0) + 1);
     const words = phraseWords(text);
     return {
       words,
       termCounts,
       primaryTerms: new Set([...queryTerms(proseTokens.length ? proseTokens : tokens), ...longestKeywords]),
       required,
-      paths: isMostlyPaths ? suffixes : [],
-      messages: errorMessages(prose),
+      paths: isMostlyPaths && !failingTests.length ? suffixes : [],
+      messages,
       idReadings: idReadings(text),
       quoted: regex(constants.QUOTED).test(text),
+      isTestOutput,
+      failingTests,
       isShort: words.length <= constants.SHORT_QUERY_WORDS,
     };
   }

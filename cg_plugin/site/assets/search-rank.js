@@ -2,7 +2,7 @@
 // Only the browser has `filters`, such as { kind: "bug" }. A document must have a keyword for each filter that is set.
 (window.contextTreeSearchParts ??= {}).rank = async (index, { stem, isCjk, length }, query, filters) => {
   const { constants, documentOfSegment, segmentStride } = index;
-  const [ID, PHRASE, MESSAGE, PATH, ALL_WORDS, SOME_WORDS] = [0, 1, 2, 3, 4, 5];
+  const [ID, TEST, PHRASE, MESSAGE, PATH, ALL_WORDS, SOME_WORDS] = [0, 1, 2, 3, 4, 5, 6];
   const hits = new Map();
 
   // A lookup may download a file, so independent lookups run concurrently.
@@ -22,11 +22,16 @@
     return taken;
   }
 
+  function queryWeight(documentFrequency, count = 1, boost = 1) {
+    const idf = Math.log((index.documentCount + 1) / (Math.min(documentFrequency, index.documentCount) + 0.5));
+    return 1 + Math.floor(16 * boost * (1 + Math.log(count)) * idf);
+  }
+
   function getOrAddHit(document) {
     if (!hits.has(document)) {
       hits.set(document, {
-        document, match: SOME_WORDS, similar: true, segment: null, attempt: "", isIdMatch: false,
-        dotProduct: 0, matchedWeight: 0, matchedUnits: new Set(), segmentScores: new Map(),
+        document, match: SOME_WORDS, similar: true, segment: null, attempt: "", isIdOrTestMatch: false,
+        dotProduct: 0, matchedWeight: 0, matchedRarity: 0, matchedUnits: new Set(), segmentScores: new Map(),
       });
     }
     return hits.get(document);
@@ -59,8 +64,8 @@
       }
     }
     const boost = query.primaryTerms.has(text) ? 1 : constants.STACK_FRAME_WEIGHT;
-    const idf = Math.log((index.documentCount + 1) / (Math.min(totalFrequency(variants), index.documentCount) + 0.5));
-    return { text, variants, weight: 1 + Math.floor(16 * boost * (1 + Math.log(count)) * idf) };
+    const frequency = totalFrequency(variants);
+    return { text, variants, weight: queryWeight(frequency, count, boost), rarity: queryWeight(frequency, 1, boost) };
   }
 
   function hasEnoughKnownWords(terms) {
@@ -95,6 +100,7 @@
       const hit = getOrAddHit(document);
       hit.dotProduct += term.weight * weight;
       hit.matchedWeight += term.weight;
+      hit.matchedRarity += term.rarity;
       for (const unit of units) hit.matchedUnits.add(unit);
       hit.segmentScores.set(segment, (hit.segmentScores.get(segment) ?? 0) + term.weight ** 2);
     }
@@ -102,10 +108,27 @@
 
   async function idMatches() {
     for (const reading of query.idReadings) {
-      const matches = (await mapAsync(reading, async ([term, attempt]) => (await segmentsWith(term)).map((segment) => [segment, attempt]))).flat();
+      const matches = (await mapAsync(reading, async ([term, attempt]) => (await segmentsWith(term)).map((segment) => [ID, segment, attempt]))).flat();
       if (matches.length) return matches;
     }
     return [];
+  }
+
+  async function testMatches() {
+    const matches = await mapAsync(query.failingTests, async (keys) => {
+      const keywords = (await mapAsync(keys, closestCitations)).find((each) => each.length) ?? [];
+      return mapAsync(keywords, async (keyword) => (await segmentsWith(keyword)).map((segment) => [TEST, segment, keyword.split("/").at(-1)]));
+    });
+    return matches.flat(2);
+  }
+
+  async function closestCitations([key, minLength]) {
+    const byLength = [];
+    for (const [keyword] of await index.termsWithPrefix(`${constants.TEST_PREFIX}${key[0]}/`, constants.MAX_NAMESAKES)) {
+      const common = keyword.slice(constants.TEST_PREFIX.length).split("/").slice(0, -1).slice(0, key.length);
+      if (common.length >= minLength && common.every((part, at) => part === key[at])) (byLength[common.length] ??= []).push(keyword);
+    }
+    return byLength.at(-1) ?? [];
   }
 
   async function pathMatches() {
@@ -168,6 +191,12 @@
     }
   }
 
+  function isListed(hit) {
+    if (query.quoted) return hit.match <= PHRASE;
+    if (query.isTestOutput && hit.match === SOME_WORDS) return hit.matchedRarity >= constants.MIN_SHARED_WORDS * queryWeight(1);
+    return true;
+  }
+
   function promote(match, segment, similar) {
     const hit = hits.get(documentOfSegment(segment));
     if (!hit) return;
@@ -183,12 +212,13 @@
   await mapAsync(terms, scoreDocuments);
   const searchedUnits = coverageUnits(terms.map(({ text }) => text)).size;
   const withAllWords = [...hits.values()].filter((hit) => searchedUnits && hit.matchedUnits.size === searchedUnits);
-  for (const hit of withAllWords) Object.assign(hit, { match: ALL_WORDS, similar: searchedUnits !== requiredUnits });
+  for (const hit of withAllWords) Object.assign(hit, { match: ALL_WORDS, similar: searchedUnits !== requiredUnits || query.failingTests.length > 0 });
 
   const activeFilters = Object.entries(filters).filter(([, value]) => value);
-  const [paths, phraseSegments, ids, documentsByFilter] = await Promise.all([
+  const [paths, phraseSegments, tests, ids, documentsByFilter] = await Promise.all([
     pathMatches(),
     phraseMatches(new Set(withAllWords.map((hit) => hit.document))),
+    testMatches(),
     idMatches(),
     mapAsync(activeFilters, async ([name, value]) => new Set((await segmentsWith(`:${name}=${value}`)).map(documentOfSegment))),
   ]);
@@ -197,13 +227,13 @@
   if (!(phraseSegments.length && allWordsIndexed)) {
     for (const segment of (await mapAsync(query.messages, messageMatches)).flat()) promote(MESSAGE, segment, false);
   }
-  for (const [segment, attempt] of ids) {
-    Object.assign(getOrAddHit(documentOfSegment(segment)), { attempt, isIdMatch: true });
-    promote(ID, segment, false);
+  for (const [match, segment, attempt] of [...tests, ...ids]) {
+    Object.assign(getOrAddHit(documentOfSegment(segment)), { attempt, isIdOrTestMatch: true });
+    promote(match, segment, false);
   }
 
   const score = ({ dotProduct, matchedWeight }) => dotProduct * (query.isShort ? matchedWeight * matchedWeight : Math.sqrt(Math.sqrt(matchedWeight)));
   const passesFilters = (hit) => documentsByFilter.every((documents) => documents.has(hit.document));
-  const results = [...hits.values()].filter((hit) => (hit.match <= PHRASE || !query.quoted) && passesFilters(hit));
+  const results = [...hits.values()].filter((hit) => isListed(hit) && passesFilters(hit));
   return { terms, hits: results.sort((a, b) => a.match - b.match || score(b) - score(a) || a.document - b.document) };
 };

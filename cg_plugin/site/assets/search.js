@@ -26,7 +26,7 @@
       document.documentElement.append(script);
     });
   const loadEngine = async () => {
-    const missing = Object.entries({ openIndex: "index", createAnalyzer: "query", rank: "rank", createEngine: "engine" }).filter(([part]) => !window.contextTreeSearchParts?.[part]);
+    const missing = Object.entries({ openIndex: "index", createAnalyzer: "query", findFailingTests: "tests", rank: "rank", createEngine: "engine" }).filter(([part]) => !window.contextTreeSearchParts?.[part]);
     await Promise.all(missing.map(([, name]) => loadScript(new URL(`search-${name}.js`, assets))));
     return window.contextTreeSearchParts.createEngine(new URL("search/", assets), loadScript);
   };
@@ -137,9 +137,15 @@
       if (!location.hash.startsWith("#q=")) anchor = location.hash;
       history.replaceState(history.state, "", location.href.split("#")[0] + (text.trim() ? `#${new URLSearchParams(state)}` : anchor));
     };
+    // The box has only one line, but test output is read line by line. The query keeps the line breaks of the last
+    // pasted text for as long as that text is unchanged in the box.
+    let pasted = "";
+    const onOneLine = (text) => text.replace(/\s*[\r\n]\s*/g, " ");
+    const queryText = () => input.value.replace(onOneLine(pasted), () => pasted);
+
     // Runs the query in the box after `delay` milliseconds, and shows the first `count` hits.
     const search = (delay, count = PAGE_SIZE) => {
-      const thisSearch = ++latestSearch, text = input.value;
+      const thisSearch = ++latestSearch, text = queryText();
       delete box.dataset.query;
       isTyping = true;
       setOpen(Boolean(text.trim()));
@@ -179,7 +185,8 @@
         return;
       }
       const state = new URLSearchParams(location.hash.slice(1));
-      input.value = state.get("q").replace(/[\r\n]+/g, " ");
+      pasted = state.get("q");
+      input.value = onOneLine(pasted);
       for (const [name, choice] of Object.entries({ kind, status })) choice.selectedIndex = Math.max([...choice.options].findIndex((each) => each.value === state.get(name)), 0);
       input.focus({ preventScroll: true });
       search(0, Math.min(Number(state.get("n")) || PAGE_SIZE, 200));
@@ -195,7 +202,8 @@
       const text = event.clipboardData.getData("text");
       if (!/[\r\n]/.test(text)) return;
       event.preventDefault();
-      input.setRangeText(text.trim().replace(/\s+/g, " "), input.selectionStart, input.selectionEnd, "end");
+      pasted = text.trim();
+      input.setRangeText(onOneLine(pasted), input.selectionStart, input.selectionEnd, "end");
       search(0);
     });
     input.addEventListener("focus", () => setOpen(Boolean(input.value.trim())));
@@ -205,7 +213,7 @@
       showMore();
     };
     // Escape may have removed the query from the URL. Save it again, so that Back returns to the results.
-    list.addEventListener("click", () => saveToUrl(input.value, shown.length));
+    list.addEventListener("click", () => saveToUrl(queryText(), shown.length));
     list.onmousedown = more.onmousedown = (event) => event.preventDefault();
     list.onclick = (event) => {
       if (event.ctrlKey || event.metaKey) return;

@@ -1,0 +1,23 @@
+"""The search box, given the output of a test run."""
+
+from playwright.sync_api import expect
+
+from tests.browser.test_search import HITS, agree
+from tests.console_output import FAILING, bug_citing, citing_tree, output_of
+from tests.helpers import build
+
+
+def test_the_box_reads_test_output_as_the_command_does(visit, tmp_path):
+    tree = citing_tree(tmp_path / "tree")
+    page = visit("", build(tree, tmp_path / "site"), permissions=["clipboard-read", "clipboard-write"])
+    # A Jest title ends at the end of its line, so this needs the line breaks that the box does not show.
+    page.evaluate(
+        "navigator.clipboard.writeText('FAIL web/total.test.js\\n  ● handles nulls\\n\\n  adds tax')"
+    )
+    page.keyboard.press("/")
+    page.keyboard.press("Control+V")
+    expected = f"{bug_citing('web/total.test.js::handles nulls')} A defect"
+    expect(page.locator(f"{HITS} strong").first).to_have_text(expected)
+    page.reload()
+    expect(page.locator(f"{HITS} strong").first).to_have_text(expected)
+    assert agree(page, tree, [output_of(runner) for runner in FAILING]) >= sum(map(len, FAILING.values()))
