@@ -56,7 +56,7 @@ def print_branch(snapshots: Sequence[Snapshot], paths: Sequence[str], style: str
             f"This clone is shallow, so an undone fix or a repeated change may be missed. {FETCH_HINT}",
             err=True,
         )
-    found.sort(key=lambda each: each[1].alarm is None)
+    found.sort(key=lambda each: (each[1].alarm is None, each[1].attempt.status == "Refuted"))
     messages = list(_messages(found))[:limit]
     if style == "json":
         rows = [_branch_row(label, each) for label, each in found[:limit]]
@@ -100,7 +100,8 @@ def _messages(found: _Found) -> Iterator[_Message]:
     alarmed = {id(each.item) for _, each in found if each.alarm}
     if quiet := [each for _, each in found if each.is_touched and id(each.item) not in alarmed]:
         first_place = dict(list(quiet[0].places.items())[:1])
-        yield _Message("fix-touched", False, [_quiet_line(quiet)], first_place, [None, "fix-touched"])
+        rule = "refuted-here" if quiet[0].attempt.status == "Refuted" else "fix-touched"
+        yield _Message(rule, False, [_quiet_line(quiet)], first_place, [None, rule])
 
 
 def _describe_alarm(label: str | None, found: BranchFinding) -> list[str]:

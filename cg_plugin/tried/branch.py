@@ -45,7 +45,7 @@ class BranchFinding(NamedTuple):
 def judge_branch(
     snapshot: Snapshot, wanted: Collection[str], results: RegressionTests
 ) -> list[BranchFinding]:
-    """Return the findings for the branch in `history.since`, alarms first.
+    """Return the findings for the branch in `history.since`.
 
     If `wanted` is not empty, only those paths are considered. `results` has the cited tests' results, if there is a
     report.
@@ -55,7 +55,7 @@ def judge_branch(
     patches = [each for each in branch_patches(git, base) if not wanted or matches_any(each.new, wanted)]
     branch = Branch(git._replace(folder=git.top, prefix=""), base, patches, untracked_files(git))
     judge = _Judge(with_commits(snapshot, branch.paths, needs_changes=True), branch, results)
-    return sorted(judge.findings(), key=lambda each: (each.alarm is None, each.attempt.status == "Refuted"))
+    return list(judge.findings())
 
 
 class _Judge:

@@ -332,7 +332,10 @@ def test_the_github_scripts(tmp_path):
     runner.start_job("work")
     failed, output = runner.github_job("check")
     assert failed == ["context-tree check"]
-    assert "::notice file=src/total.py,line=1,title=refuted-here::B2/A1" in output
+    assert (
+        "::notice file=src/total.py,line=1,title=refuted-here::Tried here before, and refuted: B2/A1"
+        in output
+    )
     assert "record-deleted" in output
 
 
