@@ -13,10 +13,11 @@ from cg_plugin.cli.common import print_text, tree_option
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.disk.plan import read_file
 from cg_plugin.errors import NoTreeError, UsageError
+from cg_plugin.git.repository import GitError
 from cg_plugin.importing.drafts import BugDraft
 from cg_plugin.importing.from_git import Drafts, draft_bugs
 from cg_plugin.importing.known import KnownBugs
-from cg_plugin.importing.ledger import LEDGER, read_ledger
+from cg_plugin.importing.ledger import LEDGER, Ledger, read_ledger
 from cg_plugin.model import Item
 from cg_plugin.setup import Setup
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
@@ -67,13 +68,19 @@ def command(
         snapshot = _read_tree(setup)
         transaction, ledger = Transaction(snapshot), read_ledger(read_file(setup.folder / LEDGER))
         known = KnownBugs(snapshot.tree, ledger, snapshot.history.commits)
-        drafts = draft_bugs(setup, known, since, match, _progress)
+        try:
+            drafts = draft_bugs(setup, known, since, match, _progress)
+        except GitError as error:
+            raise UsageError(
+                f"git failed to read the history, so nothing was imported: {error}. The clone may be incomplete "
+                "or damaged. Check it with 'git fsck', or import in a new, full clone."
+            ) from None
         items, notes = import_bugs(snapshot, transaction, drafts.bugs, drafts.source_files, ledger)
         if not dry_run:
             transaction.commit()
     if dry_run:
         print_text("\n".join(line for bug, item in items.items() for line in _listing(bug, item)))
-    print_text("\n".join([*notes, *_summary(setup, drafts, items, dry_run)]))
+    print_text("\n".join([*notes, *_summary(setup, drafts, items, ledger, dry_run)]))
 
 
 def _compile(pattern: str) -> re.Pattern[str]:
@@ -112,21 +119,31 @@ def _listing(bug: BugDraft, item: Item) -> Iterator[str]:
             yield f"  A{attempt.number} is refuted: {attempt.refutation.commit[:7]} reverts it"
 
 
-def _summary(setup: Setup, drafts: Drafts, items: Mapping[BugDraft, Item], dry_run: bool) -> Iterator[str]:
+def _summary(
+    setup: Setup, drafts: Drafts, items: Mapping[BugDraft, Item], ledger: Ledger, dry_run: bool
+) -> Iterator[str]:
     for change, bug in drafts.left_alone:
         assert bug.item
         yield f"{change.commits[0].hash[:7]} belongs to {bug.item.id}, which was written by hand and is left as it is."
-    commits, new_bugs = count(drafts.commit_count, "commit"), [bug for bug in items if not bug.item]
+    commits = count(drafts.commit_count, "commit")
     if not items:
-        yield f"Found no new fix in {commits}. If your fixes are worded in another way, give a pattern with --match."
+        hint = (
+            "" if ledger.commits else " If your fixes are worded in another way, give a pattern with --match."
+        )
+        yield f"Found no new fix in {commits}.{hint}"
         return
-    updated = f", and added to {len(items) - len(new_bugs):,}" if len(items) > len(new_bugs) else ""
+    folder, new_count = setup.display_folder() or ".", sum(not bug.item for bug in items)
+    sentences = []
+    if new_count:
+        verb = "Would import" if dry_run else "Imported"
+        sentences.append(f"{verb} {count(new_count, 'bug')} from {commits} into {folder}.")
+    if updated_count := len(items) - new_count:
+        sentences.append(
+            f"{'Would update' if dry_run else 'Updated'} {count(updated_count, 'existing bug')}."
+        )
     with_tests = sum(any(fix.tests for fix in bug.fixes) for bug in items)
     reverted = sum(attempt.refutation is not None for bug in items for attempt in bug.attempts)
-    yield (
-        f"{'Would import' if dry_run else 'Imported'} {count(len(new_bugs), 'bug')} from {commits} into "
-        f"{setup.display_folder() or '.'}{updated}. With a test: {with_tests:,}. Reverted fixes: {reverted:,}."
-    )
+    yield f"{' '.join(sentences)} With a test: {with_tests:,}. Reverted fixes: {reverted:,}."
     yield _PUBLISHING_NOTICE
     if not dry_run:
         yield f"Next: 'context-tree build', and 'context-tree verify --all'. Commit {LEDGER} with the records."

@@ -41,6 +41,7 @@ def issues_of(change: Change, contents: Contents) -> list[str]:
 
 def explanation_of(change: Change, wording: Wording) -> str:
     """Return what the messages of a change say below their subjects."""
+    wording = wording.for_messages(messages_of(change))
     bodies = [change.body, *(split_message(each.message)[1] for each in change.commits)]
     if change.pull_request:
         bodies = [_without_minor_subjects(body, change.title) for body in bodies]
@@ -62,6 +63,7 @@ def describe_fix(
     """`path_today` converts a path at a position in the log to the path that a record should cite."""
     files = [path_today(path, contents.positions[path]) for path, _ in contents.source_lines.most_common()]
     cause = explanation_of(change, wording)
+    wording = wording.for_messages(messages_of(change))
     changelog = " ".join(wording.explanation(entry.text) for entry in contents.entries)
     subjects = subjects_of(change)
     # A pull request may be called "Patch 1", and then a commit that says "fix" has the better title.

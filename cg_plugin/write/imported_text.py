@@ -9,6 +9,7 @@ from cg_plugin.edits.new_files import with_sections
 from cg_plugin.files.limits import RefusedError
 from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Fix, Refutation
 from cg_plugin.importing.known import HASH_LENGTH
+from cg_plugin.importing.references import regression_sources
 from cg_plugin.model import Language
 from cg_plugin.parse.cited_values import REMOVED
 from cg_plugin.parse.item import read_item
@@ -19,6 +20,11 @@ from cg_plugin.write.values import has_unclosed_block
 # A code fence, a comment or a conflict marker. Even inside a line, it could hide what follows.
 _OPENS_BLOCK = re.compile(r"```|~~~|<!--|<{7}")
 _TRIAL_RECORD = "# B1\n\n## 4. Causes and Code Changes\n\n### A1\n\nCause:\n\n{}\n\n#### code index\n\nNULL\n"
+# A sentence that only blames a commit or a pull request.
+_BLAME = re.compile(
+    r"(?im)(?:^|(?<=\.) )(?:(?:this|it) (?:is|was) )?(?:an? )?regression (?:introduced |caused )?(?:from|in|by|since) "
+    r"(?:commit |PR )?(?:[0-9a-f]{7,64}|#\d+)(?:\.$|\Z)"
+)
 _SENTENCES = {
     "en": {"reverted": "Reverted in {}.", "regression": "A regression from {}."},
     "zh": {"reverted": "已在 {} 中回滚。", "regression": "由 {} 的修复引入。"},
@@ -54,12 +60,12 @@ class RecordWriter:
         """Return the explanation, as code if Markdown or the format would take it for something else."""
         ids = [self._ids[bug] for bug in fix.regression_from if bug in self._ids]
         regression = _SENTENCES[self._language]["regression"].format(", ".join(ids)) if ids else ""
-        return "\n\n".join(
-            filter(
-                None,
-                (fix.cause if not fix.cause or _is_plain_prose(fix.cause) else fenced(fix.cause), regression),
-            )
-        )
+        # The sentence that links to the other bug replaces one that says the same with a hash.
+        is_repeated = len(regression_sources(fix.cause)) <= len(ids)
+        cause = _BLAME.sub("", fix.cause).strip("\n") if is_repeated else fix.cause
+        if cause and not _is_plain_prose(cause):
+            cause = fenced(cause)
+        return "\n\n".join(filter(None, (cause, regression)))
 
     def refutation(self, refutation: Refutation) -> str:
         if refutation.reason:
