@@ -22,7 +22,7 @@ _CHINESE_NAME = rf"[{_COMMON_SURNAMES}][{_HAN}]{{1,2}}"
 # A word with one capital. The name of a class or a method does not match.
 _CAPITALISED = r"[A-ZÀ-Þ][^\W_A-Z\d]+\b(?![.(]\w)"
 _MORE_OF_A_NAME = rf"(?:[ \n-](?:[A-Z]\.? )?{_CAPITALISED})"
-_ANY_NAME, _FULL_NAME = f"{_CAPITALISED}{_MORE_OF_A_NAME}*", f"{_CAPITALISED}{_MORE_OF_A_NAME}+"
+_ANY_NAME, _FULL_NAME = f"{_CAPITALISED}{_MORE_OF_A_NAME}{{0,3}}", f"{_CAPITALISED}{_MORE_OF_A_NAME}{{1,3}}"
 _USER = r"(?<![\w`])@[A-Za-z][A-Za-z0-9_-]*+(?![/(`]|\.\w| ?(?:decorator|annotation|注解))"
 
 _ROLE = (
@@ -36,8 +36,8 @@ _TRAILER = re.compile(rf"(?im)^[ \t*]*(?:(?:{_ROLE})[:：]|(?-i:R|TBR|CC)=)(.*)\
 _EMAIL_ADDRESS = re.compile(
     # The user of a URL or of a git remote looks like an address, and so does a file such as `icon@2x.png`.
     r"(?P<kept>://[^\s/]*@|\bgit@)"
-    rf"|[<(]?(?:mailto:)?(?:(?:[^\W{_HAN}]|[.+-]|\[bot\]){{1,64}}+|[{_HAN}]{{1,4}})"
-    r"@(?![\w.-]+\.(?:png|jpe?g|gif|svg|webp|css|js|json)\b)(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}[>)]?"
+    rf"|[<(\[]?(?:mailto:)?(?:(?:[^\W{_HAN}]|[.+-]|\[bot\]){{1,64}}+|[{_HAN}]{{1,4}})"
+    r"@(?![\w.-]+\.(?:png|jpe?g|gif|svg|webp|css|js|json)\b)(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}[>)\]]?"
 )
 # A path that ends after the second part, such as `/home/index`, is more often a route.
 _HOME_FOLDER = re.compile(r"(?<![\w.])(?:/home/|/Users/|[A-Z]:\\Users\\)[^/\\\s]+(?=[/\\])")
@@ -48,7 +48,7 @@ _THANKS = (
 # Only a person does these things.
 _PERSON_DID = r"suggested|submitted|contributed|spotted|noticed|proposed|reviewed|pointed out|patch|idea"
 # A program may do these too, as in "the error reported by Postgres".
-_ANYTHING_DID = r"reported|found|identified|discovered|provided|requested"
+_ANYTHING_DID = r"reported|found|caught|identified|discovered|provided|requested"
 _BY = r"(?: and \w+)? (?:by|from):?"
 DONE_BY = rf"(?i:(?:as |bug |issue |originally )*(?:{_PERSON_DID}|{_ANYTHING_DID}){_BY})"
 _BEFORE_A_PERSON = (
@@ -58,21 +58,27 @@ _BEFORE_A_PERSON = (
 )
 _AFTER_A_PERSON = (
     r",? (?:said|says|saw|found|wrote|thinks|reported|noticed|suggested|asked|mentioned|spotted|pointed|confirmed"
-    r"|discovered|proposed|please|(?:can|could|would) you)\b|'s (?:\w+ )?(?:patch|fix|test case|suggestion|idea)"
+    r"|discovered|proposed|please|(?:can|could|would) you)\b"
+    r"|'s (?:\w+ )?(?:patch|fix|test case|suggestion|idea|report)"
     r"| ?(?:反馈|报告|发现|提出|指出|建议)"
 )
+# A verb before "Jo's patch". It has a capital at the start of a sentence, but is not part of the name.
+_TAKING = r"(?i:\w+(?:ing|ed)|apply|add|use|merge) "
 _END_OF_NAME = r"(?=[.,;:!)]|$| [(<]| (?:in|on|at|via|for|and)\b)"
 # In each pattern, the group is a person, although the history may have no author of that name.
 _PEOPLE_BY_CONTEXT = tuple(
     re.compile(pattern, re.MULTILINE)
     for pattern in (
-        rf"(?:{_BEFORE_A_PERSON}|\b(?:by|per) |\(|{PERSON}(?:,| and)? )({_USER})",
+        rf"(?:{_BEFORE_A_PERSON}|\b(?i:by|from|per) |\(|{PERSON}(?:,| and)? )({_USER})",
         rf"({_USER})(?={_AFTER_A_PERSON}|'s\b| and @)",
+        rf"^({_USER})[,:] ",
         rf"(?<![A-Za-z0-9])(@(?:{_CHINESE_NAME}|(?<=\s@)[{_HAN}]{{2,8}}$))",
         rf"\b(?i:(?:{_PERSON_DID}){_BY})\s({_ANY_NAME})",
         rf"\b(?:{DONE_BY}|(?i:thanks to))\s({_FULL_NAME}){_END_OF_NAME}",
         rf"(?:^|[.(] ?|\b(?=as )){DONE_BY}\s({_ANY_NAME}){_END_OF_NAME}",
-        rf"\b(?i:appl(?:y|ying|ied)|add(?:ing|ed)?|merg(?:e|ing|ed)) ({_ANY_NAME})(?='s (?:\w+ )?(?:patch|fix|test))",
+        rf"\b(?!{_TAKING})({_FULL_NAME})'s (?:\w+ ){{0,2}}(?:patch|fix|test|report|suggestion)",
+        rf"\b(?!{_TAKING})({_ANY_NAME})'s (?:\w+ )?(?:patch|test case|suggestion)",
+        rf"\b{_TAKING}({_ANY_NAME})'s (?:\w+ )?fix",
         rf"由({_CHINESE_NAME})(?={_AFTER_A_PERSON}|修复|提供|提交)",
     )
 )
@@ -86,14 +92,15 @@ _AUTHORS_BY_CONTEXT = tuple(
         rf"({_USER})",
     )
 )
-_START_OF_CLAUSE = r"(?:^|(?<=[.!?。！，；])|[,;(（–—]| -+)[ \t]*"
+_REASON_FOR_THANKS = r"\w{0,12}(?:反馈|贡献|提供|指出|建议)"
+_START_OF_CLAUSE = r"(?:^|(?<=[.!?。！，；])|(?<=\d )|[,;(（–—]| -+)[ \t]*"
 # A clause that gives credit to somebody, up to the end of its sentence.
 _CREDIT = re.compile(
     rf"(?m)(?:{_START_OF_CLAUSE}(?:{DONE_BY}\s+{PERSON}"
     # "Thanks to a stale cache" and "Thank you page" thank nobody.
     rf"|{_THANKS}(?=,? (?:to (?!(?:an?|the|this|that|its|our) )|for |[A-Z]|[\w-]+(?:[!)]| for ))|[!.]))"
-    rf"|(?:{_START_OF_CLAUSE}| *\b){_THANKS}(?: to)?[:,]?\s{PERSON}"
-    rf"|[，,(（ ]*(?:感谢|谢谢|多谢)(?= ?(?:[{PERSON}@A-Za-z]|{_CHINESE_NAME}|\w{{0,12}}(?:反馈|贡献|提供|指出|建议))))"
+    rf"|(?:{_START_OF_CLAUSE}| ?\b){_THANKS}(?: to)?[:,]?\s{PERSON}"
+    rf"|[，,(（ ]{{0,3}}(?:感谢|谢谢|多谢)(?= ?(?:[{PERSON}@A-Za-z]|{_CHINESE_NAME}|{_REASON_FOR_THANKS})))"
     r"(?:[^.。!！;；)）\n]|\.(?=\S)|\n(?=[^\s*-]))*[)）!！]?"
 )
 
@@ -106,7 +113,9 @@ class Names:
         self.words: set[str] = set()
         self._full_names_by_start: dict[str, list[str]] = {}
         for name in filter(None, {nfc(each).strip() for each in names}):
-            self.words.add(name.split()[0].lower())
+            if (word := name.split()[0]) not in ("The", "A", "An"):
+                # A user name is often the full name in one word.
+                self.words |= {word, name.replace(" ", "").lower()}
             if " " in name or re.fullmatch(_CHINESE_NAME, name):
                 self._full_names_by_start.setdefault(name[:2], []).append(name)
 
@@ -133,7 +142,7 @@ def mark_people(text: str, known: Sequence[Names]) -> str:
         text = re.sub(rf"@?(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])", PERSON, text)
 
     def mark_if_known(match: re.Match[str]) -> str:
-        word = match[1].split()[0].removeprefix("@").lower()
+        word = match[1].split()[0].removeprefix("@")
         return _mark(match) if any(word in each.words for each in known) else match[0]
 
     for pattern in _AUTHORS_BY_CONTEXT:

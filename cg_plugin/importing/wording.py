@@ -20,8 +20,8 @@ from cg_plugin.importing.prefixes import split_prefixes
 from cg_plugin.importing.references import ISSUE
 from cg_plugin.text import nfc, printable, shorten, without_colours
 
-_MAX_TITLE, _MAX_TEXT = 120, 6000
-_ANY_ISSUE = rf"(?:[A-Za-z0-9_.-]+(?:/[A-Za-z0-9_.-]+)?(?=#\d))?(?:#\d+|#I[A-Z0-9]{{5}}|{ISSUE}|https?://\S+/(?:pull|issues)/\w+)"
+_MAX_TITLE, _MAX_SUBJECT, _MAX_TEXT = 120, 600, 6000
+_ANY_ISSUE = rf"(?:[A-Za-z0-9_.-]+(?:/[A-Za-z0-9_.-]+)?(?=#\d))?(?>#\d+|#I[A-Z0-9]{{5}}|https?://\S+/(?:pull|issues)/\w+|#?{ISSUE})"
 _LINKING_WORD = (
     r"(?i:fix(?:e[sd]|ing)?|close[sd]?|resolve[sd]?|refs?|references|see(?: also)?|re|related(?: to)?|for|issues?"
     r"|bug|pr|修复|关闭|解决)"
@@ -29,7 +29,7 @@ _LINKING_WORD = (
 # Issues with the words that link to them, as in "Fixes #12 and #13".
 _ISSUE_LIST = (
     rf"(?:(?<![A-Za-z]){_LINKING_WORD}[:：]? *)*{_ANY_ISSUE}"
-    rf"(?:(?:[,，、&]| and)? *(?:{_LINKING_WORD} )?{_ANY_ISSUE})*"
+    rf"(?:(?:[,，、&]| and)? *(?:{_LINKING_WORD} )?{_ANY_ISSUE})*+"
 )
 _TRAILER_NAME = r"[a-z]+(?:-[a-z]+)*-(?:id|on|for|url)|pr|link|differential revision|fixes(?=: [0-9a-f]{7})"
 # Lines that say nothing about the bug: trailers, lists of issues, and what git or a forge adds.
@@ -56,7 +56,7 @@ _APPLYING_A_PATCH = re.compile(
 _LEADING_FIX = re.compile(
     r"(?i)^(?:(?:an? |minor |small |quick )?(?:bug ?|hot)?fix(?:e[sd]|ing)?|resolv(?:e[sd]|ing))"
     # What follows "Fix for" or "Fix in" may not be a title without those words, as in "Fix for loop".
-    r"(?: (?:for|to)(?= (?:the|an?) ))?+(?! (?:and|or|so|for|to|of|in|up) )"
+    r"(?: to\b| of\b| for(?= (?:the |an? |#)))?+(?! (?:and|or|so|for|in|up) )"
     r"(?:[\s:：,]+(?:- )?|/|$)(?:(?:the|an?) )?"
     r"|^(?:修复|修正|修復|解决)了?[\s:：]*"
 )
@@ -69,7 +69,7 @@ _IN_BRACKETS = re.compile(
 _LEADING_REFERENCE = re.compile(rf"^(?:{_ISSUE_LIST}|(?i:issue|bug) \d+\b|https?://\S+)[\s:：,，.;-]*")
 _TRAILING_REFERENCE = re.compile(
     rf"(?P<kept>\b(?:by|with|after|since|(?<!related )to) {_ANY_ISSUE}$|\b(?:to|for|of|on|at|from|with) https?://\S+$(?<!\d))"
-    rf"|(?:(?: +(?:in|from|of|as per|per|on))?[ ,，;:-]*{_ISSUE_LIST}|[ ,，;:：-]*(?:see )?https?://\S+)+$"
+    rf"|(?:(?: +(?:in|from|of|as per|per|on|to))?[ ,，;:-]*{_ISSUE_LIST}|[ ,，;:：-]*(?:see )?https?://\S+)++$"
 )
 _CREDIT_IN_TITLE = re.compile(rf",? *(?:{DONE_BY}|\bby) {PERSON}(?!')|(?<=[^\x00-\x7f]) *{PERSON}$")
 _END_OF_SENTENCE = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<=[^.]{4})\. +(?=[A-Z])|。")
@@ -100,7 +100,7 @@ class Wording:
 
     def title(self, subject: str) -> str:
         """Return a subject without its prefixes, numbers and credits. The result is "" if nothing else is left."""
-        _, scope, text = split_prefixes(mark_people(_plain(subject), self._names))
+        _, scope, text = split_prefixes(mark_people(_plain(subject)[:_MAX_SUBJECT], self._names))
         text = _APPLYING_A_PATCH.sub("", _IN_BRACKETS.sub("", text))
         text = " ".join(_CREDIT_IN_TITLE.sub("", text).split()).lstrip(":：,. ")
         # A subject may start with the part of the code that it changes, as in "parser: Fix …".
@@ -136,5 +136,5 @@ def _without_references(text: str) -> str:
     for pattern in (_LEADING_REFERENCE, _LEADING_FIX) * 2:
         text = pattern.sub("", text)
     sentence = _END_OF_SENTENCE.split(text)[0].rstrip(" .,;:")
-    sentence = _TRAILING_REFERENCE.sub(r"\g<kept>", sentence).strip(" .,;:：，").rstrip(" #")
+    sentence = _TRAILING_REFERENCE.sub(r"\g<kept>", sentence).strip(" .,;:：，").rstrip(" #(")
     return re.sub(r"^(?:- |and )| -$", "", sentence)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.helpers import cli, git
 
-AUTHORS = ["alice", "travis", "管理员", "张三", "Noor Haddad"]
+AUTHORS = ["alice", "travis", "管理员", "张三", "Noor Haddad", "The Robot"]
 TITLES = {
     "Fix thank you page crash": "Thank you page crash",
     "Fix crash on the Thanks page": "Crash on the Thanks page",
@@ -19,6 +19,8 @@ TITLES = {
     "Fix in operator for sets": "Fix in operator for sets",
     "Fix for the crash on saving": "Crash on saving",
     "fixing up templates more": "Fixing up templates more",
+    "Fix to allow free items": "Allow free items",
+    "Fixing #SHOP-29. The index is off by one": "The index is off by one",
     "Fix 5000 ms timeout": "5000 ms timeout",
     "Fix redirect to https://shop.example/in when logged out": "Redirect to https://shop.example/in when logged out",
     "Fix redirect to https://shop.example/in": "Redirect to https://shop.example/in",
@@ -26,6 +28,8 @@ TITLES = {
     "Fix #51: crash when #52 is applied": "Crash when #52 is applied",
     "Fix slow search after #53": "Slow search after #53",
     "Fix the coupon in #54": "Coupon",
+    "Check for null to fix #55": "Check for null",
+    f"Fix rows {'#60, ' * 30}and more": f"Rows {'#60, ' * 30}"[:119] + "…",
     "Fix/login redirect (#33)": "Login redirect",
     "修复分页请求两次问题(I4AB0C)": "分页请求两次问题",
     "修复脱敏不生效问题（IABCDE）": "脱敏不生效问题",
@@ -45,6 +49,7 @@ KEPT = [
     "logo@2x.png was missing from git@forge.example:shop/cart.git",
     "It passed password=None, password=password, password=self.key2 and password=read_key2().",
     "It failed only on travis.",
+    "The reported total was wrong, according to the log.",
     "管理员的密码错误，感谢页面白屏。",
     "Note: it is slow.\nCaused by: java.io.IOException",
 ]
@@ -57,6 +62,9 @@ CAUSES = {
         "Seen while pairing with a contributor."
     ),
     "alice saw this. @bob please review. cc @carol": "a contributor saw this. a contributor please review.",
+    "Applying Kim's fix, via Lou's patch, after input from @mo.": (
+        "Applying a contributor's fix, via a contributor's patch, after input from a contributor."
+    ),
     "It uses Noor's recent fix.": "It uses a contributor's recent fix.",
     "The crash reported by Ann Lee in May is back.": "The crash reported by a contributor in May is back.",
     "It is slow. Reported by Kim. Thanks Lou!": "It is slow.",
@@ -109,8 +117,8 @@ def test_a_regression_is_stated_once(project):
 def test_the_summary_says_what_a_run_did(project):
     assert "--match" in cli("import")
     fix = project.commit("Fix the total")
-    assert cli("import").startswith("Imported 1 bug from 7 commits into context. With a test: 0.")
-    assert cli("import") == "Found no new fix in 7 commits.\n"
+    assert cli("import").startswith("Imported 1 bug from 8 commits into context. With a test: 0.")
+    assert cli("import") == "Found no new fix in 8 commits.\n"
     project.revert(fix)
     assert "\nWould update 1 existing bug. " in cli("import", "--dry-run")
     assert cli("import").startswith("Updated 1 existing bug. ")
