@@ -82,6 +82,7 @@ def attempt_digest(
         each.hash[:10] for each in (found.revisions if found else ())
     ]
     proof, kept = snapshot.proofs.of(item, attempt), _MAX_ENTRIES if max_length else None
+    is_unproven = not proof and not max_length and item.kind == "bug" and attempt.status == "Confirmed"
     details: list[tuple[str, Text | str | None]] = [
         ("Why it was refuted" if is_refuted else "Reason", attempt.refutation),
         ("Acceptance criteria", attempt.reproduction if item.kind == "todo" else None),
@@ -89,7 +90,12 @@ def attempt_digest(
         ("Commits", ", ".join(commits)),
         *(("Test to run", f"`{test}`") for test in runnable_tests(attempt)[:kept]),
         *(("Test", test.summary) for test in attempt.tests[:kept]),
-        ("Proof", proof and _describe_proof(proof, snapshot.proofs.is_verified_fix(item, attempt))),
+        (
+            "Proof",
+            "none"
+            if is_unproven
+            else proof and _describe_proof(proof, snapshot.proofs.is_verified_fix(item, attempt)),
+        ),
     ]
     lines = list_entry(heading, attempt.claim or "not recorded", "", max_length)
     return lines + [line for label, text in details for line in list_entry(label, text, "  ", max_length)]

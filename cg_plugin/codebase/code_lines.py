@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -12,6 +13,8 @@ _IMPORT = re.compile(
 )
 # Lines such as `else:` occur in any change, so they do not identify a particular one.
 _BOILERPLATE = re.compile(r"\W*(?:else|try|finally|end|pass)?\W*")
+# Such a parenthesis may change the order of evaluation, so it is not formatting.
+_PARENTHESIS_AT_AN_OPERATOR = re.compile(r"\)(?=[*/%&|]|and\b)|(?:(?<=[*/%&|!-])|(?<=\band))\(")
 _STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _LONG_STRING = r'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\''''
 # For each family of languages, a pattern that matches a string, or a comment as the group `comment`. A real lexer
@@ -52,7 +55,11 @@ def normalise(line: str) -> str:
 
 def unformatted(lines: Iterable[str]) -> str:
     """Join normalised lines, without the spaces, commas, semicolons and parentheses that a formatter may add."""
-    return re.sub(r"[ ,;()\\]", "", "".join(lines))
+    return re.sub(r"[ ,;()\\]", "", _PARENTHESIS_AT_AN_OPERATOR.sub("¦", "".join(lines)))
+
+
+def words(lines: Iterable[str]) -> Counter[str]:
+    return Counter(re.findall(r"\w+", " ".join(lines)))
 
 
 def is_import(line: str) -> bool:

@@ -47,15 +47,16 @@ def judge_branch(
 ) -> list[BranchFinding]:
     """Return the findings for the branch in `history.since`.
 
-    If `wanted` is not empty, only those paths are considered. `results` has the cited tests' results, if there is a
-    report.
+    If `wanted` is not empty, only findings in those paths are returned. `results` has the cited tests' results,
+    if there is a report.
     """
     assert snapshot.history.since
     git, base = open_repository(str(snapshot.setup.folder)), snapshot.history.since.base
-    patches = [each for each in branch_patches(git, base) if not wanted or matches_any(each.new, wanted)]
-    branch = Branch(git._replace(folder=git.top, prefix=""), base, patches, untracked_files(git))
-    judge = _Judge(with_commits(snapshot, branch.paths, needs_changes=True), branch, results)
-    return list(judge.findings())
+    branch = Branch(
+        git._replace(folder=git.top, prefix=""), base, branch_patches(git, base), untracked_files(git)
+    )
+    findings = _Judge(with_commits(snapshot, branch.paths, needs_changes=True), branch, results).findings()
+    return [each for each in findings if not wanted or any(matches_any(path, wanted) for path in each.places)]
 
 
 class _Judge:
@@ -143,9 +144,11 @@ class _Judge:
         undone = change.undone()
         touched = undone or change.touched() or {each.path: each.line for each in tests}
         removed = {each.path: each.line for each in tests if each.what == "removed"}
+        if removed and change.is_removed_with_its_feature():
+            removed = {}
         old = self._at_base(item)
         is_explained = old is not None and len(item.attempts) > len(old.attempts)
-        if not is_explained and not self._is_cleared(item, attempt, hunks) and (undone or removed):
+        if not is_explained and (removed or (undone and not self._is_cleared(item, attempt, hunks))):
             return finding._replace(
                 places=undone or removed, evidence="code" if undone else "test-removed", is_touched=True
             )

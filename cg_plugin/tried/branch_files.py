@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -47,6 +47,17 @@ class Version:
         """Count how often these lines of code stand together, with exactly this text."""
         return self._joined.count("\n".join(["", *indented, ""]))
 
+    def depth(self, index: int) -> int:
+        return len(self.indented[index]) - len(self.indented[index].lstrip())
+
+    def block_starts(self, index: int) -> Iterator[int]:
+        """Yield the first lines of the blocks around a line, as its indentation shows them."""
+        depth = self.depth(index)
+        for each in range(index - 1, -1, -1):
+            if self.lines[each] and self.depth(each) < depth:
+                depth = self.depth(each)
+                yield each
+
     def neighbours(self, index: int, reach: int) -> list[int]:
         """Return the indexes of up to `reach` lines of code on each side of a line."""
         above = [each for each in range(max(index - 8 * reach, 0), index) if self.lines[each]]
@@ -66,6 +77,8 @@ class Edit(NamedTuple):
     gained: list[int]
     # All the code that stands there now, without formatting.
     code: str
+    # The three lines of code on each side of its start.
+    surroundings: list[str]
 
 
 class BranchFile:
@@ -102,6 +115,7 @@ class BranchFile:
             [each for each in removed if lost[self.old.lines[each]]],
             [each for each in added if gained[self.new.lines[each]]],
             unformatted(new),
+            [self.new.lines[each] for each in self.new.neighbours(max(hunk.new_start, 1) - 1, 3)],
         )
 
 

@@ -12,7 +12,14 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
-from cg_plugin.codebase.code_lines import is_distinctive, is_import, normalise, unformatted, without_comments
+from cg_plugin.codebase.code_lines import (
+    is_distinctive,
+    is_import,
+    normalise,
+    unformatted,
+    without_comments,
+    words,
+)
 from cg_plugin.git.patches import Hunk
 from cg_plugin.tried.branch_files import FILE_EDGE, Branch, BranchFile, Edit
 
@@ -23,6 +30,8 @@ Places = dict[str, int]
 _MOST = 0.6
 # A line of this length is the attempt's own wherever it stands, if the file has it only once.
 _UNMISTAKABLE_LENGTH = 25
+# Code that is added within this many lines of a removal may be its replacement.
+_NEARBY_LINES = 8
 
 
 class _Step(NamedTuple):
@@ -105,10 +114,14 @@ class AttemptChange:
 
     def is_near_an_edit(self) -> bool:
         """Return whether the branch changes code at a place that the attempt changed."""
-        return any(
-            _shares_place(step, (file.new.lines[each] for each in file.new.neighbours(edit.line - 1, 3)))
-            for file, step in self._steps
-            for edit in file.edits
+        return any(_edits_near(file, step) for file, step in self._steps)
+
+    def is_removed_with_its_feature(self) -> bool:
+        """Return whether the branch removes the attempt's code, and everywhere with the code around it."""
+        edits = [(file, edit, own) for file, edit, own in self._edits_to_own_lines() if own]
+        return bool(edits) and all(
+            self._removes_a_feature(file, edit, own) and self._gone(file, own, edit.line)
+            for file, edit, own in edits
         )
 
     def _exactly(self, steps: Sequence[tuple[BranchFile | None, _Step]]) -> Places:
@@ -126,7 +139,7 @@ class AttemptChange:
         return {file.path: _line_of(file, step) for file, step in reversed(taken)}
 
     def _matters(self, file: BranchFile, step: _Step) -> bool:
-        """Return False for a step that only moves code to another file, or removes an import that nothing uses."""
+        """Return False for a step that only moves code, or removes an import that nothing uses."""
         removed, added = list(map(normalise, step.removed)), list(map(normalise, step.added))
         if all(map(is_import, (*removed, *added))) and not added:
             return any(
@@ -134,23 +147,26 @@ class AttemptChange:
                 for line in removed
                 for name in re.findall(r"\w+", line)[-1:]
             )
-        lost = set(filter(is_distinctive, removed))
-        return bool(added or not lost or not lost <= self._branch.moved_lines(file))
+        lost = list(filter(is_distinctive, removed))
+        return bool(added or not lost or self._gone(file, lost, _line_of(file, step)))
 
     def _gained_in_place(self, wanted: Counter[str]) -> list[tuple[BranchFile, int]]:
         """Return the lines that the branch adds at the attempt's place and that are among the wanted ones."""
         found = []
         for file, step in self._steps:
+            of_step = set(map(normalise, (*step.above, *step.removed, *step.added, *step.below)))
             lines = {line for line in _distinctive((*step.removed, *step.added)) if wanted[line]}
             for edit in file.edits:
                 for index in (each for each in edit.gained if file.new.lines[each] in lines):
                     line = file.new.lines[index]
-                    # The lines around it must be old ones. Otherwise this may be new code of the same pattern.
+                    # In a new function or under a new condition, the line is new code of the same pattern.
+                    blocks = {
+                        file.new.lines[each] for each in file.new.block_starts(index) if each in edit.gained
+                    }
+                    if file.new.counts[line] <= file.old.counts[line] or blocks - of_step:
+                        continue
                     old_neighbours = (file.new.lines[each] for each in _old_neighbours(file, edit, index))
-                    replaced = (file.old.lines[each] for each in edit.lost)
-                    if file.new.counts[line] > file.old.counts[line] and _shares_place(
-                        step, (*old_neighbours, *replaced)
-                    ):
+                    if _shares_place(step, (*old_neighbours, *(file.old.lines[each] for each in edit.lost))):
                         found.append((file, index))
         return found
 
@@ -158,23 +174,37 @@ class AttemptChange:
         """Return where the branch removes most of what the attempt added, and puts nothing in its place."""
         places: Places = {}
         dropped: set[str] = set()
-        for file, edit, taken in self._edits_to_own_lines():
-            own = [line for line in taken if not file.keeps(line)]
-            lost = [line for each in edit.lost if is_distinctive(line := file.old.lines[each])]
-            # If the code around the fix goes too, the feature is being removed, and its bug with it.
-            if (
-                not own
-                or _size(own) < _MOST * _size(lost)
-                or _distinctive(file.new.lines[each] for each in edit.gained)
-            ):
+        for file, edit, own in self._edits_to_own_lines():
+            is_replaced = _distinctive(file.new.lines[each] for each in edit.gained)
+            if not own or is_replaced or self._removes_a_feature(file, edit, own):
                 continue
-            elsewhere, moved = [file.new.lines[each] for each in file.gained], self._branch.moved_lines(file)
-            if gone := {
-                line for line in own if line not in moved and not get_close_matches(line, elsewhere, 1, 0.7)
-            }:
+            if gone := self._gone(file, own, edit.line):
                 dropped |= gone
                 places.setdefault(file.path, edit.line)
         return places if _size(dropped) >= _MOST * _size(self._added) else {}
+
+    def _removes_a_feature(self, file: BranchFile, edit: Edit, own: Sequence[str]) -> bool:
+        """Return whether an edit only removes code, and takes the code around the attempt's lines too."""
+        if _distinctive(file.new.lines[each] for each in edit.gained):
+            return False
+        lost = {each for each in edit.lost if is_distinctive(file.old.lines[each])}
+        own_indexes = lost & self._own_indexes[file]
+        blocks = {start for each in own_indexes for start in file.old.block_starts(each)}
+        is_mostly_other_code = _size(own) < _MOST * _size(file.old.lines[each] for each in lost)
+        return is_mostly_other_code or bool(blocks & (lost - own_indexes))
+
+    def _gone(self, file: BranchFile, lines: Sequence[str], line_number: int) -> set[str]:
+        """Return those of some removed lines that the branch has neither moved nor written in other words nearby."""
+        for edit in (each for each in file.edits if abs(each.line - line_number) <= _NEARBY_LINES):
+            before = words(line for each in edit.lost if (line := file.old.lines[each]) not in lines)
+            if (words(file.new.lines[each] for each in edit.gained) - before) & words(lines):
+                return set()
+        elsewhere, moved = [file.new.lines[each] for each in file.gained], self._branch.moved_lines(file)
+        return {
+            line
+            for line in lines
+            if not file.keeps(line) and line not in moved and not get_close_matches(line, elsewhere, 1, 0.7)
+        }
 
     def _edits_to_own_lines(self) -> Iterator[tuple[BranchFile, Edit, list[str]]]:
         """Yield each edit of the attempt's files, with the attempt's lines that it takes away from there."""
@@ -191,7 +221,13 @@ class AttemptChange:
             lines = list(map(normalise, (*step.above, *step.added, *step.below)))
             lost = {file.old.lines[index] for edit in file.edits for index in edit.lost}
             for position in range(len(step.above), len(step.above) + len(step.added)):
-                if (line := lines[position]) in lost and self._added[line]:
+                if not self._added[line := lines[position]]:
+                    continue
+                if not file.old.counts[line]:
+                    # The line has been edited since.
+                    nearby = [file.old.lines[each] for edit in _edits_near(file, step) for each in edit.lost]
+                    line = next(iter(get_close_matches(line, nearby, 1, 0.7)), line)
+                if line in lost:
                     around = {*lines[max(position - 2, 0) : position], *lines[position + 1 : position + 3]}
                     found.setdefault(file, set()).update(_best_matches(file, line, around))
         return found
@@ -211,6 +247,10 @@ def _best_matches(file: BranchFile, line: str, around: set[str]) -> list[int]:
     best = max(scores.values())
     is_unmistakable = len(scores) == 1 and (len(line) >= _UNMISTAKABLE_LENGTH or not around)
     return [index for index, score in scores.items() if score == best] if any(best) or is_unmistakable else []
+
+
+def _edits_near(file: BranchFile, step: _Step) -> list[Edit]:
+    return [edit for edit in file.edits if _shares_place(step, edit.surroundings)]
 
 
 def _old_neighbours(file: BranchFile, edit: Edit, index: int) -> list[int]:

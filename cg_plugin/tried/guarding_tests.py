@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from cg_plugin.codebase.code_lines import unformatted
+from cg_plugin.codebase.code_lines import unformatted, words
 from cg_plugin.codebase.definitions import Definition, can_parse
 from cg_plugin.codebase.file_roles import is_test_file
 from cg_plugin.parse.cited_values import CitedTest
@@ -16,12 +16,14 @@ from cg_plugin.tried.branch_files import Branch, BranchFile, Version
 
 # The ways to switch a test off whatever the circumstances. They are matched against a normalised line.
 _SKIP = re.compile(
-    r"^(?:@|pytestmark=\[?)(?:\w+\.)*(?:skip|xfail|expectedFailure|Disabled|Ignore)\b|skip[Ii]f\(True"
-    r"|^(?:pytest\.(?:skip|xfail)|self\.skipTest|t\.Skip\w*|this\.skip)\(|\b(?:it|test|describe)\.(?:skip|todo|fails|failing)\b"
-    r"|^x(?:it|test|describe)\(|\bskip:true"
+    r"(?:@|^pytestmark=\[?)(?:\w+\.)*"
+    r"(?:(?:skip|expectedFailure|Disabled|Ignore)\b|xfail\b(?!\((?!\w+=(?!=)|\)|$))|(?:skip[Ii]f|xfail)\(True)"
+    r"|^(?:pytest\.(?:skip|xfail)|self\.skipTest|t\.Skip\w*|this\.skip)\("
+    r"|\b(?:it|test|describe)\.(?:skip|todo|fails|failing)\b|^x(?:it|test|describe)\(|\bskip:true"
 )
-# A test that kept this share of its lines under another name or in another file was renamed or moved.
-_SAME_TEST = 0.7
+_ASSERTION = re.compile(r"(?i)assert|expect|raises|\bt\.(?:Error|Fatal)")
+# A test that has this share of another's words is that test, renamed or moved.
+_SAME_TEST = 0.5
 
 
 class TestChange(NamedTuple):
@@ -70,40 +72,39 @@ def change_to_test(branch: Branch, file: BranchFile, name: str) -> TestChange | 
 
 
 def _outcome(branch: Branch, file: BranchFile, test: Definition) -> TestChange | None:
-    old_body = _body(file.old, test)
-    same = [(file, each) for each in file.new.definitions if each.names == test.names]
+    same = [(file, each) for each in file.new.definitions if each.kind == "test" and each.names == test.names]
     if not (found := next(iter(same), None) or next(_successors(branch, file, test), None)):
         hunks = (each for each in file.patch.hunks if each.old_start + len(each.removed) > test.name_line)
         return TestChange("removed", file.path, max(next((each.new_start for each in hunks), 1), 1))
     new_file, new = found
-    was_skipped = _is_skipped(file.old, test)
-    is_emptied = any("(" in line or "assert" in line for line in old_body) and not any(
-        "(" in line or "assert" in line for line in _body(new_file.new, new)
-    )
-    if not was_skipped and (is_emptied or _is_skipped(new_file.new, new)):
+    is_emptied = _is_emptied(_body(file.old, test), _body(new_file.new, new))
+    if not _is_skipped(file.old, test) and (is_emptied or _is_skipped(new_file.new, new)):
         return TestChange("removed", new_file.path, new.first_line)
-    whole = (
-        file.old.lines[test.first_line - 1 : test.last_line],
-        new_file.new.lines[new.first_line - 1 : new.last_line],
-    )
-    return (
-        None
-        if unformatted(whole[0]) == unformatted(whole[1])
-        else TestChange("edited", new_file.path, new.name_line)
-    )
+    is_same = unformatted(_lines(file.old, test)) == unformatted(_lines(new_file.new, new))
+    return None if is_same else TestChange("edited", new_file.path, new.name_line)
 
 
 def _successors(
     branch: Branch, file: BranchFile, test: Definition
 ) -> Iterator[tuple[BranchFile, Definition]]:
-    """Yield the tests that the branch adds or extends, and that have this test's name or most of its lines."""
-    body = set(_body(file.old, test))
-    for other in (file, *branch.files_like(file.path)):
-        for each in other.new.definitions if other is file or is_test_file(other.path) else ():
-            is_changed = not other.gained.isdisjoint(range(each.first_line - 1, each.last_line))
-            is_alike = bool(body) and len(body.intersection(_body(other.new, each))) >= _SAME_TEST * len(body)
-            if each.kind == "test" and is_changed and (is_alike or each.names[-1] == test.names[-1]):
+    """Yield the tests that the branch adds or extends, and that have this test's name or gain most of its words."""
+    body = words(_body(file.old, test))
+    for other in (file, *filter(lambda each: is_test_file(each.path), branch.files_like(file.path))):
+        before = {each.names: words(_lines(other.old, each)) for each in other.old.definitions}
+        for each in (each for each in other.new.definitions if each.kind == "test"):
+            gained = words(_lines(other.new, each)) - before.get(each.names, words([]))
+            is_alike = (gained & body).total() >= _SAME_TEST * body.total()
+            if gained and (is_alike or each.names[-1] == test.names[-1]):
                 yield other, each
+
+
+def _is_emptied(old_body: Sequence[str], new_body: Sequence[str]) -> bool:
+    """Return whether a test loses all its calls and assertions, or all its assertions with nothing in their place."""
+    had_checks, has_checks = (any(map(_ASSERTION.search, each)) for each in (old_body, new_body))
+    had_calls, has_calls = ("(" in "".join(each) for each in (old_body, new_body))
+    if has_checks or (has_calls and not set(new_body) <= set(old_body)):
+        return False
+    return had_checks or (had_calls and not has_calls)
 
 
 def _is_skipped(version: Version, test: Definition) -> bool:
@@ -111,8 +112,14 @@ def _is_skipped(version: Version, test: Definition) -> bool:
     headers = (each for each in version.definitions if each.contains(test))
     lines = [line for each in headers for line in version.lines[each.first_line - 1 : each.name_line]]
     lines += (line for line in version.lines if line.startswith("pytestmark"))
-    first_statement = "".join(_body(version, test)[:1])
-    return first_statement in ("return", "return;") or any(map(_SKIP.search, (*lines, first_statement)))
+    # A statement that is indented further may depend on a condition.
+    body = [each for each in range(test.name_line, test.last_line) if version.lines[each]]
+    lines += (version.lines[each] for each in body if version.depth(each) <= version.depth(body[0]))
+    return _body(version, test)[:1] in (["return"], ["return;"]) or any(map(_SKIP.search, lines))
+
+
+def _lines(version: Version, test: Definition) -> list[str]:
+    return version.lines[test.first_line - 1 : test.last_line]
 
 
 def _body(version: Version, test: Definition) -> list[str]:

@@ -172,15 +172,23 @@ def _at_position(
     """Keep the attempts that concern a line or a function. Return them, with a note if the user needs one."""
     git = repository_of(snapshot)
     assert git
+    # The code may have come from another file, so any attempt with commits may concern it.
+    in_file_ids = {id(each.attempt) for each in in_file}
+    elsewhere = (
+        TriedAttempt(item, each, [file])
+        for item, each in snapshot.tree.attempts()
+        if id(each) not in in_file_ids
+    )
+    candidates = [*in_file, *(each for each in elsewhere if _has_commits(snapshot, each))]
     found, where = in_file, None
     for position in find_positions(git, snapshot.setup.in_repository(file), request.lines, request.name):
-        found, where = [each for each in in_file if _concerns(snapshot, each, position, request)], position
+        found, where = [each for each in candidates if _concerns(snapshot, each, position, request)], position
         if any(_has_commits(snapshot, each) for each in found):
             break
     if not where:
         asked = request.name or f"line {request.lines and request.lines[0]}"
         return in_file, f"The committed {file} has no {asked}. This is what was tried in the whole file."
-    others = len(in_file) - len(found)
+    others = len(in_file_ids - {id(each.attempt) for each in found})
     more = f" The rest of the file has {others:,} more." if others else ""
     return found, f"Attempts in {where.description} of {file}: {len(found):,}.{more}"
 

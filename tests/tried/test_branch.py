@@ -148,6 +148,7 @@ def test_which_lines_of_a_fix_count(tmp_path, path, line, counts):
     [
         ("send(mail)\nsave(order)\n", "save(order)\nsend(mail)\n"),
         ("fee = rate(a) * 2\n", "fee = rate(a)\n"),
+        ("fee = unit + tax * count\n", "fee = (unit + tax) * count\n"),
     ],
 )
 def test_an_exact_revert_undoes_a_fix(tmp_path, before, after):

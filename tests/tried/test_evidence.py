@@ -61,6 +61,55 @@ CASES = {
     "an extracted function": ({POSTAGE: EXTRACTED}, None, "touched"),
     "an extended condition": ({POSTAGE: FIXED.replace("== 'home'", "in RATES and price")}, None, "touched"),
     "a rewrite whose test passes": ({POSTAGE: REWRITTEN}, "passed", "touched"),
+    "another line moved past the added ones": (
+        {POSTAGE: FIXED.replace(GUARD, "").replace("    return price", f"{GUARD}    return price")},
+        None,
+        None,
+    ),
+    "the added lines folded into another": (
+        {POSTAGE: FIXED.replace(GUARD, "").replace("return price", "return (rate if weight < 1 else price)")},
+        None,
+        "touched",
+    ),
+    "the removed line in a new function": (
+        {
+            POSTAGE: FIXED.replace(
+                "def postage", "def whole(weight):\n    weight = int(weight)\n\n\ndef postage"
+            )
+        },
+        None,
+        None,
+    ),
+    "the removed line under a new condition": (
+        {
+            POSTAGE: FIXED.replace(
+                "    rate =", "    if ROUND_DOWN:\n        weight = int(weight)\n    rate ="
+            )
+        },
+        None,
+        None,
+    ),
+    "the feature removed with its test": (
+        {POSTAGE: FIXED.partition("def postage")[0], TESTS: OTHER_TEST},
+        None,
+        "touched",
+    ),
+    "the function renamed in its test": ({TESTS: NEW_TESTS.replace("postage", "fee")}, None, "touched"),
+    "a test that returns at once, and passes": (
+        {POSTAGE: BUGGY, TESTS: NEW_TESTS.replace("():\n", "():\n    return\n")},
+        "passed",
+        "undone",
+    ),
+    "a skip in the test's body": (
+        {TESTS: OLD_TESTS + "    pytest.skip('later')\n" + ADDED_LINE},
+        None,
+        "undone",
+    ),
+    "an expected failure on one system": (
+        {TESTS: SKIPPED.replace("skip(", "xfail(os.name == 'nt', ")},
+        None,
+        "touched",
+    ),
     "another function edited": ({POSTAGE: FIXED.replace("upper", "title")}, None, None),
 }
 

@@ -33,6 +33,12 @@ def test_a_line_or_a_name_is_followed_to_where_the_code_is_today(parcels):
     ]
 
 
+def test_a_function_is_followed_into_another_file(parcels):
+    rest, name, function = FIXED.partition("def postage")
+    change(parcels, {POSTAGE: rest + "def track():\n    pass\n" * 9, "parcels/fees.py": name + function})
+    assert items("parcels/fees.py::postage") == ["B001"]
+
+
 @pytest.mark.parametrize("place", ["::stamp", ":900"])
 def test_an_unknown_place_gets_the_whole_file_and_a_note(parcels, place):
     answer = cli("tried", POSTAGE + place)
@@ -63,6 +69,7 @@ def test_a_long_answer_is_cut_after_the_refuted_attempts(parcels):
     assert "Left out" not in cli("tried", POSTAGE, "--limit", "13")
 
 
-def test_show_has_the_commit_and_the_test(parcels):
+def test_show_has_the_commit_the_test_and_the_proof(parcels):
     shown = cli("show", "B001")
+    assert "Proof: none" in shown
     assert git(parcels, "rev-parse", "fix")[:7] in shown and "tests/test_postage.py::test_postage" in shown
