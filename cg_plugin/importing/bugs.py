@@ -9,9 +9,10 @@ from datetime import date
 from cg_plugin.importing.contents import Contents, FileEdit
 from cg_plugin.importing.describe import describe_fix, explanation_of, issues_of, messages_of, subjects_of
 from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Fix
+from cg_plugin.importing.fixes import incidental_commits
 from cg_plugin.importing.known import HASH_LENGTH, KnownBugs, Link
 from cg_plugin.importing.ledger import short_hash
-from cg_plugin.importing.pull_requests import Change
+from cg_plugin.importing.pull_requests import Change, split_message
 from cg_plugin.importing.references import (
     Revert,
     cherry_picked_from,
@@ -40,15 +41,20 @@ class BugCollector:
         self.left_alone: list[tuple[Change, BugDraft]] = []
         # The latest change with each title and with each pull request's number.
         self._by_name: dict[str, Change] = {}
+        # The hashes of the commits that only accompany a fix. Reverting one of them refutes nothing.
+        self._incidental: list[str] = []
         # The day of the revert for each bug that is open again.
         self._reopened: dict[BugDraft, str] = {}
 
     def note(self, change: Change) -> None:
         """Remember a change, so that a later one can name it. Call this for every change, after any `take`."""
-        for name in (*map(fold, subjects_of(change)), change.pull_request):
+        link = self._link_of(change)
+        incidental = incidental_commits(change) if link and not link.is_revert else []
+        self._incidental += (each.hash for each in incidental)
+        subjects = set(subjects_of(change)) - {split_message(each.message)[0] for each in incidental}
+        for name in (*map(fold, (change.title, *subjects)), change.pull_request):
             self._by_name[name] = change
         self._by_name.pop("", None)
-        link = self._link_of(change)
         if link and link.is_revert and link.bug.attempts:
             self._reopened[link.bug] = change.landing.day
 
@@ -79,7 +85,8 @@ class BugCollector:
     def _reverted_by(self, revert: Revert, contents: Contents) -> list[Link]:
         """Return what a revert undoes, by the most exact thing that it names."""
         if names := revert.hashes or revert.pull_requests:
-            links = list(filter(None, map(self._link_named, names)))
+            main = (name for name in names if not any(each.startswith(name) for each in self._incidental))
+            links = list(filter(None, map(self._link_named, main)))
             if links or not revert.title:
                 return list({link.attempt: link for link in links}.values())
         title = fold(re.sub(r" *\([#!]\d+\)$", "", revert.title))

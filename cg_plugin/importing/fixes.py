@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from cg_plugin.codebase.file_roles import is_product_source, is_test_file
+from cg_plugin.git.commit_log import LoggedCommit
 from cg_plugin.importing.changelogs import Entry
 from cg_plugin.importing.fix_words import (
     CHORE_FIX,
@@ -61,6 +62,23 @@ def says_fix(title: str) -> bool:
     return not is_ruled_out(title) and _says_fix(title) is not None
 
 
+def incidental_commits(change: Change) -> list[LoggedCommit]:
+    """Return the commits of a pull request that only accompany its fix, such as one that adds logging."""
+    subjects = {each.hash: split_message(each.message)[0] for each in _source_commits(change)}
+    main = {name for name, subject in subjects.items() if subject == change.title or says_fix(subject)}
+    main.update([name for name, subject in subjects.items() if not _is_other_work(subject)][:1])
+    return [each for each in change.commits if each.hash not in (main or subjects)]
+
+
+def _source_commits(change: Change) -> list[LoggedCommit]:
+    return [each for each in change.commits if any(is_product_source(file.path) for file in each.files)]
+
+
+def _is_other_work(title: str) -> bool:
+    text = split_prefixes(title).text
+    return is_ruled_out(title) or bool(FEATURE.match(text) or CLEAN_UP.match(text))
+
+
 def _says_fix(title: str) -> str | None:
     kind, _, text = split_prefixes(title)
     if kind == "fix":
@@ -84,7 +102,7 @@ def _is_chore(text: str) -> bool:
 
 def _commit_reason(change: Change) -> str | None:
     """Look at the commits of a pull request. A later one often fixes only an earlier one, so it must add a test."""
-    commits = [each for each in change.commits if any(is_product_source(file.path) for file in each.files)]
+    commits = _source_commits(change)
     subjects = [split_message(each.message)[0] for each in commits]
     if not commits or FEATURE.match(split_prefixes(subjects[0]).text):
         return None

@@ -18,7 +18,13 @@ _CLOSING = re.compile(
     re.ASCII,
 )
 _HASH = r"(?<![0-9A-Za-z])[0-9a-f]{7,64}(?![0-9A-Za-z])"
-_REVERT_TITLE = re.compile(r"(?i)\W*(?:revert|undo\b|back(?:ed)? out\b|roll(?:ed)? ?back\b|回滚|回退|撤销)")
+_REVERT_TITLE = re.compile(
+    r"(?i)\W*(?:revert|back(?:ed)? out\b|(?P<ambiguous>undo\b|roll(?:ed)? ?back\b|回滚|回退|撤销))"
+)
+# The commits or pull requests that directly follow a verb, as in "Undo the change from #8".
+_DIRECT_OBJECT = re.compile(
+    rf"(?i)(?:[\s:：,、]|the|of|from|in|and|pr|pull request|commits?|changes?|fix|提交|#\d+|{_HASH})*"
+)
 _REVERTED_COMMIT = re.compile(
     rf"(?:This\s+reverts|(?im:^\W*reverts?|^backed out))\s+(?:commit\s+|changeset\s+)?({_HASH})"
 )
@@ -65,12 +71,15 @@ def is_revert_title(title: str) -> bool:
 def read_revert(title: str, text: str) -> Revert | None:
     """Return what a change says that it reverts, or None if it is no revert. `text` has all its messages."""
     hashes = _REVERTED_COMMIT.findall(text)
-    if not is_revert_title(title):
+    if not (verb := _REVERT_TITLE.match(title)):
         return Revert(hashes, [], "") if hashes else None
     quoted = re.search(r'["“](.*)["”]|^\w+(?:\(.*?\))?[:：] *(.+)', title)
-    outside_quotes = re.sub(r'["“].*["”]', "", title)
-    pull_requests = re.findall(r"(?m)^Reverts [\w./-]*([#!]\d+)", text) + re.findall(r"#\d+", outside_quotes)
-    return Revert(hashes + re.findall(_HASH, title), pull_requests, quoted[1] or quoted[2] if quoted else "")
+    named = _REGRESSION.sub("", _CLOSING.sub("", re.sub(r'["“].*["”]', "", title[verb.end() :])))
+    # A program also undoes things and rolls them back, as in "Roll back the transaction that #8 opens".
+    if verb["ambiguous"] and (direct_object := _DIRECT_OBJECT.match(title, verb.end())):
+        named = direct_object[0]
+    pull_requests = re.findall(r"(?m)^Reverts [\w./-]*([#!]\d+)", text) + re.findall(r"#\d+", named)
+    return Revert(hashes + re.findall(_HASH, named), pull_requests, quoted[1] or quoted[2] if quoted else "")
 
 
 def cherry_picked_from(text: str) -> list[str]:

@@ -212,6 +212,29 @@ def test_a_change_that_is_applied_again_unchanged_was_not_refuted(project, how):
     assert (bug["status"], verdicts(bug)) == ("Resolved", [("Confirmed", None, None)])
 
 
+def test_a_fix_that_rolls_something_back_is_no_revert(project):
+    project.commit("Fix the total (#8)")
+    project.commit("Rollback transaction on error, fixes regression from #8")
+    project.commit("撤销订单时金额错误，修复 #8 的遗漏")
+    project.commit("Fix the rate (#9)")
+    project.commit("Roll back the change from #9")
+    bugs = project.bugs()
+    assert [bug["status"] for bug in bugs] == ["Resolved", "Resolved", "Resolved", "Open"]
+    assert bugs[1]["attempts"][0]["claim"] == "A regression from B001."
+
+
+def test_reverting_part_of_a_pull_request_refutes_it_only_if_that_part_is_the_fix(project):
+    fix, logging = project.merge(
+        "Merge pull request #5 from someone/topic\n\nFix the total",
+        "Fix the total",
+        ("Add debug logging", {"src/tax/rate.py": "print(0)\n"}),
+    )
+    project.revert(logging)
+    assert [bug["status"] for bug in project.bugs()] == ["Resolved"]
+    project.revert(fix)
+    assert [bug["status"] for bug in project.bugs()] == ["Open"]
+
+
 def test_a_revert_of_other_work_is_no_bug(project):
     project.revert(project.commit("Add coupons"))
     project.revert(project.commit("Fix typo"))
