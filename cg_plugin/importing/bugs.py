@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import date
 
 from cg_plugin.importing.contents import Contents, FileEdit
-from cg_plugin.importing.describe import describe_fix, explanation_of, issues_of, messages_of, subjects_of
+from cg_plugin.importing.describe import describe_fix, explanation_of, messages_of, subjects_of
 from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Fix
 from cg_plugin.importing.fixes import incidental_commits
+from cg_plugin.importing.issues import issues_of
 from cg_plugin.importing.known import HASH_LENGTH, KnownBugs, Link
 from cg_plugin.importing.ledger import short_hash
 from cg_plugin.importing.pull_requests import Change, split_message
@@ -30,10 +31,20 @@ _FOLLOW_UP_DAYS, _FOLLOW_UP_WORDS = 60, 0.5
 
 
 class BugCollector:
-    """`path_today` converts a path at a position in the log to the path that a record should cite."""
+    """Collects the fixes of one repository, which goes by `own_names`.
 
-    def __init__(self, known: KnownBugs, wording: Wording, path_today: Callable[[str, int], str]) -> None:
+    `path_today` converts a path at a position in the log to the path that a record should cite.
+    """
+
+    def __init__(
+        self,
+        known: KnownBugs,
+        wording: Wording,
+        path_today: Callable[[str, int], str],
+        own_names: Collection[str],
+    ) -> None:
         self._known, self._wording, self._path_today = known, wording, path_today
+        self._own_names = own_names
         # The bugs that this import has created or added to, in the order of their first change.
         self.bugs: dict[BugDraft, None] = {}
         self.test_edits: dict[Fix, list[FileEdit]] = {}
@@ -43,6 +54,8 @@ class BugCollector:
         self._by_name: dict[str, Change] = {}
         # The hashes of the commits that only accompany a fix. Reverting one of them refutes nothing.
         self._incidental: list[str] = []
+        # The changes that did not look like a fix, by their pull request's number and the hash of their title.
+        self._passed_over: dict[tuple[str, str], tuple[Change, Contents]] = {}
         # The day of the revert for each bug that is open again.
         self._reopened: dict[BugDraft, str] = {}
 
@@ -67,12 +80,18 @@ class BugCollector:
         restored = next((each for each in reverted if each.is_revert), None)
         if reverted and not restored and (is_revert_title(change.title) or not reason):
             return
+        # A maintainer may add the changelog entry in a second commit, which shows that the first one was a fix.
+        name = (change.pull_request, _title_hash(change))
+        if reason and name in self._passed_over:
+            self.take(*self._passed_over.pop(name), reason)
         if original := restored or self._original_of(change, contents):
             self._repeat(original, change, contents)
         elif reason:
             fix = describe_fix(change, contents, reason, self._wording, self._path_today)
             bug = reverted[0].bug if reverted else self._bug_for(change, contents, fix)
             self._add_fix(bug or BugDraft(fix.commits[0][:HASH_LENGTH]), fix, change, contents)
+        elif change.pull_request:
+            self._passed_over[name] = (change, contents)
 
     def _link_of(self, change: Change | None) -> Link | None:
         commits = change.all_commits if change else ()
@@ -139,7 +158,9 @@ class BugCollector:
             if contents.signature != original.change:
                 more = describe_fix(change, contents, "", self._wording, self._path_today)
                 attempt.fix.files = list(dict.fromkeys([*attempt.fix.files, *more.files]))
+                attempt.fix.changelog = attempt.fix.changelog or more.changelog
                 self.test_edits[attempt.fix] += contents.test_edits
+        self._add_issues(bug, change, contents)
         self._known.add((each.hash for each in change.all_commits), original._replace(is_revert=False))
 
     def _bug_for(self, change: Change, contents: Contents, fix: Fix) -> BugDraft | None:
@@ -147,7 +168,8 @@ class BugCollector:
         messages = messages_of(change)
         if written := self._known.written_by_hand(fix.title, messages):
             return written
-        if same_issue := next(filter(None, map(self._known.by_issue.get, issues_of(change, contents))), None):
+        issues = issues_of(change, contents, self._own_names)
+        if same_issue := next(filter(None, map(self._known.by_issue.get, issues)), None):
             return same_issue
         if same_number := self._link_of(self._by_name.get(change.pull_request)):
             return same_number.bug
@@ -173,11 +195,14 @@ class BugCollector:
             self.bugs[bug], self.test_edits[fix] = None, list(contents.test_edits)
             blamed = map(self._link_named, regression_sources(messages_of(change)))
             fix.regression_from = list({link.bug: None for link in blamed if link and link.bug is not bug})
-        for issue in issues_of(change, contents):
-            bug.issues += [] if issue in bug.issues else [issue]
-            self._known.by_issue.setdefault(issue, bug)
+        self._add_issues(bug, change, contents)
         link = Link(bug, attempt, contents.signature, _title_hash(change))
         self._known.add((each.hash for each in change.all_commits), link)
+
+    def _add_issues(self, bug: BugDraft, change: Change, contents: Contents) -> None:
+        for issue in issues_of(change, contents, self._own_names):
+            bug.issues += [] if issue in bug.issues else [issue]
+            self._known.by_issue.setdefault(issue, bug)
 
     def _leave_alone(self, change: Change, bug: BugDraft) -> None:
         if bug.item:

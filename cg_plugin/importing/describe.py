@@ -10,7 +10,6 @@ from cg_plugin.importing.contents import Contents
 from cg_plugin.importing.drafts import Fix
 from cg_plugin.importing.fixes import says_fix
 from cg_plugin.importing.pull_requests import Change, split_message
-from cg_plugin.importing.references import closed_issues, issues_in, regression_sources
 from cg_plugin.importing.wording import Wording
 from cg_plugin.text import collapse_whitespace, shorten
 from cg_plugin.vocabulary import fold
@@ -27,16 +26,6 @@ def subjects_of(change: Change) -> list[str]:
 
 def messages_of(change: Change) -> str:
     return "\n".join(each.message for each in change.all_commits)
-
-
-def issues_of(change: Change, contents: Contents) -> list[str]:
-    """Return the issues that a change closes, or that its subjects or its changelog entries name."""
-    messages = messages_of(change)
-    in_subjects = (issue for subject in subjects_of(change) for issue in issues_in(subject))
-    in_entries = (issue for entry in contents.entries for issue in entry.issues)
-    blamed = regression_sources(messages)
-    named = (issue for issue in (*in_subjects, *in_entries) if issue not in (*blamed, change.pull_request))
-    return list(dict.fromkeys([*closed_issues(messages), *named]))
 
 
 def explanation_of(change: Change, wording: Wording) -> str:

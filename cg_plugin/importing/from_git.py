@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from cg_plugin.importing.contents import Contents, read_contents
 from cg_plugin.importing.describe import messages_of
 from cg_plugin.importing.drafts import BugDraft
 from cg_plugin.importing.fixes import fix_reason, is_ruled_out
+from cg_plugin.importing.issues import repository_names
 from cg_plugin.importing.known import KnownBugs
 from cg_plugin.importing.progress import Progress
 from cg_plugin.importing.pull_requests import Change, group_commits
@@ -70,7 +72,10 @@ def draft_bugs(
     contents = read_contents(git, _candidates(changes, new_changes, is_source, match), is_source, progress)
     wording = Wording(commit.author for commit in log)
     collector = BugCollector(
-        known, wording, lambda path, position: in_code_root(renames.last_path(path, position))
+        known,
+        wording,
+        lambda path, position: in_code_root(renames.last_path(path, position)),
+        repository_names(git),
     )
     for change in changes:
         if found := contents.get(change.landing.hash):
@@ -106,6 +111,7 @@ def _candidates(
         if read_revert(change.title, messages_of(change))
     }
     reverted_files = set(reverts.values())
+    pull_requests = Counter(change.pull_request for change in changes if change.pull_request)
 
     def is_candidate(change: Change) -> bool:
         files = sources(change)
@@ -116,6 +122,7 @@ def _candidates(
         paths = (file.path for commit in change.commits for file in commit.files)
         return not is_ruled_out(change.title) and bool(
             files in reverted_files
+            or pull_requests[change.pull_request] > 1
             or any(is_changelog(path) or is_fragment(path) for path in paths)
             or cherry_picked_from(messages_of(change))
             or fix_reason(change, (), changes_tests=True)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cg_plugin.git.commit_log import LoggedCommit
+from cg_plugin.importing.fix_words import FIX_WORD
+from cg_plugin.importing.prefixes import split_prefixes
 
 # How each forge words a merge. `title` is missing where the forge puts it in the body's first line.
 _MERGE_MESSAGES = (
@@ -92,9 +95,19 @@ def _merges_a_branch(pull_request: Change, commits: Sequence[LoggedCommit]) -> b
         each.parents[1:] and _as_change(each).pull_request for each in commits
     )
     is_named_so = re.match(
-        r"(?i)merge\b|release\b|sync\b|v?\d+\.\d|(?:dev|develop|master|main)$", pull_request.title
+        r"(?i)merge\b|release\b|sync\b|v?\d+\.\d|(?:dev|develop(?:ment)?|master|main|staging|prod(?:uction)?)$",
+        pull_request.title,
     )
-    return len(commits) > _MAX_COMMITS or has_pull_requests or is_named_so is not None
+    if len(commits) > _MAX_COMMITS or has_pull_requests or is_named_so:
+        return True
+    return _count_separate_fixes(commits) > 1 and not FIX_WORD.search(pull_request.landing.message)
+
+
+def _count_separate_fixes(commits: Sequence[LoggedCommit]) -> int:
+    """Count the commits that have the type `fix` and share no file with another of the commits."""
+    changes_to = Counter(file.path for commit in commits for file in commit.files)
+    separate = (each for each in commits if all(changes_to[file.path] == 1 for file in each.files))
+    return sum(split_prefixes(split_message(each.message)[0]).type == "fix" for each in separate)
 
 
 def _as_change(commit: LoggedCommit) -> Change:

@@ -12,10 +12,20 @@ _NOT_TRACKERS = (
 _KEY = rf"(?<![\w-])(?!(?:{_NOT_TRACKERS})-)[A-Z][A-Z0-9]{{1,14}}-\d+(?![\w-]|\.\d)"
 # An issue as `#12`, `GH-12`, a tracker's key or an address. `owner/name#12` is in another repository.
 ISSUE = rf"(?:https?://\S+/(?:issues/\d+|browse/{_KEY})|(?<![A-Za-z0-9_/&])#(?:\d+|I[A-Z0-9]{{4,6}})(?![A-Za-z0-9])|(?i:\bgh-)\d+|{_KEY})"
+_ISSUES = rf"{ISSUE}(?:(?:[,，、&]| and)? *{ISSUE})*"
+# In "Fix GPT-4 token count", what looks like a key only describes the next word.
+_KEY_BEFORE_NOUN = rf"{_KEY} (?!(?:and|by|for|in|on|with|where|when|so|too)\b)[A-Za-z]"
 _CLOSING = re.compile(
+    r"(?P<negation>(?i:(?:not|n't|never|without) (?:(?:yet|fully|really|completely) )?)|未|没有?|不能|无法)?"
     rf"(?P<word>(?i:\b(?:fix(?:e[sd]|ing)?|close[sd]?|closing|resolve[sd]?|resolving))|修复|解决|关闭)"
-    rf"(?i:[:：]? *(?:for |the )?(?:issues? |bugs? )?)\[?(?P<issues>{ISSUE}(?:(?:[,，、&]| and)? *{ISSUE})*)",
+    rf"(?i:[:：]? *(?:for |the )?(?:issues? |bugs? )?)\[?(?!{_KEY_BEFORE_NOUN})(?P<issues>{_ISSUES})",
     re.ASCII,
+)
+# Issues that stand apart from a subject's sentence: at its start, in brackets, or after its last punctuation.
+_LABEL = re.compile(
+    rf"(?:^(?:\w+(?:\(.*?\))?[:：] *)?|[(\[（【]|(?:[,.;:，。]| -) *(?={_ISSUES}\W*$)|\bfor (?=issue|bug))"
+    rf"(?i:issue |bug )?(?P<issues>{_ISSUES})",
+    re.ASCII | re.MULTILINE,
 )
 _HASH = r"(?<![0-9A-Za-z])[0-9a-f]{7,64}(?![0-9A-Za-z])"
 _REVERT_TITLE = re.compile(
@@ -50,13 +60,22 @@ def issues_in(text: str) -> list[str]:
 
 def closed_issues(text: str) -> list[str]:
     """Return the issues that follow a word such as "Fixes" or "Closes"."""
-    return issues_in(" ".join(match["issues"] for match in _CLOSING.finditer(text)))
+    return issues_in(" ".join(match["issues"] for match in _closing_phrases(text)))
 
 
 def fixed_issues(text: str) -> list[str]:
     """Return the issues that follow a form of "fix". "Closes" is used for features just as often."""
-    fixing = (match for match in _CLOSING.finditer(text) if match["word"].lower().startswith(("fix", "修复")))
+    fixing = (match for match in _closing_phrases(text) if match["word"].lower().startswith(("fix", "修复")))
     return issues_in(" ".join(match["issues"] for match in fixing))
+
+
+def labelled_issues(subjects: str) -> list[str]:
+    """Return the issues that label a subject, as in "SHOP-7: …". `subjects` has one subject on each line."""
+    return issues_in(" ".join(match["issues"] for match in _LABEL.finditer(subjects)))
+
+
+def _closing_phrases(text: str) -> list[re.Match[str]]:
+    return [match for match in _CLOSING.finditer(text) if not match["negation"]]
 
 
 def _normalised(issue: str) -> str:

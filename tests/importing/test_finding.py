@@ -147,12 +147,55 @@ def test_a_feature_that_fixes_its_own_mistakes_is_no_fix(project):
 
 
 def test_a_later_fix_for_the_same_issue_is_a_further_attempt(project):
+    project.git("remote", "add", "origin", "git@forge.example:team/shop.git")
     project.commit("Fix the total\n\nFixes #5")
     project.commit("Fix the rate\n\nFixes other/project#5. See #5.")
     project.commit("Round refunds too\n\nFixes https://forge.example/team/shop/issues/5", day="2020-04-01")
     first, _ = project.bugs()
     assert [(each["status"], each["refuters"]) for each in first["attempts"]] == [("Confirmed", [])] * 2
     assert (first["status"], first["Date"], first["Closed"]) == ("Resolved", "2020-02-01", "2020-04-01")
+
+
+def test_only_an_issue_that_is_closed_or_labels_the_subject_groups_fixes(project):
+    issues = {
+        "Fix a crash in the cart\n\nFixes #1": "#1",
+        "Fix slow search after #1": None,
+        "Fix email\n\nFixes https://forge.example/other/lib/issues/1": None,
+        "Fix login\n\nThis does not fix #1.": None,
+        "Fix parsing of GPT-4 replies": None,
+        "Fix GPT-4 token count": None,
+        "Fix colour #333 in the header": None,
+        "Fix the footer's colour #333": None,
+        "fix: SHOP-2 keep the coupon": "SHOP-2",
+        "Fix the receipt (SHOP-3)": "SHOP-3",
+        "Fix SHOP-4 by rounding once": "SHOP-4",
+        "Fix the rate, #5": "#5",
+    }
+    for message in issues:
+        project.commit(message)
+    assert [bug.get("Issue") for bug in project.bugs()] == list(issues.values())
+
+
+def test_a_pull_request_of_unrelated_fixes_gives_a_bug_for_each(project):
+    project.merge(
+        "Merge pull request #1 from team/staging\n\nStaging", "fix: wrong total", "fix: lost coupon"
+    )
+    for number, title in ((2, "This week"), (3, "Fix the receipt")):
+        commits = [
+            (f"fix: {name}", {f"src/cart/{name}.py": f"{name} = {number}\n"}) for name in ("login", "mail")
+        ]
+        project.merge(f"Merge pull request #{number} from team/topic\n\n{title}", *commits)
+    assert project.titles() == ["Wrong total", "Lost coupon", "Login", "Mail", "Receipt"]
+
+
+def test_a_follow_up_that_adds_the_changelog_entry_joins_the_fix(project):
+    fix = project.commit("reject signs in prices (#7)")
+    files = {"CHANGELOG.md": "### Fixed\n\n- Signs are rejected.\n", "src/tax/rate.py": "rate = 1\n"}
+    follow_up = project.commit("Reject signs in prices (#7).", files)
+    [bug] = project.bugs()
+    assert [(each["Commit"], each["Changelog"]) for each in bug["attempts"]] == [
+        (f"{fix}, {follow_up}", "Signs are rejected.")
+    ]
 
 
 @pytest.mark.parametrize("options", [["-x"], []])
