@@ -73,6 +73,11 @@ class BugCollector:
 
     def take(self, change: Change, contents: Contents, reason: str | None) -> None:
         """Take a new change. `reason` says why it is a fix, and is None if it does not look like one."""
+        if begun := self._link_of(change):
+            # An earlier import ran on the pull request's branch, before the rest of it was written.
+            if reason and not (begun.is_revert or begun.attempt.is_refuted or begun.bug.is_left_alone):
+                self._extend(begun._replace(change=contents.signature), change, contents)
+            return
         revert = read_revert(change.title, messages_of(change))
         reverted = self._reverted_by(revert, contents) if revert else []
         for link in (each for each in reverted if not each.is_revert):
@@ -132,7 +137,7 @@ class BugCollector:
         ):
             return None if picked.is_revert else picked
         for link in reversed(self._known.by_change.get(contents.signature, ())):
-            if link.title == title or link.attempt.is_refuted:
+            if link.title == title or link.attempt.is_refuted or link.attempt.lost_commits:
                 return link
         reapplied = re.match(r'(?i)re-?(?:appl[yi]|land|store)\w*:? "(.*?)(?: \([#!]\d+\))?"', change.title)
         other = self._by_name.get(fold(reapplied[1]) if reapplied else change.pull_request)
@@ -152,21 +157,30 @@ class BugCollector:
             self._add_fix(
                 bug, describe_fix(change, contents, reason, self._wording, self._path_today), change, contents
             )
-            return
-        if attempt.fix:
-            attempt.fix.commits += (each.hash for each in change.commits)
-            if contents.signature != original.change:
-                more = describe_fix(change, contents, "", self._wording, self._path_today)
-                attempt.fix.files = list(dict.fromkeys([*attempt.fix.files, *more.files]))
-                attempt.fix.changelog = attempt.fix.changelog or more.changelog
-                self.test_edits[attempt.fix] += contents.test_edits
+        else:
+            self._extend(original, change, contents)
+
+    def _extend(self, link: Link, change: Change, contents: Contents) -> None:
+        """Add the new commits of a change to an attempt, with their files, tests and issues."""
+        bug, attempt = link.bug, link.attempt
+        more = describe_fix(change, contents, "", self._wording, self._path_today)
+        more.commits = [name for name in more.commits if not self._known.link_of(name)]
+        if fix := attempt.fix or attempt.addition:
+            fix.commits += more.commits
+            fix.files = list(dict.fromkeys([*fix.files, *more.files]))
+            fix.changelog = fix.changelog or more.changelog
+            self.test_edits[fix] += contents.test_edits if contents.signature != link.change else []
+        elif not bug.is_left_alone:
+            attempt.addition = more
+            self.bugs[bug], self.test_edits[more] = None, list(contents.test_edits)
         self._add_issues(bug, change, contents)
-        self._known.add((each.hash for each in change.all_commits), original._replace(is_revert=False))
+        new_commits = [each.hash for each in change.all_commits if not self._known.link_of(each.hash)]
+        self._known.add(new_commits, link._replace(is_revert=False))
 
     def _bug_for(self, change: Change, contents: Contents, fix: Fix) -> BugDraft | None:
         """Return the known bug that a fix is for, or None if it is for a new one."""
         messages = messages_of(change)
-        if written := self._known.written_by_hand(fix.title, messages):
+        if written := self._known.written_by_hand(fix.title, change.title, messages):
             return written
         issues = issues_of(change, contents, self._own_names)
         if same_issue := next(filter(None, map(self._known.by_issue.get, issues)), None):

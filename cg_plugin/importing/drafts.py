@@ -41,12 +41,15 @@ class Refutation(NamedTuple):
 @dataclass(eq=False)
 class AttemptDraft:
     number: int
-    # These two are what this import adds to the attempt.
+    # These are what this import adds to the attempt. `addition` has further commits of a fix that is already saved.
     fix: Fix | None = None
+    addition: Fix | None = None
     refutation: Refutation | None = None
     # These two describe the record before this import.
     was_filled: bool = False
     was_refuted: bool = False
+    # The imported commits that the branch no longer has, because they were amended or rebased.
+    lost_commits: list[str] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
@@ -73,8 +76,12 @@ class BugDraft:
         return [each.fix for each in self.attempts if each.fix]
 
     @property
+    def fixes_and_additions(self) -> list[Fix]:
+        return [fix for each in self.attempts if (fix := each.fix or each.addition)]
+
+    @property
     def has_news(self) -> bool:
-        return any(each.fix or each.refutation for each in self.attempts)
+        return any(each.fix or each.addition or each.refutation for each in self.attempts)
 
     @property
     def status(self) -> str:
@@ -85,7 +92,7 @@ class BugDraft:
     def last_day(self) -> str:
         """The day of the latest event that this import adds."""
         refuted = (each.refutation.day for each in self.attempts if each.refutation)
-        return max((*refuted, *(each.last_day for each in self.fixes)))
+        return max((*refuted, *(each.last_day for each in self.fixes_and_additions)))
 
     def add_fix(self, fix: Fix) -> AttemptDraft:
         """Put a fix into the empty attempt that a revert left, or else into a new attempt."""

@@ -63,11 +63,12 @@ def draft_bugs(
     def in_code_root(path: str) -> str:
         return posixpath.relpath(path, setup.code_prefix or ".")
 
+    known.find_lost_commits(commit.hash for commit in log)
     changes = group_commits(log)
     new_changes = [
         change
         for change in changes
-        if change.landing.hash in wanted and not any(known.link_of(each.hash) for each in change.all_commits)
+        if change.landing.hash in wanted and not all(known.link_of(each.hash) for each in change.all_commits)
     ]
     contents = read_contents(git, _candidates(changes, new_changes, is_source, match), is_source, progress)
     wording = Wording(commit.author for commit in log)

@@ -63,15 +63,23 @@ class KnownBugs:
             (link for name, link in found if name.startswith(commit) or commit.startswith(name)), None
         )
 
-    def written_by_hand(self, title: str, message: str) -> BugDraft | None:
-        """Return the hand-written record that has this title, or whose id the message names."""
-        named = (
-            self._tree.items_by_id.get(word, ()) for word in re.findall(r"(?<![\w-])[BT][\w-]*\d\b", message)
-        )
-        drafts = (self._by_path[item.path] for items in named for item in items)
+    def written_by_hand(self, title: str, subject: str, message: str) -> BugDraft | None:
+        """Return the hand-written record that has this title, or whose id the message names.
+
+        A todo counts only in the subject, because a bug is often found during work on one.
+        """
+        words = re.findall(r"(?<![\w-])[BT][\w-]*\d\b", message)
+        named = (item for word in words for item in self._tree.items_by_id.get(word, ()))
+        drafts = (self._by_path[item.path] for item in named if item.kind == "bug" or item.id in subject)
         return self._written_titles.get(fold(title)) or next(
             (each for each in drafts if each.is_left_alone), None
         )
+
+    def find_lost_commits(self, on_branch: Iterable[str]) -> None:
+        """Tell each attempt which of its imported commits are not among those of the branch."""
+        for commit in self.ledger.commits.keys() - {each[:HASH_LENGTH] for each in on_branch}:
+            if (link := self.link_of(commit)) and not link.is_revert:
+                link.attempt.lost_commits.append(commit)
 
     def add(self, commits: Iterable[str], link: Link) -> None:
         """Record that an import has taken these commits."""
@@ -94,9 +102,14 @@ class KnownBugs:
     def _add_imported(self, tree: Tree) -> dict[str, BugDraft]:
         """Add the ledger's bugs, and return them by key. One that no record cites any more was deleted."""
         bugs = {each.bug: BugDraft(each.bug, is_left_alone=True) for each in self.ledger.commits.values()}
+        by_prefix = {
+            name[:length]: taken
+            for name, taken in self.ledger.commits.items()
+            for length in range(_SHORTEST_HASH, HASH_LENGTH + 1)
+        }
         for item in (each for each in tree.items if each.imported_from):
             cited = (name[:HASH_LENGTH] for attempt in item.attempts for _, name in cited_commits(attempt))
-            if taken := next(filter(None, map(self.ledger.commits.get, cited)), None):
+            if taken := next(filter(None, map(by_prefix.get, cited)), None):
                 bug = self._by_path[item.path] = bugs[taken.bug]
                 bug.item, bug.attempts = item, list(map(_saved_attempt, item.attempts))
                 bug.issues = list(self.ledger.bugs[bug.key].issues) if bug.key in self.ledger.bugs else []

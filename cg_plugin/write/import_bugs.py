@@ -70,8 +70,9 @@ def _why_not_updated(snapshot: Snapshot, bug: BugDraft, writer: RecordWriter, le
     try:
         update_record(Transaction(snapshot), bug, writer, ledger.bugs[bug.key].model_copy(deep=True))
     except UsageError:
+        fixes = (name for fix in bug.fixes_and_additions for name in fix.commits[:1])
         reverts = (each.refutation.commit for each in bug.attempts if each.refutation)
-        commits = ", ".join(name[:7] for name in (*(fix.commits[0] for fix in bug.fixes), *reverts))
+        commits = ", ".join(name[:7] for name in (*fixes, *reverts))
         return (
             f"{bug.item.id} is laid out in a way that import cannot add to. Record {commits} in it by hand."
         )

@@ -92,12 +92,54 @@ def test_a_deleted_record_does_not_come_back(project):
     assert project.bugs() == []
 
 
-def test_a_rebased_commit_is_not_imported_again(project):
+def test_a_rewritten_commit_replaces_the_one_that_was_imported(project):
     project.commit("Fix the total")
     project.bugs()
-    project.git("commit", "--amend", "--no-edit", "--reset-author", day="2020-06-01")
-    cli("import")
-    assert len(json.loads(cli("export"))["items"]) == 1
+    for option in ("--no-edit", "--message=Fix the sum of an empty cart"):
+        amended = project.git("commit", "--amend", option, "--reset-author", day="2020-06-01")
+        [bug] = project.bugs()
+        assert [each["Commit"] for each in bug["attempts"]] == [amended]
+
+
+def test_a_record_is_recognised_by_a_shortened_hash(project):
+    fix = project.commit("Fix the total")
+    project.bugs()
+    edit(project.root, BUG, fix, fix[:7])
+    project.revert(fix)
+    [bug] = project.bugs()
+    assert (bug["status"], bug["attempts"][0]["status"]) == ("Open", "Refuted")
+
+
+def test_a_pull_request_that_was_imported_in_part_is_completed(project):
+    project.git("switch", "-c", "topic")
+    files = {"src/cart/total.py": "total = 1\n", "tests/test_a.py": "def test_a(): ...\n"}
+    first = project.commit("Fix the total", files)
+    project.bugs()
+    files = {"src/tax/rate.py": "rate = 1\n", "tests/test_b.py": "def test_b(): ...\n"}
+    second = project.commit("Count refunds too", files)
+    project.git("switch", "main")
+    project.git("merge", "--no-ff", "topic", "-m", "Fix the total (#5)\n\nFixes #4")
+    [bug] = project.bugs()
+    [attempt] = bug["attempts"]
+    assert (bug["Issue"], attempt["Pull request"], attempt["Commit"]) == ("#4", "#5", f"{first}, {second}")
+    assert attempt["Test"] == "tests/test_a.py::test_a, tests/test_b.py::test_b"
+    assert attempt["code"] == ["src/cart/total.py", "src/tax/rate.py"]
+    assert project.bugs() == [bug] and "Found no new fix" in project.output
+
+
+def test_an_older_fix_that_is_imported_later_moves_the_date_back(project):
+    older = project.commit("Fix the total, fixes #1")
+    project.commit("Fix the total again, fixes #1", day="2020-04-01")
+    project.bugs("--since", older)
+    [bug] = project.bugs()
+    assert (bug["Date"], bug["Updated"], bug["Closed"]) == ("2020-02-01", "2020-04-01", "2020-04-01")
+
+
+def test_a_fix_belongs_to_a_todo_only_if_its_subject_names_it(project):
+    cli("new", "todo", "Export carts")
+    project.commit("Fix the total\n\nSeen while working on T001.")
+    project.commit("Fix the export (T001)")
+    assert sorted(project.titles()) == ["Export carts", "Total"]
 
 
 @pytest.mark.parametrize("how", ["commit", "issue", "id in the message", "title", "excluded"])
