@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cg_plugin.codebase.file_roles import is_test_file
+from cg_plugin.codebase.file_roles import JAVASCRIPT, is_test_file
 from cg_plugin.git.commit_log import LoggedCommit, LoggedFile
 from cg_plugin.git.patches import Hunk, Patch, commit_patches
 from cg_plugin.git.repository import Repository
@@ -24,6 +25,9 @@ _MAX_ENTRIES = 3
 _COMMENT = re.compile(r"//|/\*|\*(?: |/|$)|#(?![!\[\w])|<!--|-- |__(?:version|build)__ ?=")
 # A string in triple quotes at the top of a Python file, or on the line after one that ends with a colon.
 _DOCSTRING = re.compile(r"(?:\A(?:#.*\n|\s)*+|:[ \t\r]*\n\s*+)[ru]?(?P<text>(\"{3}|'{3})(?s:.*?)\2)")
+# The lines of such a comment need not start with an asterisk.
+_DOC_COMMENT = re.compile(r"(?m)^[ \t]*(?P<text>/\*\*(?:(?!\*/)(?s:.))*+\*/)[ \t\r]*$")
+_DOCUMENTATION_BY_SUFFIX = {".py": _DOCSTRING} | dict.fromkeys((*JAVASCRIPT, ".java"), _DOC_COMMENT)
 
 
 class FileEdit(NamedTuple):
@@ -97,7 +101,7 @@ def _add_patch(found: Contents, edit: FileEdit, is_source: Callable[[str], bool]
         found.source_lines[file.path] += len(removed) + len(added)
         found.signature += _sum_of_hashes(added) - _sum_of_hashes(removed)
         if not found.changes_code and _code_hunks(patch):
-            if file.path.endswith(".py") and file.new_blob:
+            if posixpath.splitext(file.path)[1] in _DOCUMENTATION_BY_SUFFIX and file.new_blob:
                 return True
             found.changes_code = True
     elif is_test_file(file.path) and file.new_blob:
@@ -123,17 +127,21 @@ def _few(entries: list[Entry]) -> list[Entry]:
 def _code_hunks(patch: Patch) -> list[Hunk]:
     """Return the hunks that change more than comments, spacing and the project's version."""
     keeps_indentation = patch.new.endswith((".py", ".yml", ".yaml"))
-    return [
-        hunk
-        for hunk in patch.hunks
-        if code_of(hunk.removed, keeps_indentation) != code_of(hunk.added, keeps_indentation)
-    ]
+
+    def code(lines: list[str]) -> list[str]:
+        found = code_of(lines, keeps_indentation)
+        # These lines only concern the compiler, or a link in a comment.
+        if patch.new.endswith(".java"):
+            return [line for line in found if not re.match(r"import |@Override$", line)]
+        return found
+
+    return [hunk for hunk in patch.hunks if code(hunk.removed) != code(hunk.added)]
 
 
 def _changes_only_docstrings(patch: Patch, text: str) -> bool:
     docstring_lines: set[int] = set()
     line, counted = 1, 0
-    for docstring in _DOCSTRING.finditer(text):
+    for docstring in _DOCUMENTATION_BY_SUFFIX[posixpath.splitext(patch.new)[1]].finditer(text):
         line, counted = line + text.count("\n", counted, docstring.start("text")), docstring.start("text")
         docstring_lines.update(range(line, line + docstring["text"].count("\n") + 1))
 

@@ -12,16 +12,21 @@ from cg_plugin.importing.fix_words import (
     CHORE_FIX,
     CHORE_SCOPE,
     CLEAN_UP,
+    CORRECTIVE,
     FEATURE,
     FIX_IN_LATER_CLAUSE,
     FIX_WORD,
     HARM,
+    NAMES_A_FAULT,
     NEVER_A_BUG,
     RELEASE_OR_BUMP,
+    REQUESTED,
     RESULT_OF_A_FIX,
     STATES_A_FIX,
     SYMPTOM,
+    TYPO,
     VAGUE,
+    VERSION_OR_DEPENDENCY,
 )
 from cg_plugin.importing.prefixes import split_prefixes
 from cg_plugin.importing.pull_requests import Change, split_message
@@ -37,6 +42,8 @@ def fix_reason(change: Change, entries: Sequence[Entry], changes_tests: bool) ->
     is_backed = changes_tests or bool(issues_in(change.title)) or split_prefixes(change.title).type == "fix"
     if (said := _says_fix(change.title)) and (is_backed or not (FEATURE.match(text) or CLEAN_UP.match(text))):
         return f"{'its pull request' if change.landing.parents[1:] else 'its subject'} {said}"
+    if fault := NAMES_A_FAULT.search(text):
+        return f"it describes a fault ('{fault[0]}')"
     # A feature often comes with a small fix, so the entries must agree.
     kinds = {_entry_kind(entry, changes_tests) for entry in entries} - {None}
     if kinds:
@@ -44,17 +51,21 @@ def fix_reason(change: Change, entries: Sequence[Entry], changes_tests: bool) ->
     if FEATURE.match(text):
         return None
     messages = "\n".join(each.message for each in change.all_commits)
-    if fixed := fixed_issues(messages):
+    describes_fault = bool(SYMPTOM.search(messages) or RESULT_OF_A_FIX.search(messages))
+    if (fixed := fixed_issues(messages)) and (describes_fault or not REQUESTED.match(text)):
         return f"it fixes {fixed[0]}"
     if CLEAN_UP.match(text) or (VAGUE.match(text) and not changes_tests):
         return None
-    return _commit_reason(change) or _body_reason(change, messages) or _symptom_reason(change, changes_tests)
+    # "Closes" is written for a feature just as often.
+    if (closed := closed_issues(messages)) and (describes_fault or CORRECTIVE.match(text)):
+        return f"it closes {closed[0]}"
+    return _commit_reason(change) or _body_reason(change) or _symptom_reason(change, changes_tests)
 
 
 def is_ruled_out(title: str) -> bool:
     """Return whether a title shows that a change is no fix, whatever else the change says."""
     kind, scope, text = split_prefixes(title)
-    is_release = not kind and RELEASE_OR_BUMP.match(text) is not None
+    is_release = bool(RELEASE_OR_BUMP.match(text) and (not kind or VERSION_OR_DEPENDENCY.search(text)))
     return kind == "other" or is_release or CHORE_SCOPE.fullmatch(scope) is not None or _is_chore(text)
 
 
@@ -88,16 +99,19 @@ def _says_fix(title: str) -> str | None:
     if (FEATURE.match(text) or CLEAN_UP.match(text)) and not FIX_IN_LATER_CLAUSE.search(text):
         return None
     word = FIX_WORD.search(text)
-    return f"says '{word[0]}'" if word else None
+    # "Keep the header fixed" asks for something, and does not report a fix.
+    is_adjective = word and word[0] == "fixed" and re.match(r"(?i)(?:make|keep|set|use) ", text)
+    return f"says '{word[0]}'" if word and not is_adjective else None
 
 
 def _is_chore(text: str) -> bool:
     """Return whether a text is only about a typo, the documentation, a linter, the tests or the build."""
     text = re.sub(rf"[\[(]?{ISSUE}[\])]?", "", text).strip()
     clauses = re.split(r"[;,+&] |\. | and (?=fix)", text)
-    chores = [each for each in clauses if NEVER_A_BUG.search(each) or CHORE_FIX.search(each)]
+    patterns = (NEVER_A_BUG, CHORE_FIX) if HARM.search(text) else (NEVER_A_BUG, CHORE_FIX, TYPO)
+    chores = [each for each in clauses if any(pattern.search(each) for pattern in patterns)]
     fixes_more = any(FIX_WORD.search(each) for each in clauses if each not in chores)
-    return clauses[0] in chores and not fixes_more and not HARM.search(text)
+    return clauses[0] in chores and not fixes_more
 
 
 def _commit_reason(change: Change) -> str | None:
@@ -113,25 +127,24 @@ def _commit_reason(change: Change) -> str | None:
     return None
 
 
-def _body_reason(change: Change, messages: str) -> str | None:
-    if closed := closed_issues(messages):
-        return f"it closes {closed[0]}"
+def _body_reason(change: Change) -> str | None:
     # A squashed pull request lists the subjects of its commits, which often fix its own earlier mistakes.
     body = change.body or split_message(change.commits[0].message)[1]
     first_paragraph = re.split(r"(?m)\n\s*\n|^\* ", body, maxsplit=1)[0]
     for sentence in re.split(r"(?<=[.。])\s", " ".join(first_paragraph.split())):
-        if (word := FIX_WORD.search(sentence)) and not _is_chore(sentence):
+        # "Fixes #12" has been judged already.
+        if (word := FIX_WORD.search(sentence)) and not (_is_chore(sentence) or fixed_issues(sentence)):
             return f"its message says '{word[0]}'"
     stated = STATES_A_FIX.search(" ".join(body.split()))
     return f"its message says '{stated[0]}'" if stated else None
 
 
 def _symptom_reason(change: Change, changes_tests: bool) -> str | None:
-    """Accept a change that describes a fault, if an issue or a test backs that up."""
-    symptom = SYMPTOM.search(change.title)
-    if symptom and (changes_tests or issues_in(change.title)):
+    """Accept a change that has two of three weak signs: a fault, a corrective verb, and a test or an issue."""
+    symptom, verb = SYMPTOM.search(change.title), CORRECTIVE.match(split_prefixes(change.title).text)
+    if symptom and (verb or changes_tests or issues_in(change.title)):
         return f"it describes a fault ('{symptom[0]}')"
-    return None
+    return f"it says '{verb[0]}' and has a test" if verb and changes_tests else None
 
 
 def _entry_kind(entry: Entry, changes_tests: bool) -> str | None:

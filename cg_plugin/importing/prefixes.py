@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from cg_plugin.importing.references import ISSUE
 
 _FIX_TYPES = (
-    r"fix(?:e[sd])?|bug(?: ?-?fix(?:e[sd])?)?|hot-?fix|regression|security"
+    r"fix(?:e[sd]|bug)?|bug(?: ?-?fix(?:e[sd])?)?|hot-?fix|regression|security"
     r"|修复|修正|缺陷|问题修复|bug修复|🐛|🚑"
 )
 _OTHER_TYPES = (
@@ -25,10 +25,11 @@ _TYPE_PREFIXES = (
     ),
     re.compile(rf"(?i)[\[【](?:{_TYPE})[\]】][:：]? *(?:(?P<scope>[\w/&-]+)[:：] )?"),
 )
-# What may come before the type: issues, and a tag in brackets such as the name of a branch.
+# What may come before the type: issues, a tag in brackets such as the name of a branch, and the words with which
+# Gitee starts the message of an edit in the browser.
 _NOISE = re.compile(
     rf"(?:[\[(]?(?:(?i:issue|bug) ?)?(?:{ISSUE}|#N/?A)[\])]?|(?i:fix(?:e[sd])?) {ISSUE}(?=:)"
-    r"|\[(?:v?\d[\w.]*|\w+ (?:ci|skip)|MRG[+\d ]*)\]|[\s:：,.*-])*",
+    r"|^update [\w./-]+\.\w+\. (?=\S)|\[(?:v?\d[\w.]*|\w+ (?:ci|skip)|MRG[+\d ]*)\]|[\s:：,.*-])*",
     re.ASCII,
 )
 

@@ -45,6 +45,66 @@ OTHER_WORK = [
     "v1.2.0",
     "修复错别字",
     "新增优惠券",
+    "Minor code refactoring\n\nFixes #43",
+    "Make the cart a module\n\nFixes #44",
+    "Set up browser testing\n\nCloses #45",
+    "Document the rates\n\nFixes #46",
+    "Dark mode\n\nCloses #47",
+    "Support YAML config, fixes #48",
+    "Show bug count on dashboard",
+    "Keep the header fixed",
+    "Handle gift cards",
+    "Fix golint warnings",
+    "Fix a couple small shellcheck errors",
+    "Fix go vet",
+    "Fix prettier",
+    "Fix black formatting",
+    "Fix warnings",
+    "Fix unused imports",
+    "fix style",
+    "Fix PR comments",
+    "Fix review feedback",
+    "Fix copyright year",
+    "fix: bump lodash to 4.17.21",
+    "fix: update dependencies",
+    "Fix flaky test caused by timing",
+    "Fix typo in ValueError message",
+    "解决冲突",
+    "解决合并冲突",
+    "修复ci",
+    "修复 lint 问题",
+    "修复eslint报错",
+    "修复单元测试报错",
+    "修复购物车文档错误",
+]
+# The titles of these fixes are not compared.
+MORE_FIXES = [
+    "Make the total exact\n\nIt was wrong for refunds. Fixes #50",
+    "Upgrade script: fix crash on empty db",
+    "fix(parser): handle docstring with backslash",
+    "Fix parsing of # in comments",
+    "Fix squash option being ignored",
+    "Crash on startup fixed",
+    "Login redirect is fixed",
+    "Resolve deadlock in the worker pool",
+    "Repair broken pagination",
+    "Prevent crash when the cart is empty",
+    "fixbug: total",
+    "修复文档上传失败的问题",
+    "fix: 修复注释无法保存",
+    "fix: 依赖版本解析错误",
+    "修复样式冲突",
+    "发布文章时报错修复",
+    "升级页面白屏问题修复",
+    "更正金额计算",
+    "优化特殊字符密码修改失败问题",
+    "update src/cart/total.js. 修复总价为负",
+]
+FIXES_IF_TESTED = [
+    "Correct rounding of tax",
+    "Solve login redirect loop",
+    "Avoid division by zero in average",
+    "Handle None in total()",
 ]
 
 
@@ -52,6 +112,25 @@ def test_fixes_get_a_readable_title_and_other_work_is_left_out(project):
     for message in (*FIXES, *OTHER_WORK):
         project.commit(message)
     assert project.titles() == list(FIXES.values())
+
+
+def test_fixes_are_found_in_other_words_and_beside_a_word_for_a_chore(project):
+    messages = {project.commit(message): message for message in MORE_FIXES}
+    for number, message in enumerate(FIXES_IF_TESTED, 1):
+        files = {"src/tax/rate.py": f"rate = {number}\n", f"tests/test_{number}.py": "def test_it(): ...\n"}
+        messages[project.commit(message, files)] = message
+    assert [messages[bug["attempts"][0]["Commit"]] for bug in project.bugs()] == list(messages.values())
+
+
+def test_a_comment_without_asterisks_is_not_code(project):
+    source = "/**\nThe {}.\n*/\nexport const total = {};\n"
+    for message, word, value in (
+        ("Add a total", "sum", 0),
+        ("Fix a word", "total", 0),
+        ("Fix the value", "total", 1),
+    ):
+        project.commit(message, {"src/cart/total.ts": source.format(word, value)})
+    assert project.titles() == ["Value"]
 
 
 @pytest.mark.parametrize(
@@ -65,10 +144,11 @@ def test_fixes_get_a_readable_title_and_other_work_is_left_out(project):
             "poetry.lock": "x",
             "setup.py": "x = 1",
         },
+        {"src/cart/Total.java": "import java.util.Date;\n// See {@link Date}.\n"},
         {"src/cart/total.py": "# The sum.\ntotal = 0\n\n"},
         {"src/cart/total.py": '"""The sum.\n\nIt is exact.\n"""\ntotal = 0\n'},
     ],
-    ids=["docs", "tests", "build", "comment", "docstring"],
+    ids=["docs", "tests", "build", "import", "comment", "docstring"],
 )
 def test_a_fix_changes_source_code(project, files):
     project.commit("Fix the total", files)
