@@ -32,7 +32,8 @@ FIX_WORD = _words(
 NAMES_A_FAULT = re.compile(r"(?:失败|错误|异常|报错|无效|失效|不生效|不正确|无法\w+?)的?问题")
 # These verbs often start the subject of a fix, but need a second sign.
 CORRECTIVE = _first_word(
-    r"(?:(?:correct|solve|resolve|repair|avoid|prevent|handle|guard|ensure|preserve)(?:s|e?d)?|don't|do not|only)",
+    r"(?:(?:correct|solve|resolve|repair|avoid|prevent|handle|guard|ensure|preserve)(?:s|e?d)?|don't|do not|only)"
+    r"(?! unnecessary| redundant| use of)",
     "避免|防止",
 )
 # With these words, a subject that starts as a feature is a fix too, as in "Add a test and a fix for the parser".
@@ -48,7 +49,7 @@ SYMPTOM = _words(
     _any_of(
         r"crash\w*|segfault|panics?|deadlock\w*|hangs?|leak\w*|race|overflow\w*|infinite (?:loop|recursion)",
         r"off.by.one|NPE|(?-i:[A-Z]\w+(?:Error|Exception))|incorrect(?:ly)?|wrong(?:ly)?|erroneous\w*|broken",
-        r"corrupt\w*|fails|throws|(?:does|do|did|is|are) ?n[o']t (?:work|handle|respect|parse|match|return)\w*",
+        r"corrupt\w*|fails|failing|throws|(?:does|do|did|is|are) ?n[o']t (?:work|handle|respect|parse|match|return)\w*",
     ),
     "崩溃|死锁|泄[漏露]|报错|异常|失效|无效|不生效|不正确",
 )
@@ -89,11 +90,14 @@ CLEAN_UP = _first_word(
 )
 # Many projects write "Fixes #12" for a request too. With these verbs it counts only if a fault is described.
 REQUESTED = re.compile(rf"(?i)(?!allow)(?:{CLEAN_UP.pattern})|make (?!sure|.*\bwork)|.*\bimprovements\b")
+# With a closed issue, these words are enough to describe a fault. "When" counts only in the subject.
+HINT_OF_A_FAULT = re.compile(r"(?i)\bcan(?:'t|not)\b|\A.* when ")
 
 # Things whose faults are not bugs of the product.
 _CHORES = _any_of(
     r"(?:unit ?)?tests?(?: ?cases?| suite)?|doctests?|ci|build|travis|coverage|lint(?:er|ing)?|ruff|pyright|pmd",
-    r"(?:find|spot)bugs|sonar\w*|clirr|(?:code |coding )?style|formatting|white ?spaces?|indent(?:ation)?|line length",
+    r"(?:find|spot)bugs|sonar\w*|clirr|(?:code|coding) style",
+    r"(?<=fix )style$|(?<=fixed )style$|formatting|white ?spaces?|indent(?:ation)?|line length",
     r"docs?|documentation|(?:code )?comments?|readme|change ?log|licen[sc]e(?: headers?)?|links?|examples?|demos?",
     r"merge|(?:merge )?conflicts?|rebase|imports? (?:order|sorting)|typing|type (?:hints?|annotations?)|raw types?",
     r"(?:compiler|generics?|unchecked) warnings?|dependenc(?:y|ies)|deps|version number|review(?: comments)?|nits?",
@@ -111,9 +115,9 @@ CHORE_FIX = re.compile(
         r"(?:\W*$|[,;.:] | \(| (?:error|issue|warning|failure|violation|problem|fix|complaint|[A-Z]\d+)\w*)",
         rf"\bfix\w* {_FILLERS}(?:\w+ )?"
         r"(?:tests?|ci|build|docs?|documentation|docstrings?|comments?|readme|lint\w*|changelog) "
-        r"(?:for|in|on|of|after|with|to|that|when|caused|due)\b",
+        r"(?:for|in|on|of|after|with|to|that|when|caused by|due to)\b",
         # In Chinese, the thing that is fixed comes last, before a word for the problem.
-        rf"(?:文档|注释|依赖版本|(?<![a-z])(?:ci|lint))(?:[中里].*|{_CHINESE_PROBLEM})$",
+        rf"(?:文档|注释|依赖版本|(?:修复|修正|解决) ?(?:ci|lint))(?:[中里].*|{_CHINESE_PROBLEM})$",
         rf"(?:^|修复|修正|解决)了?(?:(?:合并|代码)?冲突|格式|警告){_CHINESE_PROBLEM}$",
     ),
     re.IGNORECASE,

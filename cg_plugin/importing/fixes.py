@@ -17,6 +17,7 @@ from cg_plugin.importing.fix_words import (
     FIX_IN_LATER_CLAUSE,
     FIX_WORD,
     HARM,
+    HINT_OF_A_FAULT,
     NAMES_A_FAULT,
     NEVER_A_BUG,
     RELEASE_OR_BUMP,
@@ -51,8 +52,9 @@ def fix_reason(change: Change, entries: Sequence[Entry], changes_tests: bool) ->
     if FEATURE.match(text):
         return None
     messages = "\n".join(each.message for each in change.all_commits)
-    describes_fault = bool(SYMPTOM.search(messages) or RESULT_OF_A_FIX.search(messages))
-    if (fixed := fixed_issues(messages)) and (describes_fault or not REQUESTED.match(text)):
+    describes_fault = any(each.search(messages) for each in (SYMPTOM, RESULT_OF_A_FIX, HINT_OF_A_FAULT))
+    is_request = REQUESTED.match(text) and not FIX_WORD.match(change.title)
+    if (fixed := fixed_issues(messages)) and (describes_fault or not is_request):
         return f"it fixes {fixed[0]}"
     if CLEAN_UP.match(text) or (VAGUE.match(text) and not changes_tests):
         return None

@@ -14,7 +14,7 @@ _KEY = rf"(?<![\w-])(?!(?:{_NOT_TRACKERS})-)[A-Z][A-Z0-9]{{1,14}}-\d+(?![\w-]|\.
 ISSUE = rf"(?:https?://\S+/(?:issues/\d+|browse/{_KEY})|(?<![A-Za-z0-9_/&])#(?:\d+|I[A-Z0-9]{{4,6}})(?![A-Za-z0-9])|(?i:\bgh-)\d+|{_KEY})"
 _ISSUES = rf"{ISSUE}(?:(?:[,，、&]| and)? *{ISSUE})*"
 # In "Fix GPT-4 token count", what looks like a key only describes the next word.
-_KEY_BEFORE_NOUN = rf"{_KEY} (?!(?:and|by|for|in|on|with|where|when|so|too)\b)[A-Za-z]"
+_KEY_BEFORE_NOUN = rf"{_KEY} (?!(?:and|by|for|in|on|with|where|when|so|too)\b)(?:[a-z]|(?<=-\d )[A-Z])"
 _CLOSING = re.compile(
     r"(?P<negation>(?i:(?:not|n't|never|without) (?:(?:yet|fully|really|completely) )?)|未|没有?|不能|无法)?"
     rf"(?P<word>(?i:\b(?:fix(?:e[sd]|ing)?|close[sd]?|closing|resolve[sd]?|resolving))|修复|解决|关闭)"

@@ -80,6 +80,9 @@ OTHER_WORK = [
 # The titles of these fixes are not compared.
 MORE_FIXES = [
     "Make the total exact\n\nIt was wrong for refunds. Fixes #50",
+    "Support a total when the cart is empty, fixes #51",
+    "Fix #52: make coupons case insensitive",
+    "fix(Search): style error in dark mode",
     "Upgrade script: fix crash on empty db",
     "fix(parser): handle docstring with backslash",
     "Fix parsing of # in comments",
