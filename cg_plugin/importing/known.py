@@ -66,13 +66,15 @@ class KnownBugs:
     def written_by_hand(self, title: str, subject: str, message: str) -> BugDraft | None:
         """Return the hand-written record that has this title, or whose id the message names.
 
+        Its issue may stand anywhere in the subject, because a second record of the same bug is the worse mistake.
         A todo counts only in the subject, because a bug is often found during work on one.
         """
         words = re.findall(r"(?<![\w-])[BT][\w-]*\d\b", message)
         named = (item for word in words for item in self._tree.items_by_id.get(word, ()))
         drafts = (self._by_path[item.path] for item in named if item.kind == "bug" or item.id in subject)
+        same_issue = filter(None, map(self.by_issue.get, issues_in(subject)))
         return self._written_titles.get(fold(title)) or next(
-            (each for each in drafts if each.is_left_alone), None
+            (each for each in (*drafts, *same_issue) if each.item and each.is_left_alone), None
         )
 
     def find_lost_commits(self, on_branch: Iterable[str]) -> None:

@@ -161,6 +161,12 @@ def test_a_bug_that_was_recorded_by_hand_is_not_duplicated(project, how):
     assert [path.read_bytes() for path in project.root.glob("context/**/B0*.md")] == [before]
 
 
+def test_a_subject_that_mentions_the_issue_of_a_hand_written_bug_belongs_to_it(project):
+    cli("new", "bug", "A cent is lost", "--set", "Issue=#5")
+    project.commit("Fix the total #5")
+    assert project.titles() == ["A cent is lost"]
+
+
 def test_the_ledgers_of_two_branches_merge_and_a_conflict_in_one_loses_nothing(project):
     project.commit("Fix the total")
     project.bugs()
