@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import date
 
 from cg_plugin.importing.contents import Contents, FileEdit
-from cg_plugin.importing.describe import describe_fix, explanation_of, issues_of, messages_of, subjects_of
+from cg_plugin.importing.describe import describe_fix, explanation_of, messages_of, subjects_of
 from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Fix
+from cg_plugin.importing.fixes import incidental_commits
+from cg_plugin.importing.issues import issues_of
 from cg_plugin.importing.known import HASH_LENGTH, KnownBugs, Link
 from cg_plugin.importing.ledger import short_hash
-from cg_plugin.importing.pull_requests import Change
+from cg_plugin.importing.pull_requests import Change, split_message
 from cg_plugin.importing.references import (
     Revert,
     cherry_picked_from,
@@ -29,10 +31,20 @@ _FOLLOW_UP_DAYS, _FOLLOW_UP_WORDS = 60, 0.5
 
 
 class BugCollector:
-    """`path_today` converts a path at a position in the log to the path that a record should cite."""
+    """Collects the fixes of one repository, which goes by `own_names`.
 
-    def __init__(self, known: KnownBugs, wording: Wording, path_today: Callable[[str, int], str]) -> None:
+    `path_today` converts a path at a position in the log to the path that a record should cite.
+    """
+
+    def __init__(
+        self,
+        known: KnownBugs,
+        wording: Wording,
+        path_today: Callable[[str, int], str],
+        own_names: Collection[str],
+    ) -> None:
         self._known, self._wording, self._path_today = known, wording, path_today
+        self._own_names = own_names
         # The bugs that this import has created or added to, in the order of their first change.
         self.bugs: dict[BugDraft, None] = {}
         self.test_edits: dict[Fix, list[FileEdit]] = {}
@@ -40,20 +52,32 @@ class BugCollector:
         self.left_alone: list[tuple[Change, BugDraft]] = []
         # The latest change with each title and with each pull request's number.
         self._by_name: dict[str, Change] = {}
+        # The hashes of the commits that only accompany a fix. Reverting one of them refutes nothing.
+        self._incidental: list[str] = []
+        # The changes that did not look like a fix, by their pull request's number and the hash of their title.
+        self._passed_over: dict[tuple[str, str], tuple[Change, Contents]] = {}
         # The day of the revert for each bug that is open again.
         self._reopened: dict[BugDraft, str] = {}
 
     def note(self, change: Change) -> None:
         """Remember a change, so that a later one can name it. Call this for every change, after any `take`."""
-        for name in (*map(fold, subjects_of(change)), change.pull_request):
+        link = self._link_of(change)
+        incidental = incidental_commits(change) if link and not link.is_revert else []
+        self._incidental += (each.hash for each in incidental)
+        subjects = set(subjects_of(change)) - {split_message(each.message)[0] for each in incidental}
+        for name in (*map(fold, (change.title, *subjects)), change.pull_request):
             self._by_name[name] = change
         self._by_name.pop("", None)
-        link = self._link_of(change)
         if link and link.is_revert and link.bug.attempts:
             self._reopened[link.bug] = change.landing.day
 
     def take(self, change: Change, contents: Contents, reason: str | None) -> None:
         """Take a new change. `reason` says why it is a fix, and is None if it does not look like one."""
+        if begun := self._link_of(change):
+            # An earlier import ran on the pull request's branch, before the rest of it was written.
+            if reason and not (begun.is_revert or begun.attempt.is_refuted or begun.bug.is_left_alone):
+                self._extend(begun._replace(change=contents.signature), change, contents)
+            return
         revert = read_revert(change.title, messages_of(change))
         reverted = self._reverted_by(revert, contents) if revert else []
         for link in (each for each in reverted if not each.is_revert):
@@ -61,12 +85,18 @@ class BugCollector:
         restored = next((each for each in reverted if each.is_revert), None)
         if reverted and not restored and (is_revert_title(change.title) or not reason):
             return
+        # A maintainer may add the changelog entry in a second commit, which shows that the first one was a fix.
+        name = (change.pull_request, _title_hash(change))
+        if reason and name in self._passed_over:
+            self.take(*self._passed_over.pop(name), reason)
         if original := restored or self._original_of(change, contents):
             self._repeat(original, change, contents)
         elif reason:
             fix = describe_fix(change, contents, reason, self._wording, self._path_today)
             bug = reverted[0].bug if reverted else self._bug_for(change, contents, fix)
             self._add_fix(bug or BugDraft(fix.commits[0][:HASH_LENGTH]), fix, change, contents)
+        elif change.pull_request:
+            self._passed_over[name] = (change, contents)
 
     def _link_of(self, change: Change | None) -> Link | None:
         commits = change.all_commits if change else ()
@@ -79,7 +109,8 @@ class BugCollector:
     def _reverted_by(self, revert: Revert, contents: Contents) -> list[Link]:
         """Return what a revert undoes, by the most exact thing that it names."""
         if names := revert.hashes or revert.pull_requests:
-            links = list(filter(None, map(self._link_named, names)))
+            main = (name for name in names if not any(each.startswith(name) for each in self._incidental))
+            links = list(filter(None, map(self._link_named, main)))
             if links or not revert.title:
                 return list({link.attempt: link for link in links}.values())
         title = fold(re.sub(r" *\([#!]\d+\)$", "", revert.title))
@@ -106,7 +137,7 @@ class BugCollector:
         ):
             return None if picked.is_revert else picked
         for link in reversed(self._known.by_change.get(contents.signature, ())):
-            if link.title == title or link.attempt.is_refuted:
+            if link.title == title or link.attempt.is_refuted or link.attempt.lost_commits:
                 return link
         reapplied = re.match(r'(?i)re-?(?:appl[yi]|land|store)\w*:? "(.*?)(?: \([#!]\d+\))?"', change.title)
         other = self._by_name.get(fold(reapplied[1]) if reapplied else change.pull_request)
@@ -126,21 +157,33 @@ class BugCollector:
             self._add_fix(
                 bug, describe_fix(change, contents, reason, self._wording, self._path_today), change, contents
             )
-            return
-        if attempt.fix:
-            attempt.fix.commits += (each.hash for each in change.commits)
-            if contents.signature != original.change:
-                more = describe_fix(change, contents, "", self._wording, self._path_today)
-                attempt.fix.files = list(dict.fromkeys([*attempt.fix.files, *more.files]))
-                self.test_edits[attempt.fix] += contents.test_edits
-        self._known.add((each.hash for each in change.all_commits), original._replace(is_revert=False))
+        else:
+            self._extend(original, change, contents)
+
+    def _extend(self, link: Link, change: Change, contents: Contents) -> None:
+        """Add the new commits of a change to an attempt, with their files, tests and issues."""
+        bug, attempt = link.bug, link.attempt
+        more = describe_fix(change, contents, "", self._wording, self._path_today)
+        more.commits = [name for name in more.commits if not self._known.link_of(name)]
+        if fix := attempt.fix or attempt.addition:
+            fix.commits += more.commits
+            fix.files = list(dict.fromkeys([*fix.files, *more.files]))
+            fix.changelog = fix.changelog or more.changelog
+            self.test_edits[fix] += contents.test_edits if contents.signature != link.change else []
+        elif not bug.is_left_alone:
+            attempt.addition = more
+            self.bugs[bug], self.test_edits[more] = None, list(contents.test_edits)
+        self._add_issues(bug, change, contents)
+        new_commits = [each.hash for each in change.all_commits if not self._known.link_of(each.hash)]
+        self._known.add(new_commits, link._replace(is_revert=False))
 
     def _bug_for(self, change: Change, contents: Contents, fix: Fix) -> BugDraft | None:
         """Return the known bug that a fix is for, or None if it is for a new one."""
         messages = messages_of(change)
-        if written := self._known.written_by_hand(fix.title, messages):
+        if written := self._known.written_by_hand(fix.title, change.title, messages):
             return written
-        if same_issue := next(filter(None, map(self._known.by_issue.get, issues_of(change, contents))), None):
+        issues = issues_of(change, contents, self._own_names)
+        if same_issue := next(filter(None, map(self._known.by_issue.get, issues)), None):
             return same_issue
         if same_number := self._link_of(self._by_name.get(change.pull_request)):
             return same_number.bug
@@ -166,11 +209,14 @@ class BugCollector:
             self.bugs[bug], self.test_edits[fix] = None, list(contents.test_edits)
             blamed = map(self._link_named, regression_sources(messages_of(change)))
             fix.regression_from = list({link.bug: None for link in blamed if link and link.bug is not bug})
-        for issue in issues_of(change, contents):
-            bug.issues += [] if issue in bug.issues else [issue]
-            self._known.by_issue.setdefault(issue, bug)
+        self._add_issues(bug, change, contents)
         link = Link(bug, attempt, contents.signature, _title_hash(change))
         self._known.add((each.hash for each in change.all_commits), link)
+
+    def _add_issues(self, bug: BugDraft, change: Change, contents: Contents) -> None:
+        for issue in issues_of(change, contents, self._own_names):
+            bug.issues += [] if issue in bug.issues else [issue]
+            self._known.by_issue.setdefault(issue, bug)
 
     def _leave_alone(self, change: Change, bug: BugDraft) -> None:
         if bug.item:

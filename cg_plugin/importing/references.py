@@ -12,13 +12,29 @@ _NOT_TRACKERS = (
 _KEY = rf"(?<![\w-])(?!(?:{_NOT_TRACKERS})-)[A-Z][A-Z0-9]{{1,14}}-\d+(?![\w-]|\.\d)"
 # An issue as `#12`, `GH-12`, a tracker's key or an address. `owner/name#12` is in another repository.
 ISSUE = rf"(?:https?://\S+/(?:issues/\d+|browse/{_KEY})|(?<![A-Za-z0-9_/&])#(?:\d+|I[A-Z0-9]{{4,6}})(?![A-Za-z0-9])|(?i:\bgh-)\d+|{_KEY})"
+_ISSUES = rf"{ISSUE}(?:(?:[,，、&]| and)? *{ISSUE})*"
+# In "Fix GPT-4 token count", what looks like a key only describes the next word.
+_KEY_BEFORE_NOUN = rf"{_KEY} (?!(?:and|by|for|in|on|with|where|when|so|too)\b)(?:[a-z]|(?<=-\d )[A-Z])"
 _CLOSING = re.compile(
+    r"(?P<negation>(?i:(?:not|n't|never|without) (?:(?:yet|fully|really|completely) )?)|未|没有?|不能|无法)?"
     rf"(?P<word>(?i:\b(?:fix(?:e[sd]|ing)?|close[sd]?|closing|resolve[sd]?|resolving))|修复|解决|关闭)"
-    rf"(?i:[:：]? *(?:for |the )?(?:issues? |bugs? )?)\[?(?P<issues>{ISSUE}(?:(?:[,，、&]| and)? *{ISSUE})*)",
+    rf"(?i:[:：]? *(?:for |the )?(?:issues? |bugs? )?)\[?(?!{_KEY_BEFORE_NOUN})(?P<issues>{_ISSUES})",
     re.ASCII,
 )
+# Issues that stand apart from a subject's sentence: at its start, in brackets, or after its last punctuation.
+_LABEL = re.compile(
+    rf"(?:^(?:\w+(?:\(.*?\))?[:：] *)?|[(\[（【]|(?:[,.;:，。]| -) *(?={_ISSUES}\W*$)|\bfor (?=issue|bug))"
+    rf"(?i:issue |bug )?(?P<issues>{_ISSUES})",
+    re.ASCII | re.MULTILINE,
+)
 _HASH = r"(?<![0-9A-Za-z])[0-9a-f]{7,64}(?![0-9A-Za-z])"
-_REVERT_TITLE = re.compile(r"(?i)\W*(?:revert|undo\b|back(?:ed)? out\b|roll(?:ed)? ?back\b|回滚|回退|撤销)")
+_REVERT_TITLE = re.compile(
+    r"(?i)\W*(?:revert|back(?:ed)? out\b|(?P<ambiguous>undo\b|roll(?:ed)? ?back\b|回滚|回退|撤销))"
+)
+# The commits or pull requests that directly follow a verb, as in "Undo the change from #8".
+_DIRECT_OBJECT = re.compile(
+    rf"(?i)(?:[\s:：,、]|the|of|from|in|and|pr|pull request|commits?|changes?|fix|提交|#\d+|{_HASH})*"
+)
 _REVERTED_COMMIT = re.compile(
     rf"(?:This\s+reverts|(?im:^\W*reverts?|^backed out))\s+(?:commit\s+|changeset\s+)?({_HASH})"
 )
@@ -44,13 +60,22 @@ def issues_in(text: str) -> list[str]:
 
 def closed_issues(text: str) -> list[str]:
     """Return the issues that follow a word such as "Fixes" or "Closes"."""
-    return issues_in(" ".join(match["issues"] for match in _CLOSING.finditer(text)))
+    return issues_in(" ".join(match["issues"] for match in _closing_phrases(text)))
 
 
 def fixed_issues(text: str) -> list[str]:
     """Return the issues that follow a form of "fix". "Closes" is used for features just as often."""
-    fixing = (match for match in _CLOSING.finditer(text) if match["word"].lower().startswith(("fix", "修复")))
+    fixing = (match for match in _closing_phrases(text) if match["word"].lower().startswith(("fix", "修复")))
     return issues_in(" ".join(match["issues"] for match in fixing))
+
+
+def labelled_issues(subjects: str) -> list[str]:
+    """Return the issues that label a subject, as in "SHOP-7: …". `subjects` has one subject on each line."""
+    return issues_in(" ".join(match["issues"] for match in _LABEL.finditer(subjects)))
+
+
+def _closing_phrases(text: str) -> list[re.Match[str]]:
+    return [match for match in _CLOSING.finditer(text) if not match["negation"]]
 
 
 def _normalised(issue: str) -> str:
@@ -65,12 +90,15 @@ def is_revert_title(title: str) -> bool:
 def read_revert(title: str, text: str) -> Revert | None:
     """Return what a change says that it reverts, or None if it is no revert. `text` has all its messages."""
     hashes = _REVERTED_COMMIT.findall(text)
-    if not is_revert_title(title):
+    if not (verb := _REVERT_TITLE.match(title)):
         return Revert(hashes, [], "") if hashes else None
     quoted = re.search(r'["“](.*)["”]|^\w+(?:\(.*?\))?[:：] *(.+)', title)
-    outside_quotes = re.sub(r'["“].*["”]', "", title)
-    pull_requests = re.findall(r"(?m)^Reverts [\w./-]*([#!]\d+)", text) + re.findall(r"#\d+", outside_quotes)
-    return Revert(hashes + re.findall(_HASH, title), pull_requests, quoted[1] or quoted[2] if quoted else "")
+    named = _REGRESSION.sub("", _CLOSING.sub("", re.sub(r'["“].*["”]', "", title[verb.end() :])))
+    # A program also undoes things and rolls them back, as in "Roll back the transaction that #8 opens".
+    if verb["ambiguous"] and (direct_object := _DIRECT_OBJECT.match(title, verb.end())):
+        named = direct_object[0]
+    pull_requests = re.findall(r"(?m)^Reverts [\w./-]*([#!]\d+)", text) + re.findall(r"#\d+", named)
+    return Revert(hashes + re.findall(_HASH, named), pull_requests, quoted[1] or quoted[2] if quoted else "")
 
 
 def cherry_picked_from(text: str) -> list[str]:

@@ -45,6 +45,69 @@ OTHER_WORK = [
     "v1.2.0",
     "修复错别字",
     "新增优惠券",
+    "Minor code refactoring\n\nFixes #43",
+    "Make the cart a module\n\nFixes #44",
+    "Set up browser testing\n\nCloses #45",
+    "Document the rates\n\nFixes #46",
+    "Dark mode\n\nCloses #47",
+    "Support YAML config, fixes #48",
+    "Show bug count on dashboard",
+    "Keep the header fixed",
+    "Handle gift cards",
+    "Fix golint warnings",
+    "Fix a couple small shellcheck errors",
+    "Fix go vet",
+    "Fix prettier",
+    "Fix black formatting",
+    "Fix warnings",
+    "Fix unused imports",
+    "fix style",
+    "Fix PR comments",
+    "Fix review feedback",
+    "Fix copyright year",
+    "fix: bump lodash to 4.17.21",
+    "fix: update dependencies",
+    "Fix flaky test caused by timing",
+    "Fix typo in ValueError message",
+    "解决冲突",
+    "解决合并冲突",
+    "修复ci",
+    "修复 lint 问题",
+    "修复eslint报错",
+    "修复单元测试报错",
+    "修复购物车文档错误",
+]
+# The titles of these fixes are not compared.
+MORE_FIXES = [
+    "Make the total exact\n\nIt was wrong for refunds. Fixes #50",
+    "Support a total when the cart is empty, fixes #51",
+    "Fix #52: make coupons case insensitive",
+    "fix(Search): style error in dark mode",
+    "Upgrade script: fix crash on empty db",
+    "fix(parser): handle docstring with backslash",
+    "Fix parsing of # in comments",
+    "Fix squash option being ignored",
+    "Crash on startup fixed",
+    "Login redirect is fixed",
+    "Resolve deadlock in the worker pool",
+    "Repair broken pagination",
+    "Prevent crash when the cart is empty",
+    "fixbug: total",
+    "修复文档上传失败的问题",
+    "fix: 修复注释无法保存",
+    "fix: 依赖版本解析错误",
+    "修复样式冲突",
+    "发布文章时报错修复",
+    "升级页面白屏问题修复",
+    "更正金额计算",
+    "优化特殊字符密码修改失败问题",
+    "update src/cart/total.js. 修复总价为负",
+]
+FIXES_IF_TESTED = [
+    "Correct rounding of tax",
+    "Solve login redirect loop",
+    "Avoid division by zero in average",
+    "Handle None in total()",
 ]
 
 
@@ -52,6 +115,25 @@ def test_fixes_get_a_readable_title_and_other_work_is_left_out(project):
     for message in (*FIXES, *OTHER_WORK):
         project.commit(message)
     assert project.titles() == list(FIXES.values())
+
+
+def test_fixes_are_found_in_other_words_and_beside_a_word_for_a_chore(project):
+    messages = {project.commit(message): message for message in MORE_FIXES}
+    for number, message in enumerate(FIXES_IF_TESTED, 1):
+        files = {"src/tax/rate.py": f"rate = {number}\n", f"tests/test_{number}.py": "def test_it(): ...\n"}
+        messages[project.commit(message, files)] = message
+    assert [messages[bug["attempts"][0]["Commit"]] for bug in project.bugs()] == list(messages.values())
+
+
+def test_a_comment_without_asterisks_is_not_code(project):
+    source = "/**\nThe {}.\n*/\nexport const total = {};\n"
+    for message, word, value in (
+        ("Add a total", "sum", 0),
+        ("Fix a word", "total", 0),
+        ("Fix the value", "total", 1),
+    ):
+        project.commit(message, {"src/cart/total.ts": source.format(word, value)})
+    assert project.titles() == ["Value"]
 
 
 @pytest.mark.parametrize(
@@ -65,10 +147,11 @@ def test_fixes_get_a_readable_title_and_other_work_is_left_out(project):
             "poetry.lock": "x",
             "setup.py": "x = 1",
         },
+        {"src/cart/Total.java": "import java.util.Date;\n// See {@link Date}.\n"},
         {"src/cart/total.py": "# The sum.\ntotal = 0\n\n"},
         {"src/cart/total.py": '"""The sum.\n\nIt is exact.\n"""\ntotal = 0\n'},
     ],
-    ids=["docs", "tests", "build", "comment", "docstring"],
+    ids=["docs", "tests", "build", "import", "comment", "docstring"],
 )
 def test_a_fix_changes_source_code(project, files):
     project.commit("Fix the total", files)
@@ -147,12 +230,55 @@ def test_a_feature_that_fixes_its_own_mistakes_is_no_fix(project):
 
 
 def test_a_later_fix_for_the_same_issue_is_a_further_attempt(project):
+    project.git("remote", "add", "origin", "git@forge.example:team/shop.git")
     project.commit("Fix the total\n\nFixes #5")
     project.commit("Fix the rate\n\nFixes other/project#5. See #5.")
     project.commit("Round refunds too\n\nFixes https://forge.example/team/shop/issues/5", day="2020-04-01")
     first, _ = project.bugs()
     assert [(each["status"], each["refuters"]) for each in first["attempts"]] == [("Confirmed", [])] * 2
     assert (first["status"], first["Date"], first["Closed"]) == ("Resolved", "2020-02-01", "2020-04-01")
+
+
+def test_only_an_issue_that_is_closed_or_labels_the_subject_groups_fixes(project):
+    issues = {
+        "Fix a crash in the cart\n\nFixes #1": "#1",
+        "Fix slow search after #1": None,
+        "Fix email\n\nFixes https://forge.example/other/lib/issues/1": None,
+        "Fix login\n\nThis does not fix #1.": None,
+        "Fix parsing of GPT-4 replies": None,
+        "Fix GPT-4 token count": None,
+        "Fix colour #333 in the header": None,
+        "Fix the footer's colour #333": None,
+        "fix: SHOP-2 keep the coupon": "SHOP-2",
+        "Fix the receipt (SHOP-3)": "SHOP-3",
+        "Fix SHOP-4 by rounding once": "SHOP-4",
+        "Fix the rate, #5": "#5",
+    }
+    for message in issues:
+        project.commit(message)
+    assert [bug.get("Issue") for bug in project.bugs()] == list(issues.values())
+
+
+def test_a_pull_request_of_unrelated_fixes_gives_a_bug_for_each(project):
+    project.merge(
+        "Merge pull request #1 from team/staging\n\nStaging", "fix: wrong total", "fix: lost coupon"
+    )
+    for number, title in ((2, "This week"), (3, "Fix the receipt")):
+        commits = [
+            (f"fix: {name}", {f"src/cart/{name}.py": f"{name} = {number}\n"}) for name in ("login", "mail")
+        ]
+        project.merge(f"Merge pull request #{number} from team/topic\n\n{title}", *commits)
+    assert project.titles() == ["Wrong total", "Lost coupon", "Login", "Mail", "Receipt"]
+
+
+def test_a_follow_up_that_adds_the_changelog_entry_joins_the_fix(project):
+    fix = project.commit("reject signs in prices (#7)")
+    files = {"CHANGELOG.md": "### Fixed\n\n- Signs are rejected.\n", "src/tax/rate.py": "rate = 1\n"}
+    follow_up = project.commit("Reject signs in prices (#7).", files)
+    [bug] = project.bugs()
+    assert [(each["Commit"], each["Changelog"]) for each in bug["attempts"]] == [
+        (f"{fix}, {follow_up}", "Signs are rejected.")
+    ]
 
 
 @pytest.mark.parametrize("options", [["-x"], []])
@@ -210,6 +336,29 @@ def test_a_change_that_is_applied_again_unchanged_was_not_refuted(project, how):
         project.revert(revert) if how.startswith("revert") else project.git("cherry-pick", fix)
     [bug] = project.bugs()
     assert (bug["status"], verdicts(bug)) == ("Resolved", [("Confirmed", None, None)])
+
+
+def test_a_fix_that_rolls_something_back_is_no_revert(project):
+    project.commit("Fix the total (#8)")
+    project.commit("Rollback transaction on error, fixes regression from #8")
+    project.commit("撤销订单时金额错误，修复 #8 的遗漏")
+    project.commit("Fix the rate (#9)")
+    project.commit("Roll back the change from #9")
+    bugs = project.bugs()
+    assert [bug["status"] for bug in bugs] == ["Resolved", "Resolved", "Resolved", "Open"]
+    assert bugs[1]["attempts"][0]["claim"] == "A regression from B001."
+
+
+def test_reverting_part_of_a_pull_request_refutes_it_only_if_that_part_is_the_fix(project):
+    fix, logging = project.merge(
+        "Merge pull request #5 from someone/topic\n\nFix the total",
+        "Fix the total",
+        ("Add debug logging", {"src/tax/rate.py": "print(0)\n"}),
+    )
+    project.revert(logging)
+    assert [bug["status"] for bug in project.bugs()] == ["Resolved"]
+    project.revert(fix)
+    assert [bug["status"] for bug in project.bugs()] == ["Open"]
 
 
 def test_a_revert_of_other_work_is_no_bug(project):
