@@ -21,9 +21,10 @@ _CLOSING = re.compile(
     rf"(?i:[:：]? *(?:for |the )?(?:issues? |bugs? )?)\[?(?!{_KEY_BEFORE_NOUN})(?P<issues>{_ISSUES})",
     re.ASCII,
 )
-# Issues that stand apart from a subject's sentence: at its start, in brackets, or after its last punctuation.
+# Issues that stand apart from a subject's sentence: at its start, in brackets, or at its end unless it is an object.
 _LABEL = re.compile(
-    rf"(?:^(?:\w+(?:\(.*?\))?[:：] *)?|[(\[（【]|(?:[,.;:，。]| -) *(?={_ISSUES}\W*$)|\bfor (?=issue|bug))"
+    rf"(?:^(?:\w+(?:\(.*?\))?[:：] *)?|[(\[（【]|(?:[,.;:，。]| -) *(?={_ISSUES}\W*$)|\bfor (?=issue|bug)"
+    r"|(?<!color )(?<!colour )(?<! after )(?<! from )(?<! since )(?<! in )(?<! by )(?<! of )(?<! to )(?=#\d+\W*$))"
     rf"(?i:issue |bug )?(?P<issues>{_ISSUES})",
     re.ASCII | re.MULTILINE,
 )

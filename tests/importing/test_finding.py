@@ -253,6 +253,8 @@ def test_only_an_issue_that_is_closed_or_labels_the_subject_groups_fixes(project
         "Fix the receipt (SHOP-3)": "SHOP-3",
         "Fix SHOP-4 by rounding once": "SHOP-4",
         "Fix the rate, #5": "#5",
+        "Fix the wrong discount #6": "#6",
+        "修复运费错误#7": "#7",
     }
     for message in issues:
         project.commit(message)
