@@ -72,7 +72,9 @@ _TRAILING_REFERENCE = re.compile(
     rf"|(?:(?: +(?:in|from|of|as per|per|on|to))?[ ,，;:-]*{_ISSUE_LIST}|[ ,，;:：-]*(?:see )?https?://\S+)++$"
 )
 _CREDIT_IN_TITLE = re.compile(rf",? *(?:{DONE_BY}|\bby) {PERSON}(?!')|(?<=[^\x00-\x7f]) *{PERSON}$")
-_END_OF_SENTENCE = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<=[^.]{4})\. +(?=[A-Z])|。")
+_END_OF_SENTENCE = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?:(?<=[^.]{4})|(?<=\d\.\w))\. +(?=[A-Z])|。"
+)
 _SAYS_NOTHING = re.compile(
     r"(?i)(?:(?:an?|the|some|more|few|several|various|other|minor|small|for|it|this|that"
     r"|(?:bug|issue|problem|error)s?|(?:bug)?fix\w*)\b|一些|若干|问题|[\W\d])*+"

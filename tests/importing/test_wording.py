@@ -8,6 +8,7 @@ AUTHORS = ["alice", "travis", "管理员", "张三", "Noor Haddad", "The Robot"]
 TITLES = {
     "Fix thank you page crash": "Thank you page crash",
     "Fix crash on the Thanks page": "Crash on the Thanks page",
+    "Fix the pager on Python 3.x. This fixes #18": "Pager on Python 3.x",
     "修复感谢页面白屏": "感谢页面白屏",
     "fix: 管理员无法登录": "管理员无法登录",
     "fix: 金额错误 @李四": "金额错误",
