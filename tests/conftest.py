@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import signal
 
@@ -13,6 +14,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 os.environ |= {"NO_MKDOCS_2_WARNING": "true", "DISABLE_MKDOCS_2_WARNING": "true"}
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+# Tests make thousands of commits, and git would start a maintenance process after each one.
+os.environ |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "maintenance.auto", "GIT_CONFIG_VALUE_0": "false"}
+# Git would copy its sample hooks into each new repository.
+os.environ["GIT_TEMPLATE_DIR"] = ""
+# At the default threshold, garbage collection takes about 5% of the time of the tests that run in this process.
+gc.set_threshold(50_000)
 # A job in the background ignores interrupts, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Hundreds of processes import the package, and with PYTHONDONTWRITEBYTECODE each would compile it.
@@ -23,7 +30,10 @@ compileall.compile_dir(PROJECT / "cg_plugin", quiet=1)
 def apart(tmp_path, tmp_path_factory, monkeypatch):
     """Away from this project's own mkdocs.yml, and from the user's folders."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    # `mktemp` would list the folders of all earlier tests to choose a name.
+    state = tmp_path_factory.getbasetemp() / "state" / tmp_path.name
+    state.mkdir(parents=True)
+    monkeypatch.setenv("XDG_STATE_HOME", str(state))
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
 
 

@@ -7,7 +7,9 @@ import multiprocessing
 import os
 import sys
 import tempfile
+from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 
 COMMANDS = {"context-tree": ("cg_plugin.cli", "run"), "mkdocs": ("mkdocs.__main__", "cli")}
 _CONTEXT = multiprocessing.get_context("forkserver")
@@ -19,19 +21,38 @@ _CONTEXT.set_forkserver_preload(
             "cg_plugin.host.standalone",
             "cg_plugin.markdown.parser",
         ),
-        *("mkdocs.__main__", "mkdocs.commands.build", "tests.warm", __name__),
+        *("mkdocs.__main__", "mkdocs.commands.build", "mkdocs.commands.serve", __name__, "tests.warm"),
     ]
 )
 
 
-def forked(program, arguments, cwd):
-    """Return the command's exit status and all that it printed."""
-    with tempfile.NamedTemporaryFile() as output:
-        given = program, list(map(str, arguments)), os.path.abspath(cwd), dict(os.environ), output.name
-        process = _CONTEXT.Process(target=_run, args=given)
-        process.start()
-        process.join(200)
+@contextmanager
+def started(program, arguments, cwd, log, **variables):
+    """Yield the process of a command that prints to the file `log`, and kill the process afterwards."""
+    Path(log).write_bytes(b"")
+    given = (
+        program,
+        list(map(str, arguments)),
+        os.path.abspath(cwd),
+        os.environ | variables,
+        os.path.abspath(log),
+    )
+    process = _CONTEXT.Process(target=_run, args=given)
+    process.start()
+    try:
+        yield process
+    finally:
         process.kill()
+        process.join()
+
+
+def forked(program, arguments, cwd, **variables):
+    """Return the command's exit status and all that it printed."""
+    with (
+        tempfile.NamedTemporaryFile() as output,
+        started(program, arguments, cwd, output.name, **variables) as process,
+    ):
+        process.join(200)
         return process.exitcode, output.read().decode()
 
 

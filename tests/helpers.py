@@ -19,7 +19,7 @@ from click.testing import CliRunner
 from cg_plugin import check, load_tree
 from cg_plugin.checks.example import BUG, ROOT, TREE
 from cg_plugin.cli import main
-from tests.forked import COMMANDS, forked
+from tests.forked import COMMANDS, forked, started
 
 PROJECT = Path(__file__).parents[1]
 SAMPLE = PROJECT / "content"
@@ -92,9 +92,9 @@ def cli(*arguments, status=0, input=None):
 
 def run(program, *arguments, status=0, cwd=None, **environment):
     """Run a program in another process, check its exit status, and return all that it printed."""
-    # Python reads some environment variables only when it starts, so a forked process would miss them.
-    if program in COMMANDS and not environment:
-        exit_status, output = forked(program, arguments, cwd or ".")
+    # Python reads its own environment variables only when it starts, so a forked process would miss them.
+    if program in COMMANDS and environment.keys() <= {"CONTEXT_TREE_WORKERS", "SOURCE_DATE_EPOCH"}:
+        exit_status, output = forked(program, arguments, cwd or ".", **environment)
     else:
         done = subprocess.run(
             [BIN / program, *map(str, arguments)],
@@ -217,7 +217,7 @@ def need(program, how):
 
 
 @contextmanager
-def serving(root, *command):
+def serving(root, program, *arguments):
     """Yields a function that waits until a page passes a test, and the server's log."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -239,13 +239,5 @@ def serving(root, *command):
         pytest.fail(f"{path} never passed:\n{log.read_text()}")
 
     log = root / "serve.log"
-    with (
-        open(log, "wb") as output,
-        subprocess.Popen(
-            [BIN / command[0], *command[1:], "-a", address], cwd=root, stdout=output, stderr=output
-        ) as server,
-    ):
-        try:
-            yield wait, log
-        finally:
-            server.terminate()
+    with started(program, [*arguments, "-a", address], root, log):
+        yield wait, log

@@ -46,9 +46,10 @@ def init_installed_from(origin, folder, elsewhere, forge="github"):
     """`init`, run by a copy whose direct_url.json is `origin`."""
     files = {"METADATA": "Name: mkdocs-context-tree\nVersion: 0.1.0\n", "direct_url.json": json.dumps(origin)}
     write(elsewhere / "mkdocs_context_tree-0.1.0.dist-info", files)
-    return run(
-        "context-tree", "init", "--ci", forge, cwd=folder, PYTHONPATH=f"{elsewhere}{os.pathsep}{PROJECT}"
-    )
+    with pytest.MonkeyPatch.context() as patch:
+        # A forked command gets this process's `sys.path`.
+        patch.syspath_prepend(elsewhere)
+        return run("context-tree", "init", "--ci", forge, cwd=folder)
 
 
 @pytest.fixture

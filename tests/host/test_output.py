@@ -12,6 +12,7 @@ import pytest
 
 from benchmarks.trees import write_tree
 from cg_plugin.checks.example import BUG
+from tests.forked import started
 from tests.helpers import BIN, SAMPLE, build, cli, contents, edit, mkdocs, run, write
 
 
@@ -95,9 +96,12 @@ def test_a_file_added_to_our_own_site_is_not_erased(tree, tmp_path):
 
 def test_two_builds_do_not_mix(tree, sample, tmp_path):
     alone = [contents(build(each, tmp_path / name)) for each, name in ((tree, "one"), (sample, "two"))]
-    with start(tree, "site") as first, start(sample, "site") as second:
-        first.communicate(), second.communicate()
-    assert (first.returncode, second.returncode) == (0, 0)
+    with (
+        started("context-tree", ["build", tree, "-o", "site"], ".", "first.log") as first,
+        started("context-tree", ["build", sample, "-o", "site"], ".", "second.log") as second,
+    ):
+        first.join(200), second.join(200)
+    assert (first.exitcode, second.exitcode) == (0, 0)
     assert contents(tmp_path / "site") in alone
 
 
