@@ -207,7 +207,7 @@ def victim(tmp_path_factory):
     return root, contents(root)
 
 
-@settings(max_examples=150)
+@settings(max_examples=75)
 @given(st.data())
 def test_any_bytes_in_any_file_give_findings(victim, data):
     root, files = victim

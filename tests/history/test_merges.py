@@ -20,11 +20,8 @@ def dates(clone, title):
     return tuple(snapshot.history.dates(next(item for item in snapshot.tree.items if item.title == title)))
 
 
-@pytest.mark.parametrize(
-    "setting", ["separate", "combined", "dense-combined", "first-parent", "off", "remerge"]
-)
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
-def test_a_pull_dates_nothing_anew(two, how, setting):
+def test_a_pull_dates_nothing_anew(two, how):
     one, other = two
     one.new("Early")
     one.commit("2026-02-01")
@@ -33,12 +30,13 @@ def test_a_pull_dates_nothing_anew(two, how, setting):
     one.git("push")
     other.new("Later", "Tax", "todo")
     other.commit("2026-02-03")
-    other.git("config", "log.diffMerges", setting)
     assert other.tries("pull", how)
-    story = other.story()
-    assert story["Early"] == [("2026-02-01", "opened"), ("2026-02-05", "Open → Resolved")]
-    assert story["Later"] == [("2026-02-03", "opened")]
-    assert dates(other, "Early") == ("2026-02-01", "2026-02-05", "2026-02-05", "2026-02-05")
+    for setting in ("separate", "combined", "dense-combined", "first-parent", "off", "remerge"):
+        other.git("config", "log.diffMerges", setting)
+        story = other.story()
+        assert story["Early"] == [("2026-02-01", "opened"), ("2026-02-05", "Open → Resolved")], setting
+        assert story["Later"] == [("2026-02-03", "opened")], setting
+        assert dates(other, "Early") == ("2026-02-01", "2026-02-05", "2026-02-05", "2026-02-05"), setting
 
 
 def test_both_sides_edit_one_record(two):

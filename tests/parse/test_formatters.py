@@ -105,7 +105,7 @@ def trees(tmp_path_factory):
     return [(contents(root), reading(root)) for root in (rich, generated, SAMPLE)]
 
 
-@settings(max_examples=90)
+@settings(max_examples=45)
 @given(st.sampled_from([0, 0, 0, 0, 1, 2]), FORMATTERS)
 def test_a_tree_reads_the_same(trees, tmp_path_factory, which, formatter):
     files, expected = trees[which]

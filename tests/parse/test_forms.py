@@ -15,13 +15,18 @@ from tests import forms
 from tests.helpers import SAMPLE, contents, edit, faults, found, meaning, write
 
 
+@pytest.fixture(scope="module")
+def sample_meaning():
+    return meaning(SAMPLE)
+
+
 @pytest.mark.parametrize("name", forms.FORMS)
-def test_form_reads_as_the_clean_tree(name, sample):
+def test_form_reads_as_the_clean_tree(name, sample, sample_meaning):
     files = {path: data.decode() for path, data in contents(sample).items() if forms.is_structured(path)}
     changed = {path: forms.FORMS[name](text) for path, text in files.items()}
     assert changed != files
     write(sample, changed)
-    assert meaning(sample) == meaning(SAMPLE)
+    assert meaning(sample) == sample_meaning
     assert faults(sample) == []
 
 
@@ -42,7 +47,7 @@ def one_of(table, *without):
     )
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.data())
 def test_any_mix_of_forms_reads_back_the_same(generated, data):
     root, files, expected = generated

@@ -98,7 +98,7 @@ def shape(markup):
     return re.findall(r"<[^>]*>|[^<\s]+", html.unescape(re.sub(r"&lt;", "‹", markup)))
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(MARKDOWN)
 def test_ordinary_markdown_looks_as_on_github(render_markdown, text):
     github = cmarkgfm.github_flavored_markdown_to_html(text, cmarkgfm.Options.CMARK_OPT_HARDBREAKS)

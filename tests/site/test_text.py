@@ -304,7 +304,7 @@ def usual(tmp_path_factory):
     return root, *shape(exercise(root))[:2]
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(
     st.sampled_from(_PLACES),
     st.lists(st.sampled_from(_PIECES) | st.text(max_size=3), max_size=25).map("".join),

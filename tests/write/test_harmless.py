@@ -156,7 +156,8 @@ def test_random_commands_add_no_error_and_lose_no_history(tmp_path_factory, form
         if not cli(*step, "--tree", tree, status=None):
             assert contents(tree) == before
         assert "0 errors" in cli("check", tree), (step, faults(tree))
+        now = said(tree)
         for key, (claim, code) in refuted.items():
-            assert (said(tree)[key][0], said(tree)[key][1][: len(code)]) == (claim, code)
+            assert (now[key][0], now[key][1][: len(code)]) == (claim, code)
         others = {p: data for p, data in before.items() if p.endswith("B2.md") and "B2" not in step}
         assert others.items() <= contents(tree).items()
