@@ -1,0 +1,1 @@
+"""Read a tracker's export, and join its issues to the bugs from git."""
