@@ -33,7 +33,8 @@ def write_all(changes: Sequence[FileChange], tree: Path | None = None) -> None:
     if tree:
         _refuse_symbolic_links(changes, tree)
     by_step = {_step(change): change for change in changes if change.old != change.new}
-    missing = {folder for step in by_step for folder in step.path.parents if not folder.exists()}
+    parents = {step.path.parent for step in by_step}
+    missing = {folder for parent in parents for folder in (parent, *parent.parents) if not folder.exists()}
     plan = Plan(list(by_step), sorted(missing))
     with interruptible():
         try:
@@ -54,11 +55,12 @@ def saved_meanwhile(path: object) -> UsageError:
 
 def _refuse_symbolic_links(changes: Sequence[FileChange], tree: Path) -> None:
     """The reader follows no link to a folder and no link out of the tree, so it would never see such a file."""
-    for path in (change.path for change in changes if change.path.is_relative_to(tree)):
-        links = [folder for folder in path.parents if tree in folder.parents and folder.is_symlink()]
-        if links or not path.resolve().is_relative_to(tree):
+    paths = [change.path for change in changes if change.path.is_relative_to(tree)]
+    folders = {folder for parent in {path.parent for path in paths} for folder in (parent, *parent.parents)}
+    for path in (*sorted(folder for folder in folders if tree in folder.parents), *paths):
+        if path.is_symlink() and (path in folders or not path.resolve().is_relative_to(tree)):
             raise UsageError(
-                f"'{(links or [path])[-1]}' is a symbolic link, so what is written there would not be part of the "
+                f"'{path}' is a symbolic link, so what is written there would not be part of the "
                 "tree. Replace the link with what it leads to. Nothing was changed."
             )
 
