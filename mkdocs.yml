@@ -45,6 +45,7 @@ nav:
   - Daily use:
       - 快速上手: quick-start-zh.md
       - Importing from git: import.md
+      - Importing from a tracker: trackers.md
       - The site: site.md
       - Search: search.md
       - Writing records: writing.md

@@ -21,7 +21,8 @@ from benchmarks.cases import CASES, Bench
 @click.option(
     "--reports",
     type=click.Path(exists=True, path_type=Path),
-    help='For `search`: a JSON Lines file of bug reports, each with "id", "title", "text" and the list "duplicate_of".',
+    help='For `search` and `import-issues`: a JSON Lines file of bug reports, each with "id", "title", "text" and the '
+    'list "duplicate_of".',
 )
 @click.option(
     "--repository",

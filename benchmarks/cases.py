@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import os
 import shutil
 from dataclasses import dataclass
@@ -243,6 +244,26 @@ def import_history(bench: Bench) -> None:
     measure_import(bench.work, bench.repository, bench.known_fixes, bench.runs)
 
 
+def import_issues(bench: Bench) -> None:
+    """Compare the import of a tracker's export of 10,000 issues with the build of their site."""
+    if not bench.reports:
+        print("\nImport of issues: skipped, since it needs --reports")
+        return
+    copies = zip(range(1, 10_001), cycle(read_reports(bench.reports)), strict=False)
+    with open(bench.work / "jira.csv", "w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["Issue key", "Summary", "Description", "Status", "Created"])
+        writer.writerows((f"BUG-{n}", each.title, each.text, "Open", "30/Sep/21 17:20") for n, each in copies)
+    imports, builds = [], []
+    for number in range(bench.runs):
+        folder = bench.project(f"issues-{number}", {})
+        run(Job("context-tree init", folder))
+        imports.append(run(Job("context-tree import --issues ../jira.csv", folder)).seconds)
+        builds.append(run(Job("context-tree build", folder)).seconds)
+    print(f"\n10,000 issues: import {median(imports):.1f} s, build {median(builds):.1f} s")
+    print_ratio("import / build", median(imports) / median(builds))
+
+
 def warnings(bench: Bench) -> None:
     """Measure the alarms and the cost of `tried` on a real repository."""
     if not bench.repository:
@@ -267,6 +288,7 @@ CASES = {
         indexing,
         huge,
         import_history,
+        import_issues,
         warnings,
     )
 }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cg_plugin.edits.field_edits import set_status
 from cg_plugin.edits.lines import Edit, Lines, heading
-from cg_plugin.model import Attempt, Item
+from cg_plugin.model import Attempt, Item, Section
 from cg_plugin.parse.excerpt import BARE
 from cg_plugin.vocabulary import colon, empty_claim, section_title
 
@@ -77,6 +77,16 @@ def new_section(lines: Lines, item: Item, number: int, new: list[str]) -> list[E
     return lines.append(
         lines.everything._replace(end_line=min(later)) if later else lines.everything, [title, "", *new]
     )
+
+
+def put_own_section(lines: Lines, item: Item, old: Section | None, title: str, text: str) -> list[Edit]:
+    """Write a section that the format does not define, in place of an `old` one or else at the end."""
+    new = [heading(_section_level(item), title), "", *text.split("\n")]
+    if not old:
+        return lines.append(lines.everything, new)
+    starts = [each.line for each in (*item.parts.values(), *item.sections) if each.line > old.line]
+    end = min(starts, default=lines.everything.end_line - 1)
+    return [*lines.delete(old.line, end - 1), lines.insert(end, new)]
 
 
 def _section_level(item: Item) -> int:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from datetime import date
 
 from cg_plugin.importing.contents import Contents, FileEdit
 from cg_plugin.importing.describe import describe_fix, explanation_of, messages_of, subjects_of
 from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Fix
 from cg_plugin.importing.fixes import incidental_commits
-from cg_plugin.importing.issues import issues_of
+from cg_plugin.importing.issues import IssueFinder
 from cg_plugin.importing.known import HASH_LENGTH, KnownBugs, Link
 from cg_plugin.importing.ledger import short_hash
 from cg_plugin.importing.pull_requests import Change, split_message
@@ -22,6 +22,7 @@ from cg_plugin.importing.references import (
     regression_sources,
 )
 from cg_plugin.importing.wording import Wording
+from cg_plugin.model import UNFINISHED
 from cg_plugin.text import collapse_whitespace, shorten
 from cg_plugin.vocabulary import fold
 
@@ -31,7 +32,7 @@ _FOLLOW_UP_DAYS, _FOLLOW_UP_WORDS = 60, 0.5
 
 
 class BugCollector:
-    """Collects the fixes of one repository, which goes by `own_names`.
+    """Collects the fixes of one repository.
 
     `path_today` converts a path at a position in the log to the path that a record should cite.
     """
@@ -41,10 +42,10 @@ class BugCollector:
         known: KnownBugs,
         wording: Wording,
         path_today: Callable[[str, int], str],
-        own_names: Collection[str],
+        issues: IssueFinder,
     ) -> None:
         self._known, self._wording, self._path_today = known, wording, path_today
-        self._own_names = own_names
+        self._issues = issues
         # The bugs that this import has created or added to, in the order of their first change.
         self.bugs: dict[BugDraft, None] = {}
         self.test_edits: dict[Fix, list[FileEdit]] = {}
@@ -94,7 +95,7 @@ class BugCollector:
         elif reason:
             fix = describe_fix(change, contents, reason, self._wording, self._path_today)
             bug = reverted[0].bug if reverted else self._bug_for(change, contents, fix)
-            self._add_fix(bug or BugDraft(fix.commits[0][:HASH_LENGTH]), fix, change, contents)
+            self._add_fix([bug or BugDraft(fix.commits[0][:HASH_LENGTH])], fix, change, contents)
         elif change.pull_request:
             self._passed_over[name] = (change, contents)
 
@@ -119,14 +120,15 @@ class BugCollector:
         return self._known.by_change.get(-contents.signature, [])[-1:]
 
     def _refute(self, link: Link, change: Change) -> None:
-        if link.bug.is_left_alone:
-            self._leave_alone(change, link.bug)
-        elif not link.attempt.is_refuted:
-            remark = re.sub(r'^\w+ ".*"[\s,:.-]*|^[^"]*$', "", change.title)
-            stated = f"{self._wording.explanation(remark)} {explanation_of(change, self._wording)}"
-            commit = change.commits[0]
-            link.bug.refute(link.attempt, shorten(collapse_whitespace(stated), 1000), commit.hash, commit.day)
-            self.bugs[link.bug] = None
+        remark = re.sub(r'^\w+ ".*"[\s,:.-]*|^[^"]*$', "", change.title)
+        stated = f"{self._wording.explanation(remark)} {explanation_of(change, self._wording)}"
+        commit = change.commits[0]
+        for bug, attempt in link.attempts:
+            if bug.is_left_alone:
+                self._leave_alone(change, bug)
+            elif not attempt.is_refuted:
+                bug.refute(attempt, shorten(collapse_whitespace(stated), 1000), commit.hash, commit.day)
+                self.bugs[bug] = None
         self._known.add((each.hash for each in change.all_commits), link._replace(is_revert=True))
 
     def _original_of(self, change: Change, contents: Contents) -> Link | None:
@@ -149,14 +151,13 @@ class BugCollector:
 
     def _repeat(self, original: Link, change: Change, contents: Contents) -> None:
         """Add a change to the attempt that it repeats. It is a new attempt if it differs from one that was reverted."""
-        bug, attempt = original.bug, original.attempt
-        if attempt.refutation and contents.signature == original.change:
-            bug.withdraw_refutation(attempt)
-        if attempt.is_refuted:
+        for bug, attempt in original.attempts:
+            if attempt.refutation and contents.signature == original.change:
+                bug.withdraw_refutation(attempt)
+        if original.attempt.is_refuted:
             reason = "it applies a reverted fix again"
-            self._add_fix(
-                bug, describe_fix(change, contents, reason, self._wording, self._path_today), change, contents
-            )
+            fix = describe_fix(change, contents, reason, self._wording, self._path_today)
+            self._add_fix([bug for bug, _ in original.attempts], fix, change, contents)
         else:
             self._extend(original, change, contents)
 
@@ -182,7 +183,7 @@ class BugCollector:
         messages = messages_of(change)
         if written := self._known.written_by_hand(fix.title, change.title, messages):
             return written
-        issues = issues_of(change, contents, self._own_names)
+        issues = self._issues.of(change, contents)
         if same_issue := next(filter(None, map(self._known.by_issue.get, issues)), None):
             return same_issue
         if same_number := self._link_of(self._by_name.get(change.pull_request)):
@@ -200,23 +201,33 @@ class BugCollector:
         is_alike = len(old & new) >= max(_FOLLOW_UP_WORDS * min(len(old), len(new)), 1)
         return days <= _FOLLOW_UP_DAYS and not files.isdisjoint(fix.files) and is_alike
 
-    def _add_fix(self, bug: BugDraft, fix: Fix, change: Change, contents: Contents) -> None:
-        if bug.is_left_alone:
-            self._leave_alone(change, bug)
-            attempt = AttemptDraft(1, was_filled=True)
-        else:
-            attempt = bug.add_fix(fix)
+    def _add_fix(self, bugs: list[BugDraft], fix: Fix, change: Change, contents: Contents) -> None:
+        """Give a fix to these bugs, and to every other bug whose report it is for."""
+        issues = self._issues.of(change, contents)
+        reported = (self._known.by_issue[each] for each in issues if self._issues.is_bug(each))
+        closed = {self._known.by_issue.get(each) for each in self._issues.closed_by(change)}
+        attempts = []
+        for bug in dict.fromkeys([*bugs, *reported]):
+            if bug.is_left_alone:
+                self._leave_alone(change, bug)
+                attempts.append((bug, AttemptDraft(1, was_filled=True)))
+                continue
+            attempts.append((bug, bug.add_fix(fix)))
             self.bugs[bug], self.test_edits[fix] = None, list(contents.test_edits)
-            blamed = map(self._link_named, regression_sources(messages_of(change)))
-            fix.regression_from = list({link.bug: None for link in blamed if link and link.bug is not bug})
-        self._add_issues(bug, change, contents)
-        link = Link(bug, attempt, contents.signature, _title_hash(change))
+            if bug in closed and bug.tracker_status in UNFINISHED and not bug.report:
+                bug.tracker_status = "Resolved"
+        blamed = map(self._link_named, regression_sources(messages_of(change)))
+        fix.regression_from = list({link.bug: None for link in blamed if link and link.bug not in bugs})
+        self._add_issues(bugs[0], change, contents)
+        link = Link(*attempts[0], contents.signature, _title_hash(change), also=tuple(attempts[1:]))
         self._known.add((each.hash for each in change.all_commits), link)
 
     def _add_issues(self, bug: BugDraft, change: Change, contents: Contents) -> None:
-        for issue in issues_of(change, contents, self._own_names):
-            bug.issues += [] if issue in bug.issues else [issue]
-            self._known.by_issue.setdefault(issue, bug)
+        for issue in self._issues.of(change, contents):
+            owner = self._known.by_issue.setdefault(issue, bug)
+            # An issue whose report has a record of its own is not this bug's issue.
+            if issue not in bug.issues and (owner is bug or not self._issues.is_bug(issue)):
+                bug.issues.append(issue)
 
     def _leave_alone(self, change: Change, bug: BugDraft) -> None:
         if bug.item:

@@ -59,9 +59,8 @@ def describe_fix(
     if len(wording.title(change.title).split()) < 3:
         subjects.sort(key=lambda each: not says_fix(each))
     titles = ((wording.title(text), text) for text in (*subjects, changelog, cause.partition("\n\n")[0]))
-    title, subject = next(
-        (each for each in titles if each[0]), (f"Bug in {posixpath.basename(files[0])}", "")
-    )
+    fallback = f"Bug in {posixpath.basename(files[0])}" if files else ""
+    title, subject = next((each for each in titles if each[0]), (fallback, ""))
     # A subject that has a second sentence, or is too long for a title, is also the start of the explanation.
     if subject in subjects and (
         title.endswith("…") or re.search(r"[a-z)]\. +[A-Z][a-z]+ \w+ \w+|。\w", subject)

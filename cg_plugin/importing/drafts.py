@@ -3,9 +3,37 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cg_plugin.model import Item
+
+IssueKind = Literal["bug", "feature", "other"]
+
+
+class StatusChange(NamedTuple):
+    # This is "" if it is unknown.
+    day: str
+    is_reopening: bool
+
+
+@dataclass(eq=False)
+class Report:
+    """What a tracker says about a bug, ready to be published. None means that the export has no such column."""
+
+    # The issue as `#12` or as a key.
+    issue: str
+    title: str
+    text: str | None
+    # The tracker's word for what our status does not say, such as "Cannot Reproduce".
+    resolution: str | None = None
+    priority: str | None = None
+    version: str | None = None
+    # The names of its component, from the outermost.
+    component: tuple[str, ...] = ()
+    # Each reopening that the record does not have yet, after the closing that it undid.
+    status_changes: list[StatusChange] = field(default_factory=list)
+    # The bug that this one duplicates, if both have a record.
+    original: BugDraft | None = None
 
 
 @dataclass(eq=False)
@@ -62,7 +90,7 @@ class AttemptDraft:
 
 @dataclass(eq=False)
 class BugDraft:
-    # The hash of its first commit. The ledger uses this, because a record's id and path can change.
+    # The hash of its first commit, or of its issue. The ledger uses this, because a record's id and path can change.
     key: str
     attempts: list[AttemptDraft] = field(default_factory=list)
     issues: list[str] = field(default_factory=list)
@@ -70,6 +98,11 @@ class BugDraft:
     item: Item | None = None
     # True if the record was written by hand or was deleted, so that an import must leave it as it is.
     is_left_alone: bool = False
+    # The bug's own report in this import's export, and the reports of other issues that are the same bug.
+    report: Report | None = None
+    other_reports: list[Report] = field(default_factory=list)
+    # The status that its tracker last gave it, unless a commit has closed the issue since. None if it has no report.
+    tracker_status: str | None = None
 
     @property
     def fixes(self) -> list[Fix]:
@@ -81,18 +114,23 @@ class BugDraft:
 
     @property
     def has_news(self) -> bool:
-        return any(each.fix or each.addition or each.refutation for each in self.attempts)
+        has_commits = any(each.fix or each.addition or each.refutation for each in self.attempts)
+        return has_commits or bool(self.report or self.other_reports)
 
     @property
     def status(self) -> str:
-        """A bug is open again if its last fix was reverted and no other has followed."""
-        return "Open" if self.attempts[-1].is_empty else "Resolved"
+        """The tracker decides, except that a bug whose last fix was reverted is not resolved."""
+        is_fixed = bool(self.attempts) and not self.attempts[-1].is_empty
+        if self.tracker_status is None:
+            return "Resolved" if is_fixed else "Open"
+        is_reverted = not is_fixed and any(each.is_refuted for each in self.attempts)
+        return "Open" if is_reverted and self.tracker_status == "Resolved" else self.tracker_status
 
     @property
     def last_day(self) -> str:
-        """The day of the latest event that this import adds."""
+        """The day of the latest commit that this import adds, or ""."""
         refuted = (each.refutation.day for each in self.attempts if each.refutation)
-        return max((*refuted, *(each.last_day for each in self.fixes_and_additions)))
+        return max((*refuted, *(each.last_day for each in self.fixes_and_additions)), default="")
 
     def add_fix(self, fix: Fix) -> AttemptDraft:
         """Put a fix into the empty attempt that a revert left, or else into a new attempt."""

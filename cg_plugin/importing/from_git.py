@@ -1,4 +1,4 @@
-"""Draft the bugs in a repository's history that a tree does not have yet."""
+"""Find the fixes in a repository's history that a tree does not have yet."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from typing import NamedTuple
 from cg_plugin.codebase.file_roles import is_product_source
 from cg_plugin.errors import UsageError
 from cg_plugin.files.names import is_within
-from cg_plugin.git.commit_log import FileRenames, read_commit_log
+from cg_plugin.git.commit_log import FileRenames, LoggedCommit, read_commit_log
 from cg_plugin.git.file_changes import files_at
-from cg_plugin.git.repository import GitError, Repository, open_repository
+from cg_plugin.git.repository import GitError, Repository
 from cg_plugin.history.branch_diff import FETCH_HINT
 from cg_plugin.importing.bugs import BugCollector
 from cg_plugin.importing.changed_tests import TestNamer
@@ -22,7 +22,7 @@ from cg_plugin.importing.contents import Contents, read_contents
 from cg_plugin.importing.describe import messages_of
 from cg_plugin.importing.drafts import BugDraft
 from cg_plugin.importing.fixes import fix_reason, is_ruled_out
-from cg_plugin.importing.issues import repository_names
+from cg_plugin.importing.issues import IssueFinder
 from cg_plugin.importing.known import KnownBugs
 from cg_plugin.importing.progress import Progress
 from cg_plugin.importing.pull_requests import Change, group_commits
@@ -35,24 +35,43 @@ from cg_plugin.setup import Setup
 _MAX_SOURCE_FILES = 50
 
 
-class Drafts(NamedTuple):
+class FoundFixes(NamedTuple):
     # The new bugs, and the existing ones that gain an attempt or a refutation.
     bugs: list[BugDraft]
     # The changes that belong to a record which the import does not edit, with that record.
     left_alone: list[tuple[Change, BugDraft]]
     # Today's source files, relative to the code root.
     source_files: list[str]
-    commit_count: int
 
 
-def draft_bugs(
-    setup: Setup, known: KnownBugs, since: str | None, match: Sequence[re.Pattern[str]], progress: Progress
-) -> Drafts:
-    """`since` leaves out the commits that a revision has, and `match` has a team's own patterns for a fix's message."""
-    git = _open_full_clone(setup)
-    if not (log := read_commit_log(git)):
-        raise UsageError("This repository has no commits yet, so there is nothing to import.")
+class CommitHistory(NamedTuple):
+    git: Repository
+    log: list[LoggedCommit]
+    changes: list[Change]
+    # The hashes of the commits to import.
+    wanted: Collection[str]
+
+
+def read_history(git: Repository, since: str | None) -> CommitHistory:
+    """Read the current branch. `since` leaves out the commits that a revision has."""
+    if git.shallow_commits:
+        raise UsageError(f"This clone is shallow, so most of its history is missing. {FETCH_HINT}")
+    git = git._replace(folder=git.top, prefix="")
+    log = read_commit_log(git)
     wanted = _commits_since(git, since) if since is not None else {commit.hash for commit in log}
+    return CommitHistory(git, log, group_commits(log) if log else [], wanted)
+
+
+def find_fixes(
+    setup: Setup,
+    history: CommitHistory,
+    known: KnownBugs,
+    issues: IssueFinder,
+    match: Sequence[re.Pattern[str]],
+    progress: Progress,
+) -> FoundFixes:
+    """`match` has a team's own patterns for a fix's message."""
+    git, log, changes, wanted = history
     present = files_at(git, "HEAD")
     renames, tree_folder = FileRenames(log, present), setup.folder_in_repository()
 
@@ -64,23 +83,24 @@ def draft_bugs(
         return posixpath.relpath(path, setup.code_prefix or ".")
 
     known.find_lost_commits(commit.hash for commit in log)
-    changes = group_commits(log)
     new_changes = [
         change
         for change in changes
         if change.landing.hash in wanted and not all(known.link_of(each.hash) for each in change.all_commits)
     ]
-    contents = read_contents(git, _candidates(changes, new_changes, is_source, match), is_source, progress)
+    contents = read_contents(
+        git, _candidates(changes, new_changes, is_source, issues, match), is_source, progress
+    )
     wording = Wording(commit.author for commit in log)
     collector = BugCollector(
         known,
         wording,
         lambda path, position: in_code_root(renames.last_path(path, position)),
-        repository_names(git),
+        issues,
     )
     for change in changes:
         if found := contents.get(change.landing.hash):
-            collector.take(change, found, _reason(change, found, match))
+            collector.take(change, found, _reason(change, found, issues, match))
         collector.note(change)
     named = TestNamer(git, present, renames).name_tests(list(collector.test_edits.values()), progress)
     for fix, (tests, are_removed) in zip(collector.test_edits, named, strict=True):
@@ -88,15 +108,14 @@ def draft_bugs(
         fix.tests = [each for each in citations if not each.startswith("..") and read_tests(f"`{each}`")]
         fix.are_tests_removed = are_removed
     bugs = [bug for bug in collector.bugs if bug.has_news]
-    return Drafts(
-        bugs, collector.left_alone, [in_code_root(path) for path in present if is_source(path)], len(wanted)
-    )
+    return FoundFixes(bugs, collector.left_alone, [in_code_root(path) for path in present if is_source(path)])
 
 
 def _candidates(
     changes: Sequence[Change],
     new_changes: Sequence[Change],
     is_source: Callable[[str], bool],
+    issues: IssueFinder,
     match: Sequence[re.Pattern[str]],
 ) -> list[Change]:
     """Return the new changes that may be a fix, a revert or a repeat of one. Only their patches are read."""
@@ -116,6 +135,8 @@ def _candidates(
 
     def is_candidate(change: Change) -> bool:
         files = sources(change)
+        if change.landing.parents and issues.has_reports and any(map(issues.is_bug, issues.of(change))):
+            return True
         if not change.landing.parents or not 0 < len(files) <= _MAX_SOURCE_FILES:
             return False
         if change.landing.hash in reverts or _matches(match, change):
@@ -132,8 +153,16 @@ def _candidates(
     return list(filter(is_candidate, new_changes))
 
 
-def _reason(change: Change, contents: Contents, match: Sequence[re.Pattern[str]]) -> str | None:
-    if not contents.changes_code:
+def _reason(
+    change: Change, contents: Contents, issues: IssueFinder, match: Sequence[re.Pattern[str]]
+) -> str | None:
+    """Return why a change is a fix, or None. What the tracker says about its issues comes before its own words."""
+    named = issues.of(change, contents)
+    # Teams put an issue's key on every commit for it, so a change to tests or documents must also close the issue.
+    is_work = contents.changes_code and not is_ruled_out(change.title)
+    if bug := next(filter(issues.is_bug, named if is_work else issues.closed_by(change)), None):
+        return f"it is for the bug {bug}"
+    if not contents.changes_code or any(map(issues.is_feature, named)):
         return None
     reason = fix_reason(change, contents.entries, changes_tests=bool(contents.test_edits))
     return reason or ("its message matches --match" if _matches(match, change) else None)
@@ -142,18 +171,6 @@ def _reason(change: Change, contents: Contents, match: Sequence[re.Pattern[str]]
 def _matches(patterns: Sequence[re.Pattern[str]], change: Change) -> bool:
     texts = (change.title, *(commit.message for commit in change.all_commits))
     return any(pattern.search(text) for pattern in patterns for text in texts)
-
-
-def _open_full_clone(setup: Setup) -> Repository:
-    try:
-        git = open_repository(str(setup.folder))
-    except GitError as error:
-        raise UsageError(
-            f"import needs the tree '{setup.folder}' to be in a git repository: {error}."
-        ) from None
-    if git.shallow_commits:
-        raise UsageError(f"This clone is shallow, so most of its history is missing. {FETCH_HINT}")
-    return git._replace(folder=git.top, prefix="")
 
 
 def _commits_since(git: Repository, revision: str) -> Collection[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from cg_plugin.history.commits import AttemptCommits, AttemptKey
@@ -29,6 +30,12 @@ class Link(NamedTuple):
     change: int = 0
     title: str = ""
     is_revert: bool = False
+    # The attempts of other bugs that the same change fixes.
+    also: tuple[tuple[BugDraft, AttemptDraft], ...] = ()
+
+    @property
+    def attempts(self) -> list[tuple[BugDraft, AttemptDraft]]:
+        return [(self.bug, self.attempt), *self.also]
 
 
 class KnownBugs:
@@ -47,11 +54,12 @@ class KnownBugs:
         for item in tree.items:
             if item.path not in self._by_path:
                 self._add_hand_written(item, commits)
-            values = " ".join(
-                each.value for each in item.fields if fold(each.name) in ("issue", "issues", "工单")
-            )
-            for issue in issues_in(re.sub(r"^(?=\d+$)", "#", values.replace("\\#", "#"))):
+            for issue in _issues_of(item):
                 self.by_issue[issue] = self._by_path[item.path]
+        for taken in (each for each in ledger.issues.values() if each.bug):
+            # A record that somebody wrote for the issue comes before one that was deleted.
+            if imported[taken.bug].item or taken.issue not in self.by_issue:
+                self.by_issue[taken.issue] = imported[taken.bug]
         for key, bug in imported.items():
             for issue in ledger.bugs[key].issues if key in ledger.bugs else ():
                 self.by_issue.setdefault(issue, bug)
@@ -94,6 +102,7 @@ class KnownBugs:
                 change=link.change,
                 title=link.title,
                 is_revert=link.is_revert,
+                also={bug.key: attempt.number for bug, attempt in link.also},
             )
 
     def _index(self, commit: str, link: Link) -> None:
@@ -103,25 +112,33 @@ class KnownBugs:
 
     def _add_imported(self, tree: Tree) -> dict[str, BugDraft]:
         """Add the ledger's bugs, and return them by key. One that no record cites any more was deleted."""
-        bugs = {each.bug: BugDraft(each.bug, is_left_alone=True) for each in self.ledger.commits.values()}
+        ledger = self.ledger
+        keys = {each.bug for each in ledger.commits.values()} | {each.bug for each in ledger.issues.values()}
+        bugs = {key: BugDraft(key, is_left_alone=True) for key in keys}
         by_prefix = {
-            name[:length]: taken
-            for name, taken in self.ledger.commits.items()
+            name[:length]: taken.bug
+            for name, taken in ledger.commits.items()
             for length in range(_SHORTEST_HASH, HASH_LENGTH + 1)
         }
+        by_issue = {each.issue: each.bug for each in ledger.issues.values() if each.is_main}
         for item in (each for each in tree.items if each.imported_from):
             cited = (name[:HASH_LENGTH] for attempt in item.attempts for _, name in cited_commits(attempt))
-            if taken := next(filter(None, map(by_prefix.get, cited)), None):
-                bug = self._by_path[item.path] = bugs[taken.bug]
+            found = chain(map(by_issue.get, _issues_of(item)), map(by_prefix.get, cited))
+            if key := next(filter(None, found), None):
+                bug = self._by_path[item.path] = bugs[key]
                 bug.item, bug.attempts = item, list(map(_saved_attempt, item.attempts))
-                bug.issues = list(self.ledger.bugs[bug.key].issues) if bug.key in self.ledger.bugs else []
-                bug.is_left_alone = bug.key not in self.ledger.bugs or bool(item.unknown)
-        for each in self.ledger.commits.values():
-            attempts = bugs[each.bug].attempts[each.attempt - 1 : each.attempt]
-            attempt = (
-                attempts[0] if attempts else AttemptDraft(each.attempt, was_filled=True, was_refuted=True)
-            )
-            self._index(each.commit, Link(bugs[each.bug], attempt, each.change, each.title, each.is_revert))
+                if taken := ledger.bugs.get(key):
+                    bug.issues, bug.tracker_status = list(taken.issues), taken.tracker_status
+                bug.is_left_alone = not taken or bool(item.unknown)
+
+        def attempt_of(key: str, number: int) -> tuple[BugDraft, AttemptDraft]:
+            saved = bugs[key].attempts[number - 1 : number]
+            return bugs[key], saved[0] if saved else AttemptDraft(number, was_filled=True, was_refuted=True)
+
+        for each in ledger.commits.values():
+            also = tuple(attempt_of(key, number) for key, number in each.also.items() if key in bugs)
+            link = Link(*attempt_of(each.bug, each.attempt), each.change, each.title, each.is_revert, also)
+            self._index(each.commit, link)
         return bugs
 
     def _add_hand_written(self, item: Item, commits: Mapping[AttemptKey, AttemptCommits]) -> None:
@@ -138,3 +155,12 @@ class KnownBugs:
 def _saved_attempt(attempt: Attempt) -> AttemptDraft:
     has_content = bool(attempt.status or attempt.claim or attempt.code or attempt.fields)
     return AttemptDraft(attempt.number, was_filled=has_content, was_refuted=attempt.status == "Refuted")
+
+
+def _issues_of(item: Item) -> list[str]:
+    """Return the issues in an item's `Issue:` field, each as `#12` or as the id that its tracker has for it."""
+    values = (each.value for each in item.fields if fold(each.name) in ("issue", "issues", "工单"))
+    # A link's text is the issue. Its address may be of another repository's issue with the same number.
+    text = re.sub(r"\[([^\s\]]+)\]\(\S*\)|`", r"\1", ", ".join(values).replace("\\#", "#"))
+    ids = [re.sub(r"^(?=\d+$)", "#", each.strip()) for each in text.split(",")]
+    return [*issues_in(text), *(each for each in ids if re.fullmatch(r"[^\s:]+", each))]

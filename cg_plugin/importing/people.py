@@ -135,9 +135,15 @@ def without_trailers(text: str) -> str:
     return _TRAILER.sub("", text)
 
 
-def mark_people(text: str, known: Sequence[Names]) -> str:
-    """Remove the addresses and credits from a text, and replace each other person with `PERSON`."""
-    text = _HOME_FOLDER.sub("~", _EMAIL_ADDRESS.sub(r"\g<kept>", text))
+def without_addresses(text: str, replacement: str = "") -> str:
+    """Replace e-mail addresses, and shorten each home folder to `~`."""
+    if "@" in text:
+        text = _EMAIL_ADDRESS.sub(lambda match: match["kept"] or replacement, text)
+    return _HOME_FOLDER.sub("~", text)
+
+
+def mark_known_people(text: str, known: Sequence[Names]) -> str:
+    """Replace each of these people with `PERSON`. One word of a name counts where its context describes a person."""
     for name in sorted((name for each in known for name in each.full_names_in(text)), key=len, reverse=True):
         text = re.sub(rf"@?(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])", PERSON, text)
 
@@ -145,8 +151,14 @@ def mark_people(text: str, known: Sequence[Names]) -> str:
         word = match[1].split()[0].removeprefix("@")
         return _mark(match) if any(word in each.words for each in known) else match[0]
 
-    for pattern in _AUTHORS_BY_CONTEXT:
+    for pattern in _AUTHORS_BY_CONTEXT if any(each.words for each in known) else ():
         text = pattern.sub(mark_if_known, text)
+    return text
+
+
+def mark_people(text: str, known: Sequence[Names]) -> str:
+    """Remove the addresses and credits from a text, and replace each other person with `PERSON`."""
+    text = mark_known_people(without_addresses(text), known)
     for pattern in _PEOPLE_BY_CONTEXT:
         text = pattern.sub(_mark, text)
     # A credit that was a whole sentence leaves a full stop of its own behind.

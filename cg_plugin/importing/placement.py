@@ -1,4 +1,4 @@
-"""Choose the node for each new bug, from the files that its fixes changed."""
+"""Choose the node for each new bug, from the files that its fixes changed, or else from its component."""
 
 from __future__ import annotations
 
@@ -42,6 +42,9 @@ def place_bugs(
         files = sorted(
             (path for fix in bug.fixes for path in fix.files), key=lambda path: path not in layout.files
         )
+        if not files:
+            places[bug] = bug.report.component[:_MAX_DEPTH] if bug.report else ()
+            continue
         votes = Counter(node.id for path in files[:1] for node in known_files.get(path, ()))
         votes = votes or Counter(node.id for path in files for node in known_files.get(path, ()))
         neighbours = by_folder.get(posixpath.dirname(files[0]))

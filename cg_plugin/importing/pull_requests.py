@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from textwrap import dedent
 from typing import NamedTuple
 
 from cg_plugin.git.commit_log import LoggedCommit
@@ -14,7 +15,7 @@ from cg_plugin.importing.prefixes import split_prefixes
 # How each forge words a merge. `title` is missing where the forge puts it in the body's first line.
 _MERGE_MESSAGES = (
     # GitHub and Bitbucket Data Center
-    r"Merge pull request (?P<number>#\d+) (?:from|in) ",
+    r"Merge pull request (?P<number>#\d+)(?: from | in |\n)",
     # Gitea and Forgejo
     r"Merge pull request '(?P<title>.*)' \((?P<number>#\d+)\)",
     # GitLab
@@ -23,10 +24,18 @@ _MERGE_MESSAGES = (
     r"Merged in \S+ \(pull request (?P<number>#\d+)\)",
     # Azure DevOps
     r"Merged PR (?P<number>\d+): (?P<title>.*)",
+    # The merge script of Bitcoin Core, which other projects use too
+    r"Merge [\w./-]*(?P<number>#\d+): (?P<title>.*)",
     # Gitee
     r"(?P<number>!\d+) (?P<title>.*)",
     # A squashed pull request, or a merge that is named after its pull request
     r"(?P<title>.*?) *\((?P<number>[#!]\d+)\)\.? *(?:\n|$)",
+)
+_BRANCH = re.compile(r"Merged? (?:in |(?:remote-tracking )?branch '|pull request .* from )([^\s']+)")
+# Some merges list their commits, each with its author, and their reviewers.
+_MERGE_DETAILS = re.compile(
+    r"(?m)\A(?:[0-9a-f]{7,40} .*\n?)+|^Pull request description:|^Tree-SHA512: .*"
+    r"|^(?:ACKs for \w+ \w+:|Top commit has no ACKs)(?s:.*)"
 )
 _UNFINISHED = re.compile(r"(?:,| (?:in|for|by|of|to|and|or|with|the|an?|from|when|that|is|on|\w+ing))$")
 # A pull request with more commits than this merges a whole branch, and its commits are judged one by one.
@@ -45,6 +54,8 @@ class Change(NamedTuple):
     body: str
     # The pull request's number, such as "#12", or "".
     pull_request: str
+    # The branch that it was made on, if a merge names that.
+    branch: str = ""
 
     @property
     def all_commits(self) -> list[LoggedCommit]:
@@ -85,7 +96,16 @@ def group_commits(log: Sequence[LoggedCommit]) -> list[Change]:
             changes.append(pull_requests[merge]._replace(commits=own, title=title))
     grouped = {commit.hash for change in changes for commit in change.commits}
     changes += (_as_change(each) for each in log if not each.parents[1:] and each.hash not in grouped)
-    return sorted(changes, key=lambda change: change.landing.position)
+    branches = {
+        each.hash: named[1] for each in log if each.parents[1:] and (named := _BRANCH.match(each.message))
+    }
+    with_branches = (
+        each._replace(
+            branch=branches.get(each.landing.hash) or branches.get(merged_by.get(each.landing.hash, ""), "")
+        )
+        for each in changes
+    )
+    return sorted(with_branches, key=lambda change: change.landing.position)
 
 
 def _merges_a_branch(pull_request: Change, commits: Sequence[LoggedCommit]) -> bool:
@@ -112,6 +132,8 @@ def _count_separate_fixes(commits: Sequence[LoggedCommit]) -> int:
 
 def _as_change(commit: LoggedCommit) -> Change:
     subject, body = split_message(commit.message)
+    if commit.parents[1:]:
+        body = dedent(_MERGE_DETAILS.sub("", body)).strip("\n")
     for pattern in _MERGE_MESSAGES:
         if match := re.match(pattern, f"{subject}\n{body}"):
             title, body = (match["title"], body) if "title" in match.groupdict() else split_message(body)

@@ -28,6 +28,10 @@ _LABEL = re.compile(
     rf"(?i:issue |bug )?(?P<issues>{_ISSUES})",
     re.ASCII | re.MULTILINE,
 )
+# A number at the start of a branch's name or after a word for an issue. A date or a version is none.
+_NUMBER_IN_BRANCH = re.compile(
+    r"(?i)(?:^|(?<!release)(?<!releases)/|(?<![a-z])(?:issues?|bug|fix|bugfix|hotfix|gh)[-_#]?)#?(\d+)(?![a-z\d]|[-_.][\dx]+\b)"
+)
 _HASH = r"(?<![0-9A-Za-z])[0-9a-f]{7,64}(?![0-9A-Za-z])"
 _REVERT_TITLE = re.compile(
     r"(?i)\W*(?:revert|back(?:ed)? out\b|(?P<ambiguous>undo\b|roll(?:ed)? ?back\b|回滚|回退|撤销))"
@@ -73,6 +77,12 @@ def fixed_issues(text: str) -> list[str]:
 def labelled_issues(subjects: str) -> list[str]:
     """Return the issues that label a subject, as in "SHOP-7: …". `subjects` has one subject on each line."""
     return issues_in(" ".join(match["issues"] for match in _LABEL.finditer(subjects)))
+
+
+def issues_in_branch(name: str) -> list[str]:
+    """Return the issues that a branch may be named after, as in `bugfix/shop-7-total` or `12-total`."""
+    keys = re.findall(r"(?<![A-Z0-9])[A-Z][A-Z0-9]{1,14}-\d+(?![A-Z\d]|\.\d)", name.upper())
+    return [*keys, *(f"#{number}" for number in _NUMBER_IN_BRANCH.findall(name))]
 
 
 def _closing_phrases(text: str) -> list[re.Match[str]]:

@@ -93,7 +93,7 @@ class Wording:
 
     def explanation(self, body: str) -> str:
         """Return the part of a message's body that explains the change."""
-        text = _OTHER_TRAILERS.sub("", _BOOKKEEPING.sub("", without_trailers(_plain(body))).strip("\n"))
+        text = _OTHER_TRAILERS.sub("", _BOOKKEEPING.sub("", without_trailers(safe_text(body))).strip("\n"))
         text = with_anonymous_people(mark_people(text, self._names))
         text = re.sub(rf"(?<=[.。]) *{_ISSUE_LIST}[.。]?$", "", text.rstrip())
         text = re.sub(r"\n\s*\n", "\n\n", "\n".join(line.rstrip() for line in text.split("\n"))).strip("\n")
@@ -102,7 +102,7 @@ class Wording:
 
     def title(self, subject: str) -> str:
         """Return a subject without its prefixes, numbers and credits. The result is "" if nothing else is left."""
-        _, scope, text = split_prefixes(mark_people(_plain(subject)[:_MAX_SUBJECT], self._names))
+        _, scope, text = split_prefixes(mark_people(safe_text(subject)[:_MAX_SUBJECT], self._names))
         text = _APPLYING_A_PATCH.sub("", _IN_BRACKETS.sub("", text))
         text = " ".join(_CREDIT_IN_TITLE.sub("", text).split()).lstrip(":：,. ")
         # A subject may start with the part of the code that it changes, as in "parser: Fix …".
@@ -125,7 +125,7 @@ class Wording:
         return shorten(text, _MAX_TITLE) + (f" ({shorten(scope, 40)})" if shows_scope else "")
 
 
-def _plain(text: str) -> str:
+def safe_text(text: str) -> str:
     """Return a text without its invisible characters and its secrets."""
     lines = (strip_invisible(line) for line in without_colours(nfc(text)).split("\n"))
     # A message must not be able to turn the masking off.

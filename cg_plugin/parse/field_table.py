@@ -170,6 +170,9 @@ FIELDS = (
         set_refusal="'verify' writes that, after a run of the tests",
     ),
     FieldSpec("imported", "Imported|导入", Owner.ITEM, kinds.SHORT_TEXT, searchable=False, near_misses=""),
+    FieldSpec(
+        "fixed_in", "FixedIn|修复版本", Owner.ITEM, kinds.SHORT_TEXT, near_misses="", set_in_attempt=True
+    ),
     FieldSpec("issue", "Issue|Issues|工单", Owner.ITEM, kinds.ISSUES, near_misses=""),
 )
 # Context Guard's writer calls a refutation `Reason`. Where nothing was refuted, it is a team's own field.

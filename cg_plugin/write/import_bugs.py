@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from cg_plugin.edits.index_edits import Listing, listing
 from cg_plugin.errors import UsageError
@@ -10,8 +10,9 @@ from cg_plugin.history.used_ids import used_ids
 from cg_plugin.importing.drafts import BugDraft
 from cg_plugin.importing.ledger import LEDGER, Ledger, TakenBug, value_hashes
 from cg_plugin.importing.placement import Titles, place_bugs
-from cg_plugin.model import Item, Node
-from cg_plugin.parse.item import read_item
+from cg_plugin.importing.progress import Progress
+from cg_plugin.model import Entry, Node
+from cg_plugin.parallel import parallel_map
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.vocabulary import fold
 from cg_plugin.write.imported_text import RecordWriter
@@ -23,6 +24,7 @@ from cg_plugin.write.new import (
     node_folder_name,
     writing_language,
 )
+from cg_plugin.write.set_values import update_entry
 from cg_plugin.write.transaction import Transaction
 from cg_plugin.write.update_imported import update_record
 
@@ -33,50 +35,81 @@ def import_bugs(
     bugs: Sequence[BugDraft],
     source_files: Sequence[str],
     ledger: Ledger,
-) -> tuple[dict[BugDraft, Item], list[str]]:
-    """Queue the records, their index entries and the ledger. Return each bug's item, and notes for the user."""
+    progress: Progress,
+) -> tuple[dict[BugDraft, Listing], list[str]]:
+    """Queue the records, their index entries and the ledger. Return what is new or changed, and notes."""
     tree, new_bugs = snapshot.tree, [bug for bug in bugs if not bug.item]
     ids = dict(zip(new_bugs, new_ids(tree, "bug", used_ids(tree.sources.root)), strict=False))
     blamed = (other for bug in bugs for fix in bug.fixes for other in fix.regression_from)
-    ids |= {bug: bug.item.id for bug in blamed if bug.item}
-    writer = RecordWriter(ids, writing_language(tree, tree.root))
+    originals = (bug.report.original for bug in bugs if bug.report and bug.report.original)
+    ids |= {bug: bug.item.id for bug in (*blamed, *originals) if bug.item}
+    writer = RecordWriter(ids, ledger.issues, writing_language(tree, tree.root))
     nodes = _nodes_for(transaction, place_bugs(new_bugs, tree, _known_files(snapshot), source_files))
     folders = {
         node.id: folder_for(tree, node, "bug") for node in {node.id: node for node in nodes.values()}.values()
     }
-    items, notes = {}, []
+
+    def make_record(bug: BugDraft) -> tuple[str, Listing, dict[str, str]]:
+        text, item = writer.new_record(bug, f"{folders[nodes[bug].id]}/{ids[bug]}.md")
+        return text, listing(item), value_hashes(item)
+
+    items, texts = {}, {}
     listings: dict[str, list[Listing]] = {}
-    for bug in new_bugs:
-        path = f"{folders[nodes[bug].id]}/{ids[bug]}.md"
-        transaction.create(path, text := writer.new_record(bug))
-        items[bug] = read_item(path, text, "bug").item
-        listings.setdefault(nodes[bug].path, []).append(listing(items[bug]))
-        ledger.bugs[bug.key] = TakenBug(bug=bug.key, issues=bug.issues, values=value_hashes(items[bug]))
+    records = progress(parallel_map(make_record, new_bugs), "Writing records", len(new_bugs))
+    for bug, (text, entry, hashes) in zip(new_bugs, records, strict=True):
+        items[bug], texts[entry.path] = entry, text
+        # The record has just been parsed. Its title is enough for the check of the index that lists it.
+        transaction.create(entry.path, f"# {entry.title}\n")
+        listings.setdefault(nodes[bug].path, []).append(entry)
+        ledger.bugs[bug.key] = TakenBug(
+            bug=bug.key, issues=bug.issues, values=hashes, tracker_status=bug.tracker_status
+        )
     for index, entries in listings.items():
         add_to_index(transaction, transaction.tree.nodes_by_path[index], "bug", entries)
-    for bug in (each for each in bugs if each.item):
-        if problem := _why_not_updated(snapshot, bug, writer, ledger):
-            notes.append(problem)
-        else:
-            items[bug], kept = update_record(transaction, bug, writer, ledger.bugs[bug.key])
-            notes += kept
+    old_bugs = [bug for bug in bugs if bug.item]
+    updated, notes = _update_records(
+        transaction, progress(old_bugs, "Updating records", len(old_bugs)), writer, ledger
+    )
+    transaction.reload()
+    for path, text in texts.items():
+        transaction.create(path, text, overwrite=True)
     transaction.create(LEDGER, ledger.text(), overwrite=True)
+    return items | updated, notes
+
+
+def _update_records(
+    transaction: Transaction, bugs: Iterable[BugDraft], writer: RecordWriter, ledger: Ledger
+) -> tuple[dict[BugDraft, Listing], list[str]]:
+    """Update the records and their index entries. One that was rearranged by hand must not stop every later import."""
+    entries: dict[str | None, list[Entry]] = {}
+    for _, entry in (
+        each for node in transaction.tree.nodes_by_path.values() for each in node.item_entries()
+    ):
+        entries.setdefault(entry.refers, []).append(entry)
+    items, notes = {}, []
+    for bug in bugs:
+        assert bug.item
+        try:
+            item, kept = update_record(transaction, bug, writer, ledger.bugs[bug.key])
+        except UsageError:
+            transaction.discard(bug.item.path)
+            item, kept = (
+                None,
+                [f"{bug.item.id} is laid out in a way that import cannot add to. {_what_to_record(bug)}"],
+            )
+        notes += kept
+        if item:
+            items[bug] = listing(item)
+            for entry in entries.get(item.path, ()):
+                update_entry(transaction, entry, bug.item, item)
     return items, notes
 
 
-def _why_not_updated(snapshot: Snapshot, bug: BugDraft, writer: RecordWriter, ledger: Ledger) -> str | None:
-    """Try an update on its own, so that one record that was rearranged by hand does not stop every later import."""
-    assert bug.item
-    try:
-        update_record(Transaction(snapshot), bug, writer, ledger.bugs[bug.key].model_copy(deep=True))
-    except UsageError:
-        fixes = (name for fix in bug.fixes_and_additions for name in fix.commits[:1])
-        reverts = (each.refutation.commit for each in bug.attempts if each.refutation)
-        commits = ", ".join(name[:7] for name in (*fixes, *reverts))
-        return (
-            f"{bug.item.id} is laid out in a way that import cannot add to. Record {commits} in it by hand."
-        )
-    return None
+def _what_to_record(bug: BugDraft) -> str:
+    fixes = (name[:7] for fix in bug.fixes_and_additions for name in fix.commits[:1])
+    reverts = (each.refutation.commit[:7] for each in bug.attempts if each.refutation)
+    reports = (each.issue for each in (bug.report, *bug.other_reports) if each)
+    return f"Record {', '.join((*fixes, *reverts, *reports))} in it by hand."
 
 
 def _known_files(snapshot: Snapshot) -> dict[str, list[Node]]:

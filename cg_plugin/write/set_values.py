@@ -49,16 +49,8 @@ def set_values(
         )
     for index in transaction.tree.nodes_by_path.values():
         for _, entry in index.item_entries():
-            if entry.refers != item.path or not entry.found:
-                continue
-            if setter.item.status != before.status:
-                copy_status(transaction, entry, setter.item)
-            if setter.item.title != before.title:
-                copy_title(transaction, entry, setter.item)
-            if any(value.key == "description" for value in values):
-                lines = transaction.lines(entry.path)
-                transaction.edit(put_summary(lines, entry, before.description, setter.item.description))
-                transaction.intend(entry.path, "entry", item.path, "summary")
+            if entry.refers == item.path and entry.found:
+                update_entry(transaction, entry, before, setter.item)
     transaction.reload()
     path = move_item(transaction, transaction.tree.items_by_path[item.path], node) if node else item.path
     transaction.reload()
@@ -104,6 +96,17 @@ def _history_rewrites(transaction: Transaction, before: Item, after: Item) -> It
     for old_attempt, new_attempt in zip(before.attempts[:-1], after.attempts, strict=False):
         if old_attempt.status and not new_attempt.status:
             yield f"The verdict of {old_attempt.id} was erased."
+
+
+def update_entry(transaction: Transaction, entry: Entry, old: Item, new: Item) -> None:
+    """Update an index entry with whatever has changed in its item: the status, the title and the summary."""
+    if new.status != old.status:
+        copy_status(transaction, entry, new)
+    if new.title != old.title:
+        copy_title(transaction, entry, new)
+    if (new.description and new.description.text) != (old.description and old.description.text):
+        transaction.edit(put_summary(transaction.lines(entry.path), entry, old.description, new.description))
+        transaction.intend(entry.path, "entry", new.path, "summary")
 
 
 def copy_status(transaction: Transaction, entry: Entry, item: Item) -> None:

@@ -85,6 +85,12 @@ class Transaction:
         """
         self._intended.setdefault(path, {})[key] = value
 
+    def discard(self, path: str) -> None:
+        """Forget all the changes to a file, so that it stays as it is on disk."""
+        for changes in (self._files, self._on_disk, self._lines, self._edits, self._intended):
+            changes.pop(path, None)
+        self._touched.discard(path)
+
     def intend_new_id(self, old: str, new: str) -> None:
         """Declare that the new id may replace the old id in any text."""
         self._old_ids[new] = old
@@ -170,12 +176,17 @@ class Transaction:
 
     def changed(self) -> dict[str, bytes | None]:
         """Return the new content of each changed file, or None for a file that is deleted."""
-        self.reload()
+        # A file that is written whole has nothing to be checked against.
+        if self._moves or any(
+            self._intended.get(path) != {(): ANY} or path in self._edits for path in self._touched
+        ):
+            self.reload()
         return {path: data for path, data in self._files.items() if data != self._on_disk[path]}
 
     def diff(self, folder: str) -> str:
         """Return the changes as a unified diff, with `folder` before each path."""
         lines: list[str] = []
+        self.reload()
         for path, data in sorted(self.changed().items()):
             old_path = self._moved_from.get(path, path)
             if data is not None:

@@ -74,3 +74,18 @@ def _summary(record):
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+class Tracker:
+    """An empty tree with no repository."""
+
+    def __init__(self, root):
+        self.root = root
+        cli("init")
+
+    bugs = Project.bugs
+
+
+@pytest.fixture
+def tracker(tmp_path):
+    return Tracker(tmp_path)
