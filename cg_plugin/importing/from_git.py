@@ -158,6 +158,8 @@ def _reason(
 ) -> str | None:
     """Return why a change is a fix, or None. What the tracker says about its issues comes before its own words."""
     named = issues.of(change, contents)
+    if any(map(issues.is_confidential, named)):
+        return None
     # Teams put an issue's key on every commit for it, so a change to tests or documents must also close the issue.
     is_work = contents.changes_code and not is_ruled_out(change.title)
     if bug := next(filter(issues.is_bug, named if is_work else issues.closed_by(change)), None):

@@ -24,7 +24,7 @@ _TRAILER = re.compile(
     r"(?im)^(?:(?:jira|issue|bug|ticket|refs?)(?:[ -]?id)?[:：=]? *(?=\S+$)|(?=\S+$))(\S+)$"
 )
 # What follows these words is another issue than the one that is being fixed.
-_OTHER_ISSUE = re.compile(r"(?i)\b(?:after|since|from|by|of|see|to|unlike|like) [\w#-]+")
+_OTHER_ISSUE = re.compile(r"(?i)\b(?:after|since|until|from|by|of|see|to|unlike|like) [\w#-]+")
 
 
 def remotes_of(git: Repository) -> list[str]:
@@ -54,6 +54,9 @@ class IssueFinder:
 
     def is_feature(self, issue: str) -> bool:
         return issue in self._reported and self._reported[issue].kind == "feature"
+
+    def is_confidential(self, issue: str) -> bool:
+        return issue in self._reported and self._reported[issue].is_confidential
 
     def closed_by(self, change: Change) -> list[str]:
         """Return the issues that a change closes, according to its messages or to the tracker."""

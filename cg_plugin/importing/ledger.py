@@ -45,6 +45,7 @@ class TakenIssue(BaseModel):
     issue: str
     tracker: str
     kind: IssueKind | None = None
+    is_confidential: bool = False
     url: str = ""
     # The host and the path of its repository, if it is in a forge's tracker.
     project: str = ""

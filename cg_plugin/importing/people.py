@@ -35,7 +35,8 @@ _ROLE = (
 _TRAILER = re.compile(rf"(?im)^[ \t*]*(?:(?:{_ROLE})[:：]|(?-i:R|TBR|CC)=)(.*)\n?")
 _EMAIL_ADDRESS = re.compile(
     # The user of a URL or of a git remote looks like an address, and so does a file such as `icon@2x.png`.
-    r"(?P<kept>://[^\s/]*@|\bgit@)"
+    # So does the Kerberos name of a service, `service/host@REALM`.
+    r"(?P<kept>://[^\s/]*@|\bgit@|(?<=\w)/[\w.-]++@[A-Z\d.-]++(?![a-z]))"
     rf"|[<(\[]?(?:mailto:)?(?:(?:[^\W{_HAN}]|[.+-]|\[bot\]){{1,64}}+|[{_HAN}]{{1,4}})"
     r"@(?![\w.-]+\.(?:png|jpe?g|gif|svg|webp|css|js|json)\b)(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}[>)\]]?"
 )

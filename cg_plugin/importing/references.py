@@ -24,7 +24,8 @@ _CLOSING = re.compile(
 # Issues that stand apart from a subject's sentence: at its start, in brackets, or at its end unless it is an object.
 _LABEL = re.compile(
     rf"(?:^(?:\w+(?:\(.*?\))?[:：] *)?|[(\[（【]|(?:[,.;:，。]| -) *(?={_ISSUES}\W*$)|\bfor (?=issue|bug)"
-    r"|(?<!color )(?<!colour )(?<! after )(?<! from )(?<! since )(?<! in )(?<! by )(?<! of )(?<! to )(?=#\d+\W*$))"
+    r"|(?<!color )(?<!colour )(?<! after )(?<! from )(?<! since )(?<! in )(?<! by )(?<! of )(?<! to )"
+    r"(?<! see )(?<! until )(?<! debug )(?=#\d+\W*$))"
     rf"(?i:issue |bug )?(?P<issues>{_ISSUES})",
     re.ASCII | re.MULTILINE,
 )

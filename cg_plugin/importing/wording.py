@@ -42,8 +42,9 @@ _BOOKKEEPING = re.compile(
 _OTHER_TRAILERS = re.compile(r"(?:\A|\n\n)(?:[A-Z][a-z]+(?:-[A-Za-z]+)+: .*\n*)+\Z")
 # A password after its label. This is too uncertain to report in every record, so only imported text has it masked.
 _PASSWORD = re.compile(
-    r"(?P<label>(?i:pass(?:word|wd|phrase)|pwd|secret|(?:api|secret|access)[_-]?key|_token|密码|口令)"
-    r"[\"']? *(?:[=:：]|是|为) *(?P<quote>[\"'])?)"
+    r"(?P<label>(?i:pass(?:word|wd|phrase)|pwd|secret|(?:api|secret|access)[_. -]?key|_token|session_?id|密码|口令)"
+    # The label may be bold, and the value may be code, or the value of a property in XML.
+    r"(?:[\"'*_]{0,2} *(?:[=:：]|是|为)(?:\*\*? )? *|</name>\s*<value>)(?:`|(?P<quote>[\"']))?|\bmysql\w* [^\n]*?-p)"
     # A literal is quoted, or has a digit or a symbol. A variable, a call or a placeholder is left alone.
     r"(?![$%<{\[*]|[A-Za-z_]+\.[A-Za-z_])"
     r"(?(quote)(?:(?![\"'])[!-~]){4,}+(?=[\"'])|(?=[\w.+/-]*[\d!@#$%^*])[\w!@#$%^*+/=~?.-]{6,}+(?![(\[]))",

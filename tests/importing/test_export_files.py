@@ -150,6 +150,7 @@ def test_a_date_that_cannot_be_read_is_reported(tracker):
 
 REFUSED = {
     "ambiguous: 03/04/2020 may have the day or the month first": table("ID|Title|Created", [1, "A", "03/04/2020"]),
+    "21/09/31 may have the year first": table("ID|Title|Created", [1, "A", "21/09/31"]),
     "mixes two date orders": table("ID|Title|Created|Closed", [1, "A", "13/04/2020", "04/14/2020"]),
     "no column for the title of an issue. Its columns are: ID, Résumé. Export it again with that column, or name it with --column title=HEADER": table("ID|Résumé", [1, "A"]),
     "no column for the id of": table("Title|Status", ["A", "Open"]),
@@ -161,6 +162,7 @@ REFUSED = {
     "'1.34E+07' is not an issue's id": "ID,Title\n1.34E+07,A\n",
     "is not a text file": "PK\3\4\0\0\0\x08\0\0\0!\0\1\2",
     "is empty": "\n",
+    "it has another title": "ID,Title\n1,A\n1,B\n",
     "#1 in issues.json:3 is not the #1 of issues.json:2": table("ID|Title|Created", [1, "A", "2020-01-01"], [1, "B", "2021-01-01"]),
 }  # fmt: skip
 

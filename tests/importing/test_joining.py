@@ -47,7 +47,13 @@ def test_a_commit_that_does_not_look_like_a_fix_is_joined_by_any_kind_of_referen
         project.merge("Merge branch 'bugfix/shop-9-rounding'", "Round evenly")[0],
         project.commit("Bug 10 - Round to zero"),
     ]
-    for mention in ("Rename the total, as in #1", "Tidy up after SHOP-7", "SHOP-7 docs: explain rounding"):
+    for mention in (
+        "Refactor it, see #2",
+        "Disable it until SHOP-8 is done",
+        "Rename the total, as in #1",
+        "Tidy up after SHOP-7",
+        "SHOP-7 docs: explain rounding",
+    ):
         project.commit(mention)
     issues = [github_issue(number) for number in (1, 2, 4, 6, 10)]
     issues += [github_issue(3, events=[{"event": "closed", "commit_id": fixes[2] + "0" * 30}]), pull_request]
@@ -64,6 +70,13 @@ def test_the_commits_of_a_feature_are_no_fix_in_this_import_or_a_later_one(proje
     )
     project.commit("fix: the gift card's colour\n\nCloses SHOP-2")
     assert project.bugs() == []
+
+
+def test_the_commits_of_a_confidential_issue_wait_until_it_is_public(project):
+    project.commit("fix: anybody can refund\n\nCloses #3")
+    issue = {"iid": 3, "title": "Refunds", "labels": ["bug"], "confidential": True}
+    assert project.bugs(*export([issue])) == [] == project.bugs()
+    assert [len(bug["attempts"]) for bug in project.bugs(*export([issue | {"confidential": False}]))] == [1]
 
 
 def test_a_bug_from_git_is_kept_if_its_issue_turns_out_to_be_a_feature(project):

@@ -22,6 +22,7 @@ def test_only_bugs_become_bugs(tracker):
         "Bug :bug:",
         "confirmed-bug",
         "regression",
+        "bug::minor",
         "缺陷",
     )
     others = ("enhancement", "question", "debug", "not a bug", "bug bash", "frontend")
@@ -31,7 +32,7 @@ def test_only_bugs_become_bugs(tracker):
         github_issue(31, "No label", []),
     ]
     assert titles(tracker.bugs(*export(issues))) == list(bugs)
-    assert "Read 17 issues. Left out: 1 marked as a feature, 7 not marked as a bug." in tracker.output
+    assert "Read 18 issues. Left out: 1 marked as a feature, 7 not marked as a bug." in tracker.output
     # The tracker is now known to mark its bugs, even if a later export has none.
     assert len(tracker.bugs(*export([github_issue(32, "No label", [])]))) == len(bugs)
 
@@ -56,14 +57,16 @@ def test_statuses_and_resolutions_become_ours(tracker):
         ("Closed", "Later", "Deferred", "Later"),
         ("Rejected", None, "WontFix", "Rejected"),
         ("已解决", "不予解决", "WontFix", "不予解决"),
-        ("With the vendor", None, "Open", "With the vendor"),
+        ("Closed - Won't Fix", None, "WontFix", "Closed - Won't Fix"),
+        ("Closed", "Duplicate Issue", "WontFix", "Duplicate Issue"),
+        ("With the vendor", None, "Open", None),
     ]
     issues = [jira_issue(f"S-{n}", "A", "Bug", *case[:2]) for n, case in enumerate(cases, 1)]
     assert [values(bug, "status", "Resolution") for bug in tracker.bugs(*export(issues))] == [
         each[2:] for each in cases
     ]
     assert (
-        "The status 'With the vendor' is unknown. It was taken for Open in 1 issue, such as S-13."
+        "The status 'With the vendor' is unknown. It was taken for Open in 1 issue, such as S-15."
         in tracker.output
     )
 
@@ -179,6 +182,35 @@ def test_nothing_private_is_written(tracker):
     )
 
 
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("cc @UserOne @User-Two (@three) @four/@five", "cc X X (X) X/X"),
+        ("@Transactional is ignored, says Family, Given. Given Family agrees.", "@Transactional is ignored, says X. X agrees."),
+        ("**Password:** Tr0ub4dor and password: `Tr0ub4dor`", "**Password:** [secret] and password: `[secret]`"),
+        ("Cookie: JSESSIONID=0A1B2C3D4E5F, mysql -u root -pTr0ub4dor", "Cookie: JSESSIONID=[secret], mysql -u root -p[secret]"),
+        ("<name>store.secret.key</name><value>Tr0ub4dor</value>", "<name>store.secret.key</name><value>[secret]</value>"),
+        ("Expected nn/host.example@EXAMPLE.COM", "Expected nn/host.example@EXAMPLE.COM"),
+    ],
+)  # fmt: skip
+def test_people_and_passwords_are_replaced_and_nothing_else(tracker, typed, written):
+    [bug] = tracker.bugs(*export([github_issue(1, body=typed, author={"name": "Family, Given"})]))
+    assert bug["description"].replace("a contributor", "X") == written
+
+
+def test_jiras_markup_is_converted_whatever_the_columns(tracker):
+    [bug] = tracker.bugs(
+        *export(as_csv([["key", "summary", "description"], ["S-1", "A", "h2. Steps\n[~user1] saw it"]]))
+    )
+    assert bug["description"].split() == ["**Steps**", "a", "contributor", "saw", "it"]
+
+
+def test_the_same_number_in_another_tracker_is_refused(tracker):
+    tracker.bugs(*export([github_issue(1)]))
+    other = export(as_csv([["Bug编号", "Bug标题"], [1, "登录失败"]]))
+    assert "is not the #1 of an earlier import" in cli("import", *other, status=2)
+
+
 def test_a_report_that_has_become_confidential_is_removed(tracker):
     issues = [
         jira_issue("S-1", "Anyone can refund", description="Exploit."),
@@ -189,6 +221,7 @@ def test_a_report_that_has_become_confidential_is_removed(tracker):
         issue["fields"]["security"] = {"name": "Staff only"}
     assert titles(tracker.bugs(*export(issues))) == ["Confidential issue"]
     written = str(contents(tracker.root / "context"))
+    assert "B001 is for S-1, which is confidential." in tracker.output
     assert not any(word in written for word in ("refund", "Exploit", "money", "Report S-2"))
 
 

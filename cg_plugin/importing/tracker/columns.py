@@ -67,15 +67,15 @@ NAMEABLE = (
     "id title description type labels status resolution priority severity created updated closed version component url "
     "confidential duplicate_of closing_commit people"
 ).split()
-# The columns and fields by which a tracker is recognised, exactly as it writes them. The first match counts.
+# The columns and fields by which a tracker is recognised. The first match counts.
 TRACKERS = {
     "Jira": "fields|Issue key|Work item key|Affects Version/s|Fix Version/s|问题关键字|事务关键字|事务密钥",
-    "GitLab": "iid|IID|Author Username|Created At (UTC)",
+    "GitLab": "iid|Author Username|Created At (UTC)",
     "Gitee": "issue_state|security_hole",
     "Gitea": "original_author|pin_order",
-    "GitHub": "number",
-    "Bugzilla": "bug_id|short_desc|Bug ID|creation_time",
+    "Bugzilla": "bug_id|short_desc|creation_time",
     "ZenTao": "Bug编号|Bug标题|openedDate",
+    "GitHub": "html_url|state_reason",
 }
 # In these trackers, `#12` in a commit or in a report is an issue's number, and `@name` is a person.
 FORGES = ("GitHub", "GitLab", "Gitee", "Gitea")
@@ -120,7 +120,10 @@ class Columns:
             name: [values for _, values in sorted(columns, key=lambda each: each[0])]
             for name, columns in found.items()
         }
-        recognised = (name for name, marks in TRACKERS.items() if record.keys() & marks.split("|"))
+        headers = set(map(_folded, record))
+        recognised = (
+            name for name, marks in TRACKERS.items() if not headers.isdisjoint(map(_folded, marks.split("|")))
+        )
         return Row(ranked, place, next(recognised, fallback_tracker))
 
 

@@ -61,6 +61,14 @@ def _is_day_first(dates: list[re.Match[str]], source: str) -> bool:
             f"{source} mixes two date orders: {day_first[0]} has the day first, and {month_first[0]} the month. "
             f"{advice}"
         )
+    # 21/09/30 cannot be in 2030.
+    if future := next(
+        (each for each in dates if len(each[4]) == 2 and datetime.now().year % 100 + 1 < int(each[4]) < 32),
+        None,
+    ):
+        raise UsageError(
+            f"The date order in {source} is ambiguous: {future[0]} may have the year first. {advice}"
+        )
     unclear = next((each for each in dates if int(each[1]) != int(each[3])), None)
     if unclear and not (day_first or month_first):
         raise UsageError(

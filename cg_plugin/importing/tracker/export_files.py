@@ -95,7 +95,7 @@ class _Reader:
                 raise UsageError(f"{file} is not valid JSON, or was cut short: {error}.") from None
             for record in records:
                 self.headers |= dict.fromkeys(record)
-                yield self._columns.row(record, str(file), "JSON")
+                yield self._columns.row(record, str(file), "GitHub" if "number" in record else "JSON")
 
     def _issues_in(self, value: Any) -> Iterator[dict[str, Any]]:
         """Yield the outermost objects that have an id and a title."""

@@ -31,10 +31,13 @@ def distinct_issues(
                 [each for each in issue.closed_by if each[0] not in "#!"],
             )
             issue.originals = [prefix + each for each in issue.originals]
-        if earlier := taken.get(issue.key):
-            _refuse_if_different(issue, earlier.title, earlier.opened, "an earlier import")
+        if (earlier := taken.get(issue.key)) and earlier.title:
+            _refuse_if_different(
+                issue, earlier.title, earlier.opened, "an earlier import", earlier.tracker == issue.tracker
+            )
         if other := found.get(issue.key):
-            _refuse_if_different(issue, short_hash(other.title), other.opened, other.place)
+            is_later_form = other.tracker == issue.tracker and other.updated != issue.updated
+            _refuse_if_different(issue, short_hash(other.title), other.opened, other.place, is_later_form)
             issue.closed_by = other.closed_by = [*other.closed_by, *issue.closed_by]
         if not other or not is_earlier(issue.updated, other.updated):
             found[issue.key] = issue
@@ -58,12 +61,17 @@ def _own_projects(
     return set((same_name or elsewhere)[:1])
 
 
-def _refuse_if_different(issue: Issue, title_hash: str, opened: str, source: str) -> None:
-    if not (opened and issue.opened) or title_hash == short_hash(issue.title):
-        return
-    # Two exports may be in different time zones.
-    if abs(date.fromisoformat(opened[:10]) - date.fromisoformat(issue.opened[:10])).days > 1:
+def _refuse_if_different(
+    issue: Issue, title_hash: str, opened: str, source: str, may_be_retitled: bool
+) -> None:
+    """Compare two issues of one key. If their titles differ, the days on which they were opened decide."""
+    if opened and issue.opened:
+        # Two exports may be in different time zones.
+        may_be_retitled = (
+            abs(date.fromisoformat(opened[:10]) - date.fromisoformat(issue.opened[:10])).days <= 1
+        )
+    if title_hash != short_hash(issue.title) and not may_be_retitled:
         raise UsageError(
-            f"{issue.key} in {issue.place} is not the {issue.key} of {source}: its title and its date differ. Import "
-            "each tracker into a tree of its own. Nothing was written."
+            f"{issue.key} in {issue.place} is not the {issue.key} of {source}: it has another title, and no date "
+            "shows that it is the same issue. Import each tracker into a tree of its own. Nothing was written."
         )

@@ -24,7 +24,9 @@ _ID = re.compile(r"[^\W_](?:[\w.-]{0,60}[^\W_])?")
 _PROJECT = re.compile(
     r"https?://(?:api\.)?([^/]+/)(?:repos/)?(.+?)(?:/-)?/(?:issues|work_items|pulls?|merge_requests)/\w+"
 )
-_DUPLICATE_IN_COMMENT = re.compile(r"(?im)^\W*(?:closing as (?:a )?)?dup(?:e|licate)? of:? (#\d+)")
+_DUPLICATE_IN_COMMENT = re.compile(
+    r"(?im)^\W*(?:closing as (?:a )?)?dup(?:e|licate)? of:? (#\d+|https?://\S+/issues/\d+)"
+)
 _VERSION = re.compile(r"(?i)(?:v|version |release )?\d+\.\d+[\w.+-]*(?<!\.x)")
 
 
@@ -40,6 +42,7 @@ class Issue:
     # The host and the path of its repository, if it is in a forge's tracker.
     project: str
     kind: IssueKind | None
+    type_name: str
     is_confidential: bool
     title: str
     body: str | Mapping[str, Any] | None
@@ -117,6 +120,7 @@ def _issue(row: Row, dates: Mapping[str, datetime]) -> Issue:
         url=url,
         project=_project(url),
         kind=meaning.kind_of(row),
+        type_name=meaning.type_of(row),
         is_confidential=meaning.is_confidential(row),
         title=next(map(str, row.values("title")), ""),
         body=_body(bodies) if row.has("description") else None,
@@ -128,7 +132,7 @@ def _issue(row: Row, dates: Mapping[str, datetime]) -> Issue:
         updated=updated,
         closed=closed,
         status_changes=changes,
-        originals=list(_originals(row)) if outcome.status not in UNFINISHED else [],
+        originals=list(_originals(row, _project(url))) if outcome.status not in UNFINISHED else [],
         closed_by=list(_closed_by(row, _project(url))),
         people=list(_people(row)),
     )
@@ -189,7 +193,7 @@ def _status_changes(row: Row) -> Iterator[StatusChange]:
         closed_on = (closed_on or time[:10]) if is_closed else ""
 
 
-def _originals(row: Row) -> Iterator[str]:
+def _originals(row: Row, project: str) -> Iterator[str]:
     named = row.text("duplicate_of")
     in_project = re.search(r"/projects/(\d+)/", named)
     # This may be an address, or a title with the id in brackets.
@@ -203,7 +207,8 @@ def _originals(row: Row) -> Iterator[str]:
             str, (*values_at(links, ["outwardIssue", "key"]), *values_at(links, ["inwardIssue", "key"]))
         )
     for comment in reversed(row.values("comments")):
-        yield from _DUPLICATE_IN_COMMENT.findall(str(comment))
+        found = _DUPLICATE_IN_COMMENT.findall(str(comment))
+        yield from (_key(each.rpartition("/")[2]) for each in found if _project(each) in ("", project))
 
 
 def _closed_by(row: Row, project: str) -> Iterator[str]:
@@ -220,8 +225,9 @@ def _people(row: Row) -> Iterator[str]:
         fields = ("login", "username", "name", "displayName", "real_name", "realname")
         names = [person.get(each) for each in fields] if isinstance(person, dict) else [person]
         for name in (each for each in names if isinstance(each, str)):
-            # One cell may have several people, and a name may be followed by an address.
-            yield from filter(None, map(str.strip, re.split(r"[,;，；]|<.*?>|@\S+|\(#\w+\)", name)))
+            # A name may be followed by an address. A comma may separate people, or a surname from the rest.
+            parts = list(filter(None, map(str.strip, re.split(r"[,;，；]|<.*?>|@\S+|\(#\w+\)", name))))
+            yield from (*parts, *((", ".join(parts), " ".join(reversed(parts))) if len(parts) == 2 else ()))
 
 
 def _add_pull_requests(issues: Sequence[Issue], pull_requests: Sequence[Row]) -> None:

@@ -31,6 +31,7 @@ class ReportJoiner:
         # How many issues became no bug of their own, by the reason.
         self._left_out = Counter[str]()
         self._notes: list[str] = []
+        self._duplicate_count = 0
         # The ledger's entries as they were before this import.
         self._earlier = {key: self._taken[key].model_copy() for key in issues if key in self._taken}
         self._issues = {key: issue for key, issue in issues.items() if self._is_usable(issue)}
@@ -61,12 +62,24 @@ class ReportJoiner:
 
     def finish(self) -> list[str]:
         """Give the other issues to the bugs that git has found for them. Return notes for the user."""
-        for key, issue in self._issues.items():
+        for key, issue in self._all.items():
             bug = self._known.by_issue.get(key)
-            if issue.kind == "feature" and bug and bug.item and not bug.is_left_alone:
-                self._notes.append(
-                    f"{bug.item.id} is for {key}, which is a feature. Delete it if it is no bug."
+            if (
+                bug
+                and bug.item
+                and not bug.is_left_alone
+                and (issue.is_confidential or issue.kind == "feature")
+            ):
+                what = (
+                    "confidential. What git and people wrote in it is still published"
+                    if issue.is_confidential
+                    else "a feature"
                 )
+                self._notes.append(
+                    f"{bug.item.id} is for {key}, which is {what}. Delete it if it should not be there."
+                )
+            if key not in self._issues:
+                continue
             if issue.kind == "feature":
                 self._left_out["marked as a feature"] += 1
             elif bug and not self._taken[key].bug:
@@ -81,7 +94,11 @@ class ReportJoiner:
         if earlier and is_earlier(issue.updated, earlier.updated):
             self._left_out["older than what was imported before"] += 1
             return False
-        self._left_out["confidential"] += issue.is_confidential
+        if issue.is_confidential:
+            self._left_out["confidential"] += 1
+            self._taken.setdefault(
+                issue.key, TakenIssue(issue=issue.key, tracker=issue.tracker)
+            ).is_confidential = True
         # A report that has become confidential must be removed from its record.
         return not issue.is_confidential or bool(earlier and earlier.bug)
 
@@ -89,6 +106,7 @@ class ReportJoiner:
         """Put what the export says into the ledger. What it has no column for stays as it was."""
         taken = self._taken.setdefault(issue.key, TakenIssue(issue=issue.key, tracker=issue.tracker))
         taken.kind, taken.title = issue.kind or taken.kind, short_hash(issue.title)
+        taken.is_confidential = issue.is_confidential
         taken.url, taken.project = issue.url or taken.url, issue.project or taken.project
         taken.opened, taken.updated = issue.opened or taken.opened, issue.updated or taken.updated
         taken.status = issue.outcome.status or taken.status or "Open"
@@ -154,7 +172,7 @@ class ReportJoiner:
             self._add(issue, replace(report, original=original), own)
         else:
             self._known.by_issue[issue.key], self._taken[issue.key].bug = original, original.key
-            self._left_out["added to the original as a duplicate"] += 1
+            self._duplicate_count += 1
         if not original.is_left_alone:
             self.bugs[original] = None
             original.other_reports.append(report)
@@ -192,6 +210,13 @@ class ReportJoiner:
     def _summary(self) -> Iterator[str]:
         reasons = ", ".join(f"{number:,} {reason}" for reason, number in self._left_out.items() if number)
         yield f"Read {count(len(self._all), 'issue')}." + (f" Left out: {reasons}." if reasons else "")
+        if self._duplicate_count:
+            yield f"Duplicates whose wording is in their original's record: {self._duplicate_count:,}."
+        if types := Counter(
+            each.type_name for each in self._issues.values() if each.kind == "other" and each.type_name
+        ):
+            names = ", ".join(name for name, _ in types.most_common())
+            yield f"These types were not taken for bugs: {shorten(names, 200)}."
         if self._unmarked:
             others = (
                 "" if len(self._unmarked) == len(self._issues) else " that is not marked as something else"

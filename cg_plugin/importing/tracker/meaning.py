@@ -13,7 +13,7 @@ from cg_plugin.vocabulary import PRIORITY_WORDS, STATUS_WORDS, fold
 
 _KINDS: dict[IssueKind, str] = {
     "bug": "bug|bugs|bug report|defect|regression|crash|exception|incident|vulnerability|缺陷|故障|错误|錯誤"
-    "|线上问题|バグ|버그|Fehler|anomalie|bogue|error|erro|ошибка",
+    "|线上问题|バグ|버그|Fehler|Störung|anomalie|bogue|error|erro|ошибка",
     "feature": "feature|features|new feature|feature request|feat|enhancement|improvement|story|user story|epic"
     "|wish|proposal|suggestion|requirement|Product Backlog Item|需求|新需求|新功能|功能|特性|改进|故事|用户故事"
     "|长篇故事|建议",
@@ -42,11 +42,18 @@ _STATUSES = {
     "Deferred": "Later|Remind|Postponed|On Hold|Suspended|延期处理|延期|延期解决|挂起|暂不修复",
     "Unfixable": "Can't fix|Cannot fix|Not fixable",
 }
+# These decide inside a team's own longer word, such as "Closed - Won't Fix".
+_STATUS_PHRASES = {
+    "Duplicate": re.compile(r"(?i)(?<!not )(?<!not a )(?<!possible )\bduplicate\b|重复(?!出现)"),
+    "WontFix": re.compile(
+        r"(?i)\b(?:won\W?t|will not)\W?(?:fix|do|implement)|\bnot a bug|\brejected|不予|不修复|拒绝"
+    ),
+}
 # What stands around the meaning in a label such as `type::bug`, `C-bug` or `:bug: confirmed bug`.
 _LABEL_DECORATION = re.compile(
     r"(?i)^(?::\w+:|\W|\d+ ?-)*(?:(?:issue[ -]?)?(?:type|kind|category|status|state|resolution|closed|workflow|is"
     "|[a-z]"
-    r"|类型|状态)[:：/ _-]+|(?:un)?confirmed\W|possible\W)*|(?<=\w)\W*:\w+:$"
+    r"|类型|状态)[:：/ _-]+|(?:un)?confirmed\W|possible\W)*|(?<=\w)\W*:\w+:$|(?<=bug)[:/].*"
 )
 _PRIORITY_LABEL = re.compile(r"(?i)(?:priority|prio|优先级|p(?=\W))\W*(.+)|(.+?)\W+priority|(P\d)")
 _NOT_CONFIDENTIAL = ("false", "no", "0", "none", "public", "nein", "non", "否", "无", "公开")
@@ -78,12 +85,15 @@ def labels_of(row: Row) -> list[str]:
     return [label.strip() for each in row.values("labels") for label in re.split("[,;，、]", as_text(each))]
 
 
+def type_of(row: Row) -> str:
+    return next((text for text in map(as_text, row.values("type")) if fold(text) not in _DEFAULT_TYPES), "")
+
+
 def kind_of(row: Row) -> IssueKind | None:
     """Return what an issue is, by its type or else by its labels. Return None if neither says."""
-    types = (text for text in map(as_text, row.values("type")) if fold(text) not in _DEFAULT_TYPES)
-    if name := next(types, None):
+    if name := type_of(row):
         # A team's own types have names such as "Production Bug".
-        words = (name, *re.findall(r"(?i)(?:bug|defect|缺陷)$", name.removesuffix("ebug")))
+        words = (name, *re.findall(r"(?i)(?:(?<!de)bug|defect|缺陷)$", name))
         return next((_KIND_WORDS[word] for word in map(fold, words) if word in _KIND_WORDS), "other")
     kinds = set(map(_KIND_WORDS.get, _label_words(row)))
     # Bugzilla marks a request by its severity.
@@ -94,12 +104,15 @@ def kind_of(row: Row) -> IssueKind | None:
 
 def status_named(word: str) -> str | None:
     """Return one of our statuses, "Reopened" or "Duplicate", or None if the word is not known."""
-    return _STATUS_WORDS.get(fold(word))
+    in_phrase = (status for status, pattern in _STATUS_PHRASES.items() if pattern.search(word))
+    return _STATUS_WORDS.get(fold(word)) or next(in_phrase, None)
 
 
 def outcome_of(row: Row) -> Outcome:
     """Return an issue's status. Where its resolution or a label says why it was closed, that decides."""
     word, resolution = row.text("status"), row.text("resolution")
+    if not (word or row.has("resolution") or row.has("closed")):
+        return Outcome(None)
     if fold(resolution) in ("unresolved", "未解决", "none", "open"):
         resolution = ""
     status, reason = status_named(word), status_named(resolution)
@@ -107,25 +120,29 @@ def outcome_of(row: Row) -> Outcome:
     if not status:
         is_closed = reason != "Reopened" and bool(resolution or row.text("closed"))
         status = status_named(row.text("status_category")) or ("Resolved" if is_closed else "Open")
-    if not (word or row.has("resolution") or row.has("closed")):
-        return Outcome(None)
     if status in (*UNFINISHED, "Reopened"):
         is_reopened = "Reopened" in (status, reason)
-        return Outcome(status.replace("Reopened", "Open"), unknown, False, is_reopened, unknown)
-    # The most exact reason comes first.
-    words = ["Duplicate" if row.text("duplicate_of") not in ("", "0") else "", resolution, word]
-    words += [*(_LABEL_DECORATION.sub("", each) for each in labels_of(row))]
-    words += ["Moved" if row.text("moved_to") else ""]
-    for meaning in ("Duplicate", "Unfixable", "WontFix", "Deferred"):
-        # A label that was left on an issue does not outweigh a resolution such as "Fixed".
-        said = words[1:3] if reason == "Resolved" and fold(resolution) != "completed" else words
-        if found := next((each for each in said if status_named(each) == meaning), None):
-            shown = found.replace("_", " ").capitalize() if found.isupper() or found.islower() else found
-            return Outcome(
-                meaning.replace("Duplicate", "WontFix"), shown, meaning == "Duplicate", False, unknown
-            )
+        return Outcome(
+            "Open" if status == "Reopened" else status, is_reopened=is_reopened, unknown_word=unknown
+        )
+    reasons = [resolution, word]
+    # A label that was left on an issue does not outweigh "Fixed". GitHub's "completed" is only its default.
+    if reason != "Resolved" or fold(resolution) == "completed":
+        reasons += (_LABEL_DECORATION.sub("", each) for each in labels_of(row))
+        reasons += ["Moved"] if row.text("moved_to") else []
+        reasons += ["Duplicate"] if row.text("duplicate_of") not in ("", "0") else []
     unknown = unknown or ("" if reason else resolution)
-    return Outcome("Resolved", unknown, unknown_word=unknown)
+    return _closed_without_fix(reasons) or Outcome("Resolved", unknown, unknown_word=unknown)
+
+
+def _closed_without_fix(reasons: list[str]) -> Outcome | None:
+    """Return the outcome for the most exact of these words, or None if none says that there is no fix."""
+    by_meaning = {status_named(each): each for each in reversed(reasons)}
+    for meaning in (each for each in ("Duplicate", "Unfixable", "WontFix", "Deferred") if each in by_meaning):
+        word, is_duplicate = by_meaning[meaning], meaning == "Duplicate"
+        shown = word.replace("_", " ").capitalize() if word.isupper() or word.islower() else word
+        return Outcome("WontFix" if is_duplicate else meaning, shown, is_duplicate)
+    return None
 
 
 def priority_of(row: Row) -> str | None:

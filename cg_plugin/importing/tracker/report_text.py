@@ -20,12 +20,22 @@ from cg_plugin.text import shorten, without_colours
 
 _MAX_TITLE, _MAX_TEXT = 250, 200_000
 _BUG_PREFIX = re.compile(
-    r"(?i)^(?:🐛 ?)?(?:[\[【] ?bug(?: report)? ?[\]】][:：]?|bug(?: report)?[:：]) *(?=\S)"
+    r"(?i)^(?:🐛 ?)?(?:[\[【] ?bug(?: report)? ?[\]】][:：]?|bug(?: report)?(?:: |：)) *(?=\S)"
 )
-# A mention, or else the code in which `@name` is none. A decorator or an annotation has a line of its own or a call.
+_MENTION = r"@[A-Za-z][\w-]*+(?![(@]|[./]\w)"
+# A name with a capital may be an annotation, so it counts only where somebody is being addressed.
+_ADDRESSED = re.compile(
+    rf"(?:(?i:\b(?:cc|ping|thanks|thank you|hi|hey|hello|by|ask|fyi))[:,]? |{PERSON})(?:(?:[ ,/()]|and)*{_MENTION})+"
+    rf"|{_MENTION}(?=[:,]? (?:can|could|would|please|said|says|reported|suggested|wrote)\b)"
+)
+# A mention in a forge's Markdown, or else the code in which `@name` is none.
 _MENTION_OR_CODE = re.compile(
     r"(?ms)(?P<code>^ *(?P<fence>`{3,}|~{3,}).*?^ *(?P=fence)|`[^`\n]*`|^(?: {4}|\t)[^\n]*|^ *@\w+$)"
-    r"|(?<![^\s,，：])@[a-z][\w-]*+(?![/(@]|\.\w)"
+    rf"|(?<![^\s,(/，：])(?=@[a-z]|@\w*[\d-]){_MENTION}"
+)
+# This shows that a text is Jira's, even if the columns of its export do not.
+_JIRA_MARKUP = re.compile(
+    r"(?m)\{(?:code|noformat|quote|panel)[:}]|^h[1-6]\. |\[~\w|![^\s!]+\.(?:png|jpg)[!|]"
 )
 # These name an account, and are ordinary words too.
 _SHARED_ACCOUNTS = frozenset(
@@ -51,7 +61,9 @@ class ReportWording:
         if issue.body is None:
             return None
         body = without_colours(issue.body).replace(PERSON, "") if isinstance(issue.body, str) else issue.body
-        is_jira = issue.tracker == "Jira" or (issue.tracker not in FORGES and "{noformat}" in body)
+        is_jira = issue.tracker == "Jira" or (
+            issue.tracker not in FORGES and bool(_JIRA_MARKUP.search(str(body)))
+        )
         text = PERSON.join(map(safe_text, report_markdown(body, is_jira).split(PERSON)))
         if issue.tracker in FORGES:
             text = _MENTION_OR_CODE.sub(lambda match: match["code"] or PERSON, text)
@@ -60,6 +72,8 @@ class ReportWording:
 
     def _without_people(self, text: str, issue: Issue) -> str:
         text = mark_known_people(without_addresses(text, "(address)"), [self._names])
+        if "@" in text:
+            text = _ADDRESSED.sub(lambda match: re.sub(_MENTION, PERSON, match[0]), text)
         # A user name may be an ordinary word, so it is looked for only in its owner's issues, and only if it is long.
         for name in issue.people:
             if (
