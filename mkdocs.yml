@@ -32,6 +32,7 @@ markdown_extensions:
 plugins:
   - context-tree:
       tree: content
+      diffs: true
       test_command: .venv/bin/python -m pytest {test}
   - gen-files:
       scripts:
@@ -52,6 +53,7 @@ nav:
       - Checking and fixing: checking.md
       - Merge conflicts: merging.md
       - History: history.md
+      - Releases and diffs: releases.md
       - Commits, tests and proof: proof.md
       - Pull requests: pull-requests.md
       - Coding agents: agents.md

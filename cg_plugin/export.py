@@ -13,6 +13,7 @@ from cg_plugin.history import History
 from cg_plugin.model import Document, Node, Tree
 from cg_plugin.parse.planning import priority_of
 from cg_plugin.proof.levels import Level, Proofs
+from cg_plugin.releases import Releases
 from cg_plugin.text import escape_controls, printable
 
 _COLUMNS = (
@@ -30,6 +31,7 @@ _COLUMNS = (
     "opened",
     "changed",
     "closed",
+    "fixed_in",
 )
 
 
@@ -51,6 +53,7 @@ class Item(model.Item):
 
     attempts: list[Attempt]  # type: ignore[assignment]
     verified: bool = Field(description="True only if the item's current fix is verified.")
+    fixed_in: str | None = Field(description="The first release that has the item's fix, if that is known.")
 
 
 class Export(BaseModel):
@@ -66,21 +69,22 @@ class Export(BaseModel):
     documents: list[Document]
 
 
-def _exported_item(item: model.Item, proofs: Proofs) -> Item:
+def _exported_item(item: model.Item, proofs: Proofs, releases: Releases) -> Item:
     attempts = []
     for attempt in item.attempts:
         proof = proofs.of(item, attempt)
         exported = Proof(level=proof.level, reason=proof.reason) if proof else None
         attempts.append(Attempt(**dict(attempt), proof=exported))
     is_verified = proofs.fix_state(item) == "verified"
-    return Item.model_validate({**dict(item), "attempts": attempts, "verified": is_verified})
+    more = {"attempts": attempts, "verified": is_verified, "fixed_in": releases.name_of(item)}
+    return Item.model_validate(dict(item) | more)
 
 
-def as_json(tree: Tree, proofs: Proofs) -> str:
+def as_json(tree: Tree, proofs: Proofs, releases: Releases) -> str:
     export = Export(
         generated=tree.generated,
         nodes=tree.nodes,
-        items=[_exported_item(item, proofs) for item in tree.items],
+        items=[_exported_item(item, proofs, releases) for item in tree.items],
         unassigned=tree.unassigned,
         documents=tree.documents,
     )
@@ -94,7 +98,7 @@ def json_schema() -> dict[str, Any]:
     }
 
 
-def as_csv(tree: Tree, history: History) -> str:
+def as_csv(tree: Tree, history: History, releases: Releases) -> str:
     """Return one row for each item. The text starts with a byte order mark, so that Excel reads it as UTF-8."""
     output = io.StringIO()
     writer = csv.writer(output)
@@ -116,6 +120,7 @@ def as_csv(tree: Tree, history: History) -> str:
             dates.opened,
             dates.changed,
             dates.closed,
+            releases.name_of(item),
         )
         writer.writerow(map(_csv_cell, values))
     return "\ufeff" + output.getvalue()

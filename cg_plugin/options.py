@@ -167,6 +167,11 @@ class Options(BaseModel):
         default=False,
         description="Whether to show the names of commit authors. Email addresses are never shown.",
     )
+    diffs: bool = Field(
+        default=False,
+        description="Whether each attempt shows the subjects and the diffs of its commits. Leave it off if the "
+        "site's readers may not see the code.",
+    )
     search: Annotated[Literal["auto", "all", "off"], _AS_STRING] = Field(
         default="auto",
         description="`auto` adds the plugin's search box to your own pages only if your site has no search. "

@@ -10,6 +10,7 @@ from pathlib import Path
 from cg_plugin.checks.formats import as_text
 from cg_plugin.errors import UsageError
 from cg_plugin.export import as_json
+from cg_plugin.releases import Releases
 from cg_plugin.write.fix import apply_fixes
 from cg_plugin.write.transaction import Transaction
 from tests.forms import FORMS
@@ -57,7 +58,7 @@ def exercise(root):
     snapshot = snapshot_of(root)
     site, pages = site_of(snapshot)
     html = "".join(render_pages(site, pages).values())
-    (as_text([snapshot.report]) + as_json(snapshot.tree, snapshot.proofs) + html).encode()
+    (as_text([snapshot.report]) + as_json(snapshot.tree, snapshot.proofs, Releases()) + html).encode()
     digests_and_search_documents(site)
     if not snapshot.tree.generated:
         transaction = Transaction(snapshot)

@@ -7,6 +7,7 @@ import click
 from cg_plugin import export
 from cg_plugin.cli.common import tree_argument
 from cg_plugin.cli.trees import find_trees
+from cg_plugin.releases import read_releases
 from cg_plugin.snapshot import Depth, take_snapshot
 from cg_plugin.text import printable, to_json
 
@@ -32,13 +33,11 @@ def command(tree: str | None, config_file: str | None, style: str, schema: bool)
     if schema:
         click.echo(to_json(export.json_schema()))
         return
-    snapshot = take_snapshot(
-        find_trees(tree, config_file).first(), Depth.WITH_HISTORY if style == "csv" else Depth.WITH_PROOFS
-    )
-    model = snapshot.tree
+    snapshot = take_snapshot(find_trees(tree, config_file).first(), Depth.WITH_HISTORY)
+    model, releases = snapshot.tree, read_releases(snapshot)
     if style == "csv" and snapshot.history.notice:
         click.echo(printable(snapshot.history.notice), err=True)
     if style == "csv":
-        click.echo(export.as_csv(model, snapshot.history).encode(), nl=False)
+        click.echo(export.as_csv(model, snapshot.history, releases).encode(), nl=False)
     else:
-        click.echo(export.as_json(model, snapshot.proofs))
+        click.echo(export.as_json(model, snapshot.proofs, releases))

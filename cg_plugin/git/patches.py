@@ -40,6 +40,17 @@ class Patch(NamedTuple):
     hunks: list[Hunk]
 
 
+class FileDiff(NamedTuple):
+    """The changes to one file as git prints them. Each hunk begins with its `@@` line."""
+
+    old: str
+    new: str
+    hunks: list[bytes]
+
+    def parsed(self) -> Patch:
+        return Patch(self.old, self.new, [hunk for text in self.hunks for hunk in _parse_hunks(text)])
+
+
 def branch_patches(repository: Repository, base: str, paths: Sequence[str] = ()) -> list[Patch]:
     """Return the changes between the commit `base` and the working files, in `paths` or else outside the tree."""
     # `git diff` ignores a file whose timestamp alone changed. `git diff-index` would need a refreshed index.
@@ -53,14 +64,21 @@ def branch_patches(repository: Repository, base: str, paths: Sequence[str] = ())
         base,
         "--",
     )
-    return _parse_patches(
-        repository.run(*command, *(map(literal, paths) if paths else outside_the_tree(repository)))
-    )
+    output = repository.run(*command, *(map(literal, paths) if paths else outside_the_tree(repository)))
+    return [each.parsed() for each in _split_files(output)]
 
 
 def commit_patches(
     repository: Repository, commits: Iterable[str], context: int = 0
 ) -> Iterator[tuple[str, list[Patch]]]:
+    """Yield the changes of `commit_diffs`, parsed."""
+    for name, diffs in commit_diffs(repository, commits, context):
+        yield name, [each.parsed() for each in diffs]
+
+
+def commit_diffs(
+    repository: Repository, commits: Iterable[str], context: int
+) -> Iterator[tuple[str, list[FileDiff]]]:
     """Yield each commit's hash with its changes, in the given order. One git process reads them all.
 
     The hash of a merge must be followed by a space and the parent to compare it with.
@@ -72,13 +90,13 @@ def commit_patches(
         # Every line of a patch has a prefix, so only a commit's header begins with this byte.
         for line in chain(output, [b"\x01"]):
             if line[:1] == b"\x01" and lines:
-                yield lines[0][1:].strip().decode(), _parse_patches(b"".join(lines))
+                yield lines[0][1:].strip().decode(), _split_files(b"".join(lines))
                 lines = []
             lines.append(line)
 
 
-def _parse_patches(output: bytes) -> list[Patch]:
-    patches: list[Patch] = []
+def _split_files(output: bytes) -> list[FileDiff]:
+    files: list[FileDiff] = []
     for text in re.split(rb"(?m)^diff --git ", output)[1:]:
         header, *hunks = re.split(rb"(?m)^(?=@@ -)", text)
         paths = [
@@ -90,8 +108,8 @@ def _parse_patches(output: bytes) -> list[Patch]:
         paths = [name for name in paths if name != "/dev/null"] or [
             _parse_path(first_line[: len(first_line) // 2])
         ]
-        patches.append(Patch(paths[0], paths[-1], [hunk for text in hunks for hunk in _parse_hunks(text)]))
-    return patches
+        files.append(FileDiff(paths[0], paths[-1], hunks))
+    return files
 
 
 def _parse_hunks(text: bytes) -> Iterator[Hunk]:

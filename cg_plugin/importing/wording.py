@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from cg_plugin.files.invisible import strip_invisible
-from cg_plugin.files.secrets import ALLOW_MARKER, MASK, mask_secrets
+from cg_plugin.files.outside_text import safe_text
 from cg_plugin.importing.people import (
     DONE_BY,
     PERSON,
@@ -18,7 +17,7 @@ from cg_plugin.importing.people import (
 )
 from cg_plugin.importing.prefixes import split_prefixes
 from cg_plugin.importing.references import ISSUE
-from cg_plugin.text import nfc, printable, shorten, without_colours
+from cg_plugin.text import shorten
 
 _MAX_TITLE, _MAX_SUBJECT, _MAX_TEXT = 120, 600, 6000
 _ANY_ISSUE = rf"(?:[A-Za-z0-9_.-]+(?:/[A-Za-z0-9_.-]+)?(?=#\d))?(?>#\d+|#I[A-Z0-9]{{5}}|https?://\S+/(?:pull|issues)/\w+|#?{ISSUE})"
@@ -40,16 +39,6 @@ _BOOKKEEPING = re.compile(
 )
 # A team's own trailers, such as `Release-Note:`, are known by their form and by being the last paragraph.
 _OTHER_TRAILERS = re.compile(r"(?:\A|\n\n)(?:[A-Z][a-z]+(?:-[A-Za-z]+)+: .*\n*)+\Z")
-# A password after its label. This is too uncertain to report in every record, so only imported text has it masked.
-_PASSWORD = re.compile(
-    r"(?P<label>(?i:pass(?:word|wd|phrase)|pwd|secret|(?:api|secret|access)[_. -]?key|_token|session_?id|密码|口令)"
-    # The label may be bold, and the value may be code, or the value of a property in XML.
-    r"(?:[\"'*_]{0,2} *(?:[=:：]|是|为)(?:\*\*? )? *|</name>\s*<value>)(?:`|(?P<quote>[\"']))?|\bmysql\w* [^\n]*?-p)"
-    # A literal is quoted, or has a digit or a symbol. A variable, a call or a placeholder is left alone.
-    r"(?![$%<{\[*]|[A-Za-z_]+\.[A-Za-z_])"
-    r"(?(quote)(?:(?![\"'])[!-~]){4,}+(?=[\"'])|(?=[\w.+/-]*[\d!@#$%^*])[\w!@#$%^*+/=~?.-]{6,}+(?![(\[]))",
-    re.ASCII,
-)
 # "Applying the patch from X-1, fixing a crash" says what the bug is only after this part.
 _APPLYING_A_PATCH = re.compile(
     r"(?i)^(?:apply|applying|adding) [^,.;:]{0,60}?\b(?:patch|fix)\b[^(]*?(?:[,.;:] +| - | to (?=fix)| (?=fixing)|$)"
@@ -124,14 +113,6 @@ class Wording:
         is_component = (has_area or scope != scope.lower()) and not re.search(f"{ISSUE}|{PERSON}", scope)
         shows_scope = is_component and scope.lower() not in text.lower()
         return shorten(text, _MAX_TITLE) + (f" ({shorten(scope, 40)})" if shows_scope else "")
-
-
-def safe_text(text: str) -> str:
-    """Return a text without its invisible characters and its secrets."""
-    lines = (strip_invisible(line) for line in without_colours(nfc(text)).split("\n"))
-    # A message must not be able to turn the masking off.
-    masked, _ = mask_secrets(printable("\n".join(lines)).replace(ALLOW_MARKER, ""))
-    return _PASSWORD.sub(rf"\g<label>{MASK}", masked)
 
 
 def _without_references(text: str) -> str:

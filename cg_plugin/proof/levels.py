@@ -76,17 +76,17 @@ class Proofs:
             return None
         if item.path in self.failing:
             return "failing"
-        attempt = _current_fix(item)
+        attempt = current_fix(item)
         if proof := attempt and self.of(item, attempt):
             return proof.level
         return "asserted" if item.status == "Resolved" else None
 
     def is_verified_fix(self, item: Item, attempt: Attempt) -> bool:
         """Return whether this attempt is what makes its item count as verified."""
-        return attempt is _current_fix(item) and self.fix_state(item) == "verified"
+        return attempt is current_fix(item) and self.fix_state(item) == "verified"
 
 
-def _current_fix(item: Item) -> Attempt | None:
+def current_fix(item: Item) -> Attempt | None:
     """Return the last attempt that is not refuted. A bug's attempt must also be confirmed."""
     last = next((each for each in reversed(item.attempts) if each.status != "Refuted"), None)
     return last if last and (last.status == "Confirmed" or item.kind == "todo") else None
@@ -175,7 +175,7 @@ def read_proofs(setup: Setup, tree: Tree, history: History, regression_tests: Re
         for (path, attempt_id), tests in regression_tests.items()
         if any(test.result == "failed" for test in tests)
         and (failed := tree.items_by_path[path].attempt(attempt_id))
-        and (failed.status == "Confirmed" or failed is _current_fix(tree.items_by_path[path]))
+        and (failed.status == "Confirmed" or failed is current_fix(tree.items_by_path[path]))
     )
     return Proofs(proofs, frozenset(failing))
 

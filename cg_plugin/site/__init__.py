@@ -64,7 +64,7 @@ class Site:
         self.catalog, self.host_settings = catalog, host_settings
         self.snapshot, self.urls, self.locale = catalog.snapshot, catalog.urls, catalog.locale
         self.links = Links(catalog, host_settings.forge, host_settings.external_urls)
-        self.citations = CitationLinks(self.snapshot, host_settings.forge)
+        self.citations = CitationLinks(catalog, host_settings.forge)
         self._tabs = [page for page in pages if page.tab]
         self._environment = self._make_environment()
         self._template = cache(lambda name: self._environment.get_template(f"context-tree/{name}.html"))

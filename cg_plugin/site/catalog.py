@@ -12,10 +12,13 @@ from cg_plugin.files import names
 from cg_plugin.model import Attempt, CodeRef, Item, Node
 from cg_plugin.parse.citations import citing_attempts
 from cg_plugin.proof.levels import FixState
+from cg_plugin.releases import read_releases
 from cg_plugin.search.similar import SimilarItems
 from cg_plugin.site.attachments import Attachments
 from cg_plugin.site.code_files import CodeFile, code_files
+from cg_plugin.site.diffs import read_diffs
 from cg_plugin.site.locale import Locale
+from cg_plugin.site.release_sections import release_sections
 from cg_plugin.site.urls import Urls, distinct, safe_name, safe_path
 from cg_plugin.site.views import DocumentView, ItemView, NodeView
 from cg_plugin.snapshot import Snapshot
@@ -57,6 +60,8 @@ class Catalog:
         self.documents = self._document_views(host_paths)
         self._fill_nodes()
         self.files = code_files(snapshot, {**self.nodes, **self.documents, **self.items}, urls)
+        self.releases, self.diffs = read_releases(snapshot), read_diffs(snapshot)
+        self.release_sections = release_sections(self.releases, self.items, urls)
         self.attachments = Attachments(
             tree, sorted(p for p in tree.sources.attachments if p not in host_paths)
         )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from cg_plugin.files.names import is_within
 from cg_plugin.history.commits import AttemptCommits, ChangedFile, Revision
 from cg_plugin.model import Attempt, CodeRef, Evidence, Field, Item
@@ -11,8 +13,10 @@ from cg_plugin.parse.citations import citation_key, is_only_citations
 from cg_plugin.parse.proof_evidence import is_proof_evidence
 from cg_plugin.proof.levels import Proof
 from cg_plugin.proof.regression_tests import RegressionTest
+from cg_plugin.site.catalog import Catalog
+from cg_plugin.site.code_block import code_block
+from cg_plugin.site.diffs import Diff
 from cg_plugin.site.forge import Forge
-from cg_plugin.snapshot import Snapshot
 
 
 class Citations(NamedTuple):
@@ -46,8 +50,8 @@ class Citations(NamedTuple):
 class CitationLinks:
     """Looks up what any attempt cites, and builds the links to the forge."""
 
-    def __init__(self, snapshot: Snapshot, forge: Forge) -> None:
-        self._snapshot, self._forge = snapshot, forge
+    def __init__(self, catalog: Catalog, forge: Forge) -> None:
+        self._snapshot, self._diffs, self._forge = catalog.snapshot, catalog.diffs, forge
 
     def of(self, item: Item, attempt: Attempt) -> Citations | None:
         snapshot, key = self._snapshot, (item.path, attempt.id)
@@ -56,6 +60,13 @@ class CitationLinks:
         if not (commits or tests or proof):
             return None
         return Citations(commits, tests, proof, snapshot.proofs.is_verified_fix(item, attempt))
+
+    def diff(self, revision: Revision, commit_count: int) -> Diff | None:
+        """Return the diff to show for one of an attempt's commits."""
+        return found.part(commit_count) if (found := self._diffs.get(revision.hash)) else None
+
+    def highlighted(self, lines: list[str]) -> Markup:
+        return Markup(code_block("".join(f"{line}\n" for line in lines), "diff"))
 
     def is_on_branch(self, commit: str) -> bool:
         """Return whether a commit is worth a link. One that is not on the branch may have been squashed away."""

@@ -20,6 +20,7 @@ from cg_plugin.parse.reference import Reference, ReferenceParser
 from cg_plugin.site.attachments import PICTURE
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.forge import Forge
+from cg_plugin.site.forge_mentions import ForgeMentions
 from cg_plugin.site.headings import anchors, slug
 from cg_plugin.site.urls import digest
 from cg_plugin.text import unescape
@@ -39,6 +40,7 @@ class Links:
         self.tree_in_repository = catalog.snapshot.setup.folder_in_repository()
         self.references = ReferenceParser(catalog.tree.items_by_id)
         self.definitions = cache(lambda path: definitions_of(self.sources.texts.get(path, "")))
+        self.forge_mentions = ForgeMentions(forge, catalog.snapshot.history.branch_commits)
         self._anchors = cache(lambda view: set(anchors(view.document.headings)))
 
     def url(self, path: str, fragment: str = "") -> str | None:
@@ -144,29 +146,28 @@ class Linker:
         file = self.catalog.files.get(self.catalog.snapshot.code_paths.current_path(ref))
         return self.links.code_url(ref) or (file.url if file else None)
 
+    def code_span_url(self, text: str) -> str | None:
+        """Return the URL for inline code that is only a commit's hash or a code location."""
+        return self.links.forge_mentions.commit_url(text) or self.code_location_url(text)
+
     def mentions(
         self, text: str, is_contiguous: Callable[[int, int], bool] | None = None
     ) -> list[tuple[int, int, str]]:
-        """Return the start, end and URL of each id or code location in the text, in order.
+        """Return the start, end and URL of each id, code location, issue or commit in the text, in order.
 
         `is_contiguous` tells whether a range can be one link, which it cannot if it crosses markup.
         """
-        if not self.links.references.may_occur(text) and (self.item or ":" not in text):
-            return []
-        found = [
-            link
-            for each in self.links.references.find(text)
-            for link in self._reference_links(each, is_contiguous)
-        ]
-        if self.item or ":" not in text:
-            return found
-        locations = [
-            (*match.span(), url)
-            for match in PLACE.finditer(text)
-            if (url := self.code_location_url(match[0]))
-        ]
+        references = self.links.references.find(text) if self.links.references.may_occur(text) else ()
+        found = [link for each in references for link in self._reference_links(each, is_contiguous)]
+        if not self.item and ":" in text:
+            found += (
+                (*match.span(), url)
+                for match in PLACE.finditer(text)
+                if (url := self.code_location_url(match[0]))
+            )
+        found += self.links.forge_mentions.find(text, self.item)
         non_overlapping: list[tuple[int, int, str]] = []
-        for start, end, url in sorted(found + locations):
+        for start, end, url in sorted(found):
             if not non_overlapping or non_overlapping[-1][1] <= start:
                 non_overlapping.append((start, end, url))
         return non_overlapping

@@ -171,7 +171,7 @@ def _inline_token(
     if token.type == "text":
         return _text_with_links(content, mentions, after_break)
     if token.type == "code_inline":
-        url, html = None if in_link else linker.code_location_url(content), code_span(content)
+        url, html = None if in_link else linker.code_span_url(content), code_span(content)
         return f'<a href="{escape(url)}">{html}</a>' if url else html
     if token.type == "address":
         url = f"https://{content}" if content.startswith("www.") else content

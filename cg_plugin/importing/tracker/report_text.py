@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from cg_plugin.files.outside_text import safe_text
 from cg_plugin.importing.people import (
     PERSON,
     Names,
@@ -15,7 +16,6 @@ from cg_plugin.importing.people import (
 from cg_plugin.importing.tracker.columns import FORGES
 from cg_plugin.importing.tracker.issues import Issue
 from cg_plugin.importing.tracker.markup import report_markdown
-from cg_plugin.importing.wording import safe_text
 from cg_plugin.text import shorten, without_colours
 
 _MAX_TITLE, _MAX_TEXT = 250, 200_000

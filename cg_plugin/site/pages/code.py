@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from cg_plugin.site.bug_clusters import bug_clusters
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.page import Page
 from cg_plugin.text import natural
@@ -29,6 +30,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     files = sorted(on_this_page or site.catalog.files.values(), key=lambda file: natural(file.path))
     return {
         "files": files,
+        "clusters": bug_clusters(site.catalog) if page.name == "code" else None,
         "detailed": bool(on_this_page),
         "file_count": len(site.catalog.files),
         "numbered_pages": _numbered_pages(site.catalog),

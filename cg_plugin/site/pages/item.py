@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -48,8 +47,15 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     files = {ref.path: site.catalog.file(ref) for attempt in item.attempts for ref in attempt.code}
     shared_file_counts = Counter([other for file in files.values() for other in _other_items(file, view, 12)])
     mentioned_in = site.catalog.mentioned_in(item)
+    released = site.catalog.releases.by_item.get(item.path)
+    release_name = site.catalog.releases.name_of(item)
     return {
         "view": view,
+        "released": released,
+        "release_url": released and site.catalog.release_sections[released.release].url,
+        "fields": [
+            each for each in other_fields(item) if each.key != "fixed_in" or each.value != release_name
+        ],
         "item": item,
         "prose": site.prose(item.path, item, on_item_page=True),
         "diagram": attempt_diagram(item, site.locale) if item.attempts else None,
@@ -62,21 +68,19 @@ def context(site: Site, page: Page) -> dict[str, Any]:
         "mentioned_in": mentioned_in[:_MAX_MENTIONS],
         "similar": site.catalog.similar_bugs(item) if item.kind == "bug" else [],
         "mention_count": len(mentioned_in),
-        "issue_links": partial(_issue_links, site),
+        "issue_link": partial(_issue_link, site),
         "other_fields": other_fields,
     }
 
 
-def _issue_links(site: Site, field: Field) -> Markup | None:
-    """Link each number in a field such as `Issue: #812`. Return None if the value has a URL or markup."""
-    forge = site.host_settings.forge
-    if citation_key(field) != "issue" or not forge.issue("") or re.search(r"://|[\[`*~<]", field.value):
-        return None
-    parts = re.split(r"((?<![\w/])#\d+|^\d+$)", field.value.replace("\\#", "#"))
-    link = Markup('<a href="{}">{}</a>').format
-    return Markup().join(
-        link(forge.issue(each.lstrip("#")), each) if at % 2 else each for at, each in enumerate(parts)
+def _issue_link(site: Site, field: Field) -> Markup | None:
+    """Link a field such as `Issue: 812`. A number with `#` is linked as it is in any text."""
+    url = (
+        citation_key(field) == "issue"
+        and field.value.isdecimal()
+        and site.host_settings.forge.issue(field.value)
     )
+    return Markup('<a href="{}">{}</a>').format(url, field.value) if url else None
 
 
 def _other_items(file: CodeFile, view: ItemView, limit: int) -> list[ItemView]:

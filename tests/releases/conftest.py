@@ -1,0 +1,3 @@
+from tests.importing.conftest import project
+
+__all__ = ["project"]
