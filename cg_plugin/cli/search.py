@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import NamedTuple
 
 import click
 
 from cg_plugin.checks.formats import with_tree
 from cg_plugin.cli.common import print_text, standard_input, tree_option
-from cg_plugin.cli.trees import find_trees
+from cg_plugin.cli.trees import find_trees, trees_containing
 from cg_plugin.digest import verdict
 from cg_plugin.errors import UsageError
 from cg_plugin.files.names import join
@@ -67,9 +68,10 @@ def command(
     text = standard_input() if words == ("-",) else " ".join(words)
     if not text.strip():
         raise UsageError("There is nothing to search for. Give a text, or pipe one into 'search -'.")
-    setups = {document: each.setup for each in trees.read() for document in tree_documents(each.tree)}
+    snapshots = trees.read()
+    setups = {document: each.setup for each in snapshots for document in tree_documents(each.tree)}
     query = parse_query(text)
-    results = _search(setups, query, limit)
+    results = _search(setups, query, limit, {each.setup.folder for each in trees_containing(snapshots, ".")})
     if style == "json":
         click.echo(to_json({"results": [with_tree(_as_json(each), each.setup.label) for each in results]}))
     elif results:
@@ -82,14 +84,17 @@ def command(
         print_text(f"No results. {_NO_KNOWN_FAILURE}" if query.is_test_output else "No results.")
 
 
-def _search(setups: dict[SearchDocument, Setup], query: Query, limit: int) -> list[_Result]:
+def _search(
+    setups: dict[SearchDocument, Setup], query: Query, limit: int, current_folders: set[Path]
+) -> list[_Result]:
     # Imported here because these modules are slow to load, and `context-tree --help` imports every command.
     from cg_plugin.search.index import Index
     from cg_plugin.search.passages import best_passage, matching_line
     from cg_plugin.search.rank import rank
 
     index = Index(list(setups))
-    hits, terms = rank(index, query)
+    current_tree = {number for number, setup in enumerate(setups.values()) if setup.folder in current_folders}
+    hits, terms = rank(index, query, current_tree)
     results = []
     for hit in hits[:limit]:
         document, passage = index.documents[hit.document], best_passage(index, query, terms, hit)

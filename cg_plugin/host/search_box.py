@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from markupsafe import Markup
@@ -36,7 +37,13 @@ class SearchBox:
         ]
         labels = search_metadata.search_box_labels(self._catalogs)
         text = json.dumps(labels, ensure_ascii=False, separators=(",", ":")).replace("'", "&#39;")
-        self._html = self._first.site.render_part("search", words=Markup(text))
+        render = partial(self._first.site.render_part, "search", words=Markup(text))
+        self._html = render(tree_number=None)
+        # With several trees, each one's box says which tree it belongs to. They are numbered as in the index.
+        self._html_by_mount = {
+            mount: render(tree_number=number) if len(mounts) > 1 else self._html
+            for number, mount in enumerate(mounts, 1)
+        }
 
     def write_index(self) -> None:
         """Write the index. It reads the host's finished pages, so every other plugin must be done with them."""
@@ -46,10 +53,11 @@ class SearchBox:
 
     def html_for_mount(self, mount: Mount) -> str:
         """Return the search box for a tree's pages, or "" if that tree has `search: off`."""
+        html = self._html_by_mount.get(mount, "")
         if mount is self._first:
-            return self._html
+            return html
         first_mount_url = mount.urls.site_root + quote(self._first.urls.prefix)
-        return self._html.replace(MOUNT, first_mount_url) if mount in self._mounts else ""
+        return html.replace(MOUNT, first_mount_url)
 
     def html_for_host_page(self, page: Page) -> str:
         """Return the search box for a host page, or "" if the host has its own and no tree has `search: all`."""

@@ -6,7 +6,8 @@ only one segment to show a hit. `analysis` splits text into *tokens*, and a toke
 inverted index (`index`) has a list of *postings* for each term: one for each document that contains the term.
 
 `query` parses a query. If the query is the output of a test runner, `failing_tests` finds the tests that failed, and
-`boilerplate` removes what every run prints.
+`boilerplate` removes what every run prints. If the query names a file, the keywords from `changed_files` lead to the
+attempts that changed it.
 
 `rank` describes and implements the ranking, and `passages` chooses the text to show for a hit.
 `files` describes and writes the static files from which the browser reads the index.

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 from cg_plugin.model import Document, Item, Node, Tree
 from cg_plugin.search import analysis
 from cg_plugin.search.boilerplate import without_boilerplate
+from cg_plugin.search.changed_files import change_keywords, file_suffixes
 from cg_plugin.search.failing_tests import cited_test_keywords
-from cg_plugin.search.query import id_terms, path_suffixes
+from cg_plugin.search.query import id_terms
 from cg_plugin.text import nfc
 from cg_plugin.tree.texts import attempt_texts, evidence_texts, item_texts
 
@@ -120,7 +120,8 @@ def item_document(item: Item) -> SearchDocument:
         passages.append(Passage(Level.RECORD, claimed, attempt.id))
         passages.append(Passage(Level.RECORD, reason, attempt.id, is_reason=True))
     passages += (Passage(Level.EVIDENCE, "\n".join(evidence_texts(each)), each.id) for each in attempts)
-    return SearchDocument(item.kind, item.title, _normalised(passages), _keywords(item.kind, item), item)
+    keywords = (*_keywords(item.kind, item), *change_keywords(attempts))
+    return SearchDocument(item.kind, item.title, _normalised(passages), keywords, item)
 
 
 def summary_document(item: Item, with_keywords: bool) -> SearchDocument:
@@ -159,14 +160,10 @@ def _keywords(kind: str, source: Item | Node | Document | None) -> tuple[str, ..
         keywords += [f"{analysis.KEYWORD_PREFIX}status={source.status}", *id_terms(source.id)]
         keywords += cited_test_keywords(source)
         code = [ref for attempt in source.attempts for ref in attempt.code]
-    return (*keywords, *(keyword for ref in code for keyword in _file_keywords(ref.file)))
-
-
-@lru_cache(maxsize=16384)
-def _file_keywords(path: str) -> list[str]:
-    return [
-        analysis.KEYWORD_PREFIX + end for file in analysis.tokenize(path)[-1:] for end in path_suffixes(file)
-    ]
+    return (
+        *keywords,
+        *(analysis.KEYWORD_PREFIX + suffix for ref in code for suffix in file_suffixes(ref.file)),
+    )
 
 
 def _normalised(passages: Iterable[Passage]) -> tuple[Passage, ...]:

@@ -35,7 +35,7 @@ from typing import Any
 import numpy as np
 
 from cg_plugin.memory import gc_paused
-from cg_plugin.search import analysis, boilerplate, failing_tests, query, rank
+from cg_plugin.search import analysis, boilerplate, changed_files, failing_tests, query, rank
 from cg_plugin.search.documents import SearchDocument
 from cg_plugin.search.index import WEIGHT_STEPS, Index, Numbers
 
@@ -56,9 +56,10 @@ _CONSTANTS = {
     for module, names in (
         (analysis, "CJK SEPARATOR VERSION CAMEL_CASE_PART STEM_RULES"),
         (boilerplate, "RUNNER_LINE FRAMEWORK_FRAME AMBIGUOUS_LINE RUNNER_WORDS"),
+        (changed_files, "CHANGE_PREFIX"),
         (failing_tests, "TEST_PREFIX ALL_TESTS MAX_FAILURES FAILURE_PATTERNS JAVA_FRAME GO_PACKAGE"),
         (failing_tests, "PLACE_PART NAME_PART TITLE_SEPARATOR"),
-        (query, "INVISIBLE QUOTED FILE_EXTENSION LINE_NUMBER STACK_FRAME ERROR_PREFIX"),
+        (query, "INVISIBLE QUOTED FILE_EXTENSION LINE_NUMBER LOCATION_WORD STACK_FRAME ERROR_PREFIX"),
         (query, "ATTEMPT ID_FILLER ID_KIND ID_PADDING INCIDENTAL_NUMBER"),
         (query, "STOP_WORDS SHORT_QUERY_WORDS STACK_FRAME_WEIGHT MIN_MESSAGE_WORDS MAX_MESSAGE_WORDS"),
         (rank, "WEIGHT_STEPS MAX_TERMS MAX_POSTINGS MAX_PHRASE_PAIRS"),

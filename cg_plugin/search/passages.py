@@ -24,7 +24,7 @@ def best_passage(index: Index, query: Query, terms: list[QueryTerm], hit: Hit) -
     phrase = f" {' '.join(query.words)} "
 
     def score(passage: Passage) -> tuple[bool, int]:
-        if hit.match <= Match.TEST:
+        if hit.match <= Match.TEST or hit.attempt:
             return passage.attempt == hit.attempt, 0
         tokens = analysis.tokenize(passage.text)
         words = " ".join(analysis.folded_words(tokens))

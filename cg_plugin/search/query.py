@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cg_plugin.search import analysis, boilerplate
 from cg_plugin.search.failing_tests import FailingTest, find_failing_tests
@@ -21,6 +22,8 @@ QUOTED = '^(?:["＂](?:[^"＂]|(?<=[ (=:])"[^"]*")+["＂]|[“”「『][^“”
 FILE_EXTENSION = "[.][A-Za-z][A-Za-z0-9]*$"
 # This matches the line number after a file's name: `:73`, `#L73`, `(73,5)` or `", line 73`.
 LINE_NUMBER = r'(?<=[A-Za-z0-9])(?::[0-9]+|#L[0-9]+|\([0-9,]+\)|"?,? line [0-9]+)'
+# These folded words may surround a file's name without adding to it: a line number (group 1), a drive and so on.
+LOCATION_WORD = "^(?:l?([0-9]+)|[a-z]|at|in|file|line|第|行)$"
 # This applies after line breaks have been replaced by spaces. Its three lines match the frames of Java,
 # .NET and JavaScript; of Python; and of Go and Ruby.
 STACK_FRAME = (
@@ -56,6 +59,16 @@ _STOP_WORDS = frozenset(STOP_WORDS.split())
 _RUNNER_STEMS = frozenset(map(analysis.stem, boilerplate.RUNNER_WORDS.split()))
 
 
+class CodeLocation(NamedTuple):
+    """The one file that a query asks about."""
+
+    # The `path_suffixes` of its path.
+    suffixes: list[str]
+    line: int | None
+    # This is false if the query is quoted, or is a stack frame that also names a function.
+    is_whole_query: bool
+
+
 @dataclass(frozen=True)
 class Query:
     # All the words, folded and in order, for matching the query as a phrase.
@@ -67,6 +80,7 @@ class Query:
     required: dict[str, str]
     # The `path_suffixes` of each path. This is empty unless the query consists mostly of paths.
     paths: list[list[str]]
+    location: CodeLocation | None
     # The words of the first and the last error message.
     messages: list[list[str]]
     # The ways to read the query as ids, the most likely first. Each is a list of (id term, attempt id or "").
@@ -114,15 +128,17 @@ def parse_query(text: str) -> Query:
         messages = [words for words in _error_messages(lines) if not _is_generic_message(words)]
     else:
         messages = _error_messages(prose)
+    quoted = re.search(QUOTED, text) is not None
     return Query(
         words=_phrase_words(text),
         term_counts=Counter(terms),
         primary_terms={*_query_terms(prose_tokens or tokens), *longest_keywords},
         required=required,
         paths=suffixes if is_mostly_paths and not failing_tests else [],
+        location=None if failing_tests else _code_location(tokens, prose_tokens, paths, quoted),
         messages=messages,
         id_readings=_id_readings(text),
-        quoted=re.search(QUOTED, text) is not None,
+        quoted=quoted,
         is_test_output=is_test_output,
         failing_tests=failing_tests,
     )
@@ -140,6 +156,26 @@ def id_terms(item_id: str) -> list[str]:
     if re.fullmatch("[a-z][0-9]+", key):
         terms.append(analysis.ID_PREFIX + key[1:])
     return terms
+
+
+def _code_location(
+    tokens: list[str], prose_tokens: list[str], paths: list[str], quoted: bool
+) -> CodeLocation | None:
+    """Return the file and the line of a query that consists of one file's name or of one stack frame."""
+    files = {token for token in paths or tokens if path_suffixes(token)}
+    if len(files) != 1 or not files.issubset(tokens):
+        return None
+    [file] = files
+
+    def has_other_words(among: list[str]) -> bool:
+        words = analysis.folded_words(token for token in among if token != file and token not in paths)
+        return not all(re.search(LOCATION_WORD, word) for word in words)
+
+    if has_other_words(prose_tokens):
+        return None
+    following = analysis.folded_words(tokens[tokens.index(file) + 1 :])
+    lines = (int(match[1]) for word in following if (match := re.search(LOCATION_WORD, word)) and match[1])
+    return CodeLocation(path_suffixes(file), next(lines, None), not quoted and not has_other_words(tokens))
 
 
 def _is_runner_term(term: str) -> bool:

@@ -1,7 +1,7 @@
 """Rank the documents of an index for a query.
 
-Hits are ordered first by the kind of match (`Match`), and then by a score: the dot product of the query's and the
-document's term weights, multiplied by a factor for how much of the query the document covers.
+Hits are ordered first by the kind of match (`Match`), then by `Change`, and then by a score: the dot product of the
+query's and the document's term weights, multiplied by a factor for how much of the query the document covers.
 
 A term's weight is TF-IDF: `(1 + log(tf)) * log((N + 1) / (df + 0.5))`. A document's weights are divided by the
 length of its vector. `index` computes them once for each `Level`, from the text up to and including that level, and
@@ -14,13 +14,14 @@ All sums are of integers, so that the JavaScript port (`search-rank.js`) gives e
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from math import floor, log, sqrt
 from typing import NamedTuple
 
 from cg_plugin.search import analysis
+from cg_plugin.search.changed_files import CHANGE_PREFIX
 from cg_plugin.search.failing_tests import TEST_PREFIX, Key
 from cg_plugin.search.index import WEIGHT_STEPS, Index, TermInfo
 from cg_plugin.search.query import MIN_MESSAGE_WORDS, STACK_FRAME_WEIGHT, Query
@@ -38,7 +39,8 @@ MAX_COMPLETION_POSTINGS = 12_000
 SUFFIX_COMPLETIONS = ("g", "ng", "n", "on", "ion", "d")
 # An error message matches only if it is in few enough documents.
 MAX_MESSAGE_DOCUMENTS = 3
-# A failing test is compared with at most this many cited tests of the same name.
+# A failing test is compared with at most this many cited tests of the same name, and a line of a file with at
+# most this many changed ranges.
 MAX_NAMESAKES = 256
 # A document resembles test output only if the terms that they share are as rare as this many unique words.
 MIN_SHARED_WORDS = 2
@@ -52,11 +54,20 @@ class Match(IntEnum):
 
     ID = 0
     TEST = 1
-    PHRASE = 2
-    MESSAGE = 3
-    PATH = 4
-    ALL_WORDS = 5
-    SOME_WORDS = 6
+    CHANGED_FILE = 2
+    PHRASE = 3
+    MESSAGE = 4
+    PATH = 5
+    ALL_WORDS = 6
+    SOME_WORDS = 7
+
+
+class Change(IntEnum):
+    """What an item's attempts changed of the file that the query names, from best to worst."""
+
+    LINE = 0
+    FILE = 1
+    NOTHING = 2
 
 
 class QueryTerm(NamedTuple):
@@ -73,11 +84,12 @@ class QueryTerm(NamedTuple):
 class Hit:
     document: int
     match: Match = Match.SOME_WORDS
+    change: Change = Change.NOTHING
     # This is true if the document matches only part of the query.
     similar: bool = True
     # The segment in which an id, test, phrase, message or path matched.
     segment: int | None = None
-    # The attempt that the query named together with an id, or that cites a failing test.
+    # The attempt that the query named together with an id, that cites a failing test, or that changed the file.
     attempt: str = ""
     dot_product: int = 0
     # The total weight and rarity of the query terms that the document contains, and their `coverage_units`.
@@ -95,7 +107,8 @@ class Ranking(NamedTuple):
     terms: list[QueryTerm]
 
 
-def rank(index: Index, query: Query) -> Ranking:
+def rank(index: Index, query: Query, current_tree: Container[int] = ()) -> Ranking:
+    """Rank the documents. `current_tree` has the numbers of those in the tree that the user is looking at."""
     terms = [term for text in query.term_counts if (term := _expand_term(index, query, text))]
     required_units = coverage_units(query, query.required)
     all_words_indexed = coverage_units(query, (term.text for term in terms)) == required_units
@@ -127,13 +140,14 @@ def rank(index: Index, query: Query) -> Ranking:
         for message in query.messages:
             for segment in _message_matches(index, message):
                 promote(Match.MESSAGE, segment, similar=False)
+    _mark_changes(index, query, hits)
     for match, segment, attempt in (*_test_matches(index, query), *_id_matches(index, query)):
         document = index.document_of_segment[segment]
         hits.setdefault(document, Hit(document)).attempt = attempt
         promote(match, segment, similar=False)
 
     results = (hit for hit in hits.values() if _is_listed(index, query, hit))
-    return Ranking(sorted(results, key=lambda hit: (hit.match, -_score(query, hit), hit.document)), terms)
+    return Ranking(sorted(results, key=lambda hit: _order(query, hit, hit.document in current_tree)), terms)
 
 
 def coverage_units(query: Query, terms: Iterable[str]) -> set[str]:
@@ -163,6 +177,12 @@ def _is_listed(index: Index, query: Query, hit: Hit) -> bool:
     if query.is_test_output and hit.match is Match.SOME_WORDS:
         return hit.matched_rarity >= MIN_SHARED_WORDS * query_weight(index, 1)
     return True
+
+
+def _order(query: Query, hit: Hit, is_in_current_tree: bool) -> tuple[float, ...]:
+    """Return a hit's sort key. Ids are local to a tree, so an id means the current tree's item if there is one."""
+    is_foreign_id = hit.match is Match.ID and not is_in_current_tree
+    return hit.match, is_foreign_id, hit.change, -_score(query, hit), not is_in_current_tree, hit.document
 
 
 def _score(query: Query, hit: Hit) -> float:
@@ -322,6 +342,26 @@ def _path_matches(index: Index, query: Query) -> list[tuple[int, bool]]:
         if suffix := next((each for each in suffixes if index.lookup(each)), None):
             matches += [(segment, suffix == suffixes[0]) for segment in _segments_with(index, suffix)]
     return sorted(matches, key=lambda match: not match[1])
+
+
+def _mark_changes(index: Index, query: Query, hits: dict[int, Hit]) -> None:
+    """Mark the hits in which an attempt changed the file that the query names, and make them lead to that attempt."""
+    if not query.location:
+        return
+    suffixes, line, is_whole_query = query.location
+    suffix = next((each for each in suffixes if index.lookup(each)), suffixes[0])
+    # A shorter suffix may belong to a file of the same name in another folder.
+    is_same_file = suffix == suffixes[0]
+    match = Match.CHANGED_FILE if is_same_file and is_whole_query else Match.PATH
+    for keyword, _ in index.terms_with_prefix(f"{CHANGE_PREFIX}{suffix} ", MAX_NAMESAKES):
+        _, first, last, attempt = keyword.split(" ", 3)
+        if first and (line is None or not int(first) <= line <= int(last)):
+            continue
+        change = Change.LINE if first else Change.FILE
+        for segment in _segments_with(index, keyword):
+            if (hit := hits.get(index.document_of_segment[segment])) and hit.change > change:
+                hit.change, hit.attempt, hit.match = change, attempt, min(hit.match, match)
+                hit.similar = hit.similar and not is_same_file
 
 
 def _message_matches(index: Index, words: list[str]) -> list[int]:

@@ -309,3 +309,43 @@ def test_a_page_that_stays_open_mixes_no_two_builds(visit, tmp_path):
     assert search(page, "stale cache") == [
         f"items/{each['id']}/" for each in command(tree, "stale cache")[:8]
     ]
+
+
+def test_a_file_is_ranked_as_by_the_command(visit):
+    queries = [
+        "holds.py:88",
+        "holds.py",
+        "holds.py:7",
+        '"holds.py:88"',
+        "other/holds.py:88",
+        "holds.py 第88行",
+    ]
+    queries += [
+        'File "/srv/skerry/booking/holds.py", line 88, in reserve',
+        r"C:\a\notify\sms.py(73,5)",
+        "a.b:1",
+    ]
+    page = visit("")
+    assert search(page, "holds.py:88")[0] == "items/B001/#a2"
+    expect(page.locator(f"{HITS} > span").first).to_contain_text("holds.py:88")
+    for query, hits in zip(queries, engine(page, queries), strict=True):
+        results = json.loads(cli("search", "--tree", SAMPLE, "--format", "json", "--limit", 20, query))[
+            "results"
+        ]
+        in_browser = [(url.split("/")[1] if url.startswith("items/") else None, *rest) for url, *rest in hits]
+        assert in_browser == [(each["id"], each["attempt"], each["similar"]) for each in results], query
+
+
+def test_an_id_means_the_item_of_the_tree_whose_page_is_open(visit, address, tmp_path):
+    two_trees(tmp_path, more=f"site_url: {address(tmp_path / 'site')}")
+    edit(tmp_path, "mkdocs.yml", "font: false", "font: false, features: [navigation.instant]")
+    mkdocs(tmp_path)
+    page = visit("till/", tmp_path / "site")
+    assert search(page, "B001")[:2] == ["till/items/B1/", "past/web/items/B1/"]
+    assert search(page, "refund")[0].startswith("till/")
+    search(page, "b1 a2")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("till/items/B1/#a2$"))
+    page.locator(".ct-host").get_by_text("Shop").click()
+    expect(page.locator("h1")).to_have_text("Shop")
+    assert search(page, "B001")[0] == "past/web/items/B1/"

@@ -96,7 +96,7 @@
   async function describeHit(hit, query, terms) {
     const segment = hit.segment ?? maxBy([...hit.segmentScores.keys()].sort((a, b) => a - b), (each) => hit.segmentScores.get(each));
     const { metadata, passages } = await index.segment(segment);
-    let passage = maxBy(passages, (each) => (hit.isIdOrTestMatch ? Number(each.attempt === hit.attempt) : findMatches(each.text, query, terms).score));
+    let passage = maxBy(passages, (each) => (hit.isIdOrTestMatch || hit.attempt ? Number(each.attempt === hit.attempt) : findMatches(each.text, query, terms).score));
     if (passage?.level === TITLE) passage = passages[1]?.attempt ? undefined : passages[1];
     const title = [metadata.id, metadata.title].filter(Boolean).join(" ");
     const text = stripMarkdown(passage?.text ?? "");
@@ -110,14 +110,14 @@
       title: splitAtHighlights(title, findMatches(title, query, terms).highlights),
       conclusion: stripMarkdown(metadata.conclusion ?? ""),
       // If the match is in evidence, which its page shows collapsed, this is the text to reveal there.
-      evidenceMatch: passage?.level === EVIDENCE && !hit.isIdOrTestMatch ? matchedText : null,
+      evidenceMatch: passage?.level === EVIDENCE && !hit.isIdOrTestMatch && !hit.attempt ? matchedText : null,
     };
   }
 
   // Describing a hit downloads its segment, so the caller asks for a few hits at a time with `slice`.
-  return async (text, filters) => {
+  return async (text, filters, currentTree) => {
     const query = analyzer.parseQuery(text);
-    const { hits, terms } = await parts.rank(index, analyzer, query, filters);
+    const { hits, terms } = await parts.rank(index, analyzer, query, filters, currentTree);
     return { total: hits.length, slice: (from, to) => Promise.all(hits.slice(from, to).map((hit) => describeHit(hit, query, terms))) };
   };
 };

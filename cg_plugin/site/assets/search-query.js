@@ -118,6 +118,16 @@
     return readings;
   }
 
+  function codeLocation(tokens, proseTokens, paths, quoted) {
+    const [file, ...others] = new Set((paths.length ? paths : tokens).filter((token) => pathSuffixes(token).length));
+    if (!file || others.length || !tokens.includes(file)) return null;
+    const locationWord = new RegExp(constants.LOCATION_WORD);
+    const hasOtherWords = (among) => !foldedWords(among.filter((token) => token !== file && !paths.includes(token))).every((word) => locationWord.test(word));
+    if (hasOtherWords(proseTokens)) return null;
+    const line = foldedWords(tokens.slice(tokens.indexOf(file) + 1)).map((word) => word.match(locationWord)?.[1]).find(Boolean);
+    return { suffixes: pathSuffixes(file), line: Number(line), isWholeQuery: !quoted && !hasOtherWords(tokens) };
+  }
+
   function parseQuery(input) {
     // The patterns for boilerplate begin with a line break.
     let text = `\n${input.replace(regex(constants.INVISIBLE), "").normalize("NFC")}`;
@@ -151,15 +161,17 @@
     const termCounts = new Map();
     for (const term of terms) termCounts.set(term, (termCounts.get(term) ?? 0) + 1);
     const words = phraseWords(text);
+    const quoted = regex(constants.QUOTED).test(text);
     return {
       words,
       termCounts,
       primaryTerms: new Set([...queryTerms(proseTokens.length ? proseTokens : tokens), ...longestKeywords]),
       required,
       paths: isMostlyPaths && !failingTests.length ? suffixes : [],
+      location: failingTests.length ? null : codeLocation(tokens, proseTokens, paths, quoted),
       messages,
       idReadings: idReadings(text),
-      quoted: regex(constants.QUOTED).test(text),
+      quoted,
       isTestOutput,
       failingTests,
       isShort: words.length <= constants.SHORT_QUERY_WORDS,

@@ -1,8 +1,10 @@
 // A port of cg_plugin/search/rank.py, which explains the ranking and each function. A test checks that both give the same order.
 // Only the browser has `filters`, such as { kind: "bug" }. A document must have a keyword for each filter that is set.
-(window.contextTreeSearchParts ??= {}).rank = async (index, { stem, isCjk, length }, query, filters) => {
+// `currentTree` is the number of the tree whose page is open, if the site has several.
+(window.contextTreeSearchParts ??= {}).rank = async (index, { stem, isCjk, length }, query, filters, currentTree) => {
   const { constants, documentOfSegment, segmentStride } = index;
-  const [ID, TEST, PHRASE, MESSAGE, PATH, ALL_WORDS, SOME_WORDS] = [0, 1, 2, 3, 4, 5, 6];
+  const [ID, TEST, CHANGED_FILE, PHRASE, MESSAGE, PATH, ALL_WORDS, SOME_WORDS] = [0, 1, 2, 3, 4, 5, 6, 7];
+  const [LINE, FILE, NOTHING] = [0, 1, 2];
   const hits = new Map();
 
   // A lookup may download a file, so independent lookups run concurrently.
@@ -30,7 +32,7 @@
   function getOrAddHit(document) {
     if (!hits.has(document)) {
       hits.set(document, {
-        document, match: SOME_WORDS, similar: true, segment: null, attempt: "", isIdOrTestMatch: false,
+        document, match: SOME_WORDS, change: NOTHING, similar: true, segment: null, attempt: "", isIdOrTestMatch: false,
         dotProduct: 0, matchedWeight: 0, matchedRarity: 0, matchedUnits: new Set(), segmentScores: new Map(),
       });
     }
@@ -139,6 +141,23 @@
     return matches.flat().sort((a, b) => b[1] - a[1]);
   }
 
+  async function markChanges() {
+    if (!query.location) return;
+    const { suffixes, line, isWholeQuery } = query.location;
+    const at = Math.max((await mapAsync(suffixes, index.lookup)).findIndex(Boolean), 0);
+    const match = at === 0 && isWholeQuery ? CHANGED_FILE : PATH;
+    const keywords = await index.termsWithPrefix(`${constants.CHANGE_PREFIX}${suffixes[at]} `, constants.MAX_NAMESAKES);
+    const changes = await mapAsync(keywords, async ([keyword]) => {
+      const [, first, last, ...attempt] = keyword.split(" ");
+      const applies = !first || (Number(first) <= line && line <= Number(last));
+      return applies ? (await segmentsWith(keyword)).map((segment) => [segment, first ? LINE : FILE, attempt.join(" ")]) : [];
+    });
+    for (const [segment, change, attempt] of changes.flat()) {
+      const hit = hits.get(documentOfSegment(segment));
+      if (hit?.change > change) Object.assign(hit, { change, attempt, match: Math.min(hit.match, match), similar: hit.similar && at > 0 });
+    }
+  }
+
   async function messageMatches(words) {
     let segments = [];
     let matchedWords = 0;
@@ -215,18 +234,21 @@
   for (const hit of withAllWords) Object.assign(hit, { match: ALL_WORDS, similar: searchedUnits !== requiredUnits || query.failingTests.length > 0 });
 
   const activeFilters = Object.entries(filters).filter(([, value]) => value);
-  const [paths, phraseSegments, tests, ids, documentsByFilter] = await Promise.all([
+  const documentsWith = async ([name, value]) => new Set((await segmentsWith(`:${name}=${value}`)).map(documentOfSegment));
+  const [paths, phraseSegments, tests, ids, documentsByFilter, inCurrentTree] = await Promise.all([
     pathMatches(),
     phraseMatches(new Set(withAllWords.map((hit) => hit.document))),
     testMatches(),
     idMatches(),
-    mapAsync(activeFilters, async ([name, value]) => new Set((await segmentsWith(`:${name}=${value}`)).map(documentOfSegment))),
+    mapAsync(activeFilters, documentsWith),
+    currentTree ? documentsWith(["tree", currentTree]) : new Set(),
   ]);
   for (const [segment, isLongestSuffix] of paths) promote(PATH, segment, !isLongestSuffix);
   for (const segment of phraseSegments) promote(PHRASE, segment, !allWordsIndexed);
   if (!(phraseSegments.length && allWordsIndexed)) {
     for (const segment of (await mapAsync(query.messages, messageMatches)).flat()) promote(MESSAGE, segment, false);
   }
+  await markChanges();
   for (const [match, segment, attempt] of [...tests, ...ids]) {
     Object.assign(getOrAddHit(documentOfSegment(segment)), { attempt, isIdOrTestMatch: true });
     promote(match, segment, false);
@@ -235,5 +257,9 @@
   const score = ({ dotProduct, matchedWeight }) => dotProduct * (query.isShort ? matchedWeight * matchedWeight : Math.sqrt(Math.sqrt(matchedWeight)));
   const passesFilters = (hit) => documentsByFilter.every((documents) => documents.has(hit.document));
   const results = [...hits.values()].filter((hit) => isListed(hit) && passesFilters(hit));
-  return { terms, hits: results.sort((a, b) => a.match - b.match || score(b) - score(a) || a.document - b.document) };
+  const isForeign = (hit) => !inCurrentTree.has(hit.document);
+  const compare = (a, b) =>
+    a.match - b.match || (a.match === ID && isForeign(a) - isForeign(b)) || a.change - b.change ||
+    score(b) - score(a) || isForeign(a) - isForeign(b) || a.document - b.document;
+  return { terms, hits: results.sort(compare) };
 };

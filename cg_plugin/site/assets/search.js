@@ -6,7 +6,7 @@
   const PAGE_SIZE = 8;
   const LOAD_TIMEOUT = 20_000;
   const EVIDENCE_KEY = "context-tree-folds";
-  let box, input, root, engine, restoreFromUrl;
+  let box, input, root, currentTree, engine, restoreFromUrl;
 
   const make = (tag, attributes = {}, ...children) => {
     const element = document.createElement(tag);
@@ -152,7 +152,7 @@
       const runQuery = async () => {
         try {
           const find = await (engine ??= loadEngine());
-          const found = await find(text, { kind: kind.value, status: status.value });
+          const found = await find(text, { kind: kind.value, status: status.value }, currentTree);
           return [found, await found.slice(0, count)];
         } catch (error) {
           engine = null;
@@ -254,6 +254,7 @@
     const settings = document.getElementById("ct-search");
     if (!settings) return box?.remove();
     root ??= new URL(settings.dataset.root, location.href);
+    currentTree = settings.dataset.tree;
     if (!box) buildBox(settings);
     const header = document.querySelector(".md-header__inner");
     if (!box.isConnected) {
