@@ -1,4 +1,4 @@
-"""The Next up page: the items that are ready, blocked, or waiting for acceptance."""
+"""The Next up page: the items that are ready, blocked, waiting for acceptance, or without a valid status."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
-from cg_plugin.model import UNFINISHED, is_finished
+from cg_plugin.model import UNFINISHED, Item, is_finished
 from cg_plugin.parse.planning import blockers_in_prose
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.page import Page
@@ -21,29 +21,69 @@ _IMPORTS_STAY, _MAX_IMPORTS = timedelta(days=90), 10
 
 
 def pages(catalog: Catalog) -> Iterator[Page]:
-    if any(item.status in UNFINISHED for item in catalog.tree.items):
+    if any(item.status in UNFINISHED or _lacks_status(item) for item in catalog.tree.items):
         yield Page("next", catalog.locale("Next up"), "next", tab="Next up")
 
 
 def context(site: Site, page: Page) -> dict[str, Any]:
     catalog, ready, blocked = site.catalog, [], []
-    old = _old_imports(catalog)
-    views = [view for view in catalog.items.values() if view.item.status in UNFINISHED and view not in old]
-    for view in sorted(views, key=lambda view: view.priority.order):
+    unfinished = [view for view in catalog.items.values() if view.item.status in UNFINISHED]
+    order, dependents = _effective_order(catalog, unfinished)
+    old = _old_imports(catalog).difference(dependents)
+    views = [view for view in unfinished if view not in old]
+    # An item that takes its priority from others comes before those that have the same priority themselves.
+    views.sort(key=lambda view: (order[view], order[view] == view.priority.order))
+    for view in views:
         if view.item.status != "Pending":
             blockers, text_blockers = _blockers(catalog, view), blockers_in_prose(view.item)
             if blockers or text_blockers:
                 blocked.append((view, blockers, text_blockers))
             else:
                 ready.append(view)
+    without_status = [view for view in catalog.items.values() if _lacks_status(view.item)]
     return {
         "ready": ready,
         "blocked": blocked,
         "waiting": waiting(catalog),
+        "without_status": sorted(without_status, key=lambda view: view.priority.order),
+        "raised": [
+            (view, order[view], [other for other in dependents[view] if order[other] == order[view]])
+            for view in ready
+            if order[view] != view.priority.order
+        ],
         "old_import_count": len(old),
         "unranked": sorted({view.priority.label for view in views if not view.priority.rank} - {""})[:10],
-        **filter_options(catalog, views),
+        **filter_options(catalog, views + without_status),
     }
+
+
+def _lacks_status(item: Item) -> bool:
+    """Return whether a bug or a todo has a missing or invalid status, and so may be unfinished."""
+    return item.status is None and item.kind != "idea"
+
+
+def _effective_order(
+    catalog: Catalog, unfinished: list[ItemView]
+) -> tuple[dict[ItemView, str], dict[ItemView, list[ItemView]]]:
+    """Return the sort key of each item, and the items that each blocker blocks directly.
+
+    An item is as urgent as the most urgent unfinished item that waits for it, directly or through others.
+    """
+    order: dict[ItemView, str] = {}
+    dependents: dict[ItemView, list[ItemView]] = {}
+    # The most urgent items go first, so each item is visited once, even in a cycle.
+    for start in sorted(unfinished, key=lambda view: view.priority.order):
+        stack = [start]
+        while stack:
+            if (view := stack.pop()) in order:
+                continue
+            order[view] = start.priority.rank or view.priority.order
+            # The work on a pending item is done, so nothing holds it up.
+            blockers = _blockers(catalog, view).values() if view.item.status != "Pending" else ()
+            for blocker in dict.fromkeys(each for each in blockers if each and each is not view):
+                dependents.setdefault(blocker, []).append(view)
+                stack.append(blocker)
+    return order, dependents
 
 
 def _old_imports(catalog: Catalog) -> set[ItemView]:
