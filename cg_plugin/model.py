@@ -143,6 +143,9 @@ class Lesson(Location):
     fix: str | None = None
     trigger: str | None = None
     is_pattern: bool = False
+    related: str | None = None
+    # The text of a pattern block that is in none of its fields.
+    notes: Text | None = None
 
 
 @dataclass(slots=True)

@@ -61,6 +61,7 @@ DOCUMENT_FIELDS = {
     "root_cause": "根因|根本原因|Root Cause",
     "fix": "修复|修复方案|Fix",
     "trigger": "触发条件|未来触发|Future Trigger|Trigger",
+    "related": "相关|关联|相关条目|相关问题|关联问题|Related|Related to|Related items|Related bugs",
     "lesson": "教训|Lesson|Lessons|Lesson learned",
 }
 # What trackers call the priorities.

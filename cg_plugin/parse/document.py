@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from cg_plugin.files.names import stem
 from cg_plugin.markdown.link_syntax import LINK
-from cg_plugin.model import CodeRef, Document, Field, Lesson, Link, Location
+from cg_plugin.model import CodeRef, Document, Field, Lesson, Link, Location, Text
 from cg_plugin.parse.code_index import code_ref, places_in
-from cg_plugin.parse.excerpt import BULLET, LITERAL, Excerpt, Line, dedent
+from cg_plugin.parse.excerpt import BULLET, LITERAL, Excerpt, Heading, Line, dedent
 from cg_plugin.parse.field_lines import TABLE_ROW, split_label
 from cg_plugin.parse.front_matter import read_front_matter
 from cg_plugin.parse.normalise import normalise
@@ -22,12 +23,13 @@ from cg_plugin.text import shorten, unescape
 from cg_plugin.vocabulary import DOCUMENT_FIELD_KEYS, fold
 
 _REPORT_KEYS = ("title", "type", "priority", "location", "date")
-_PATTERN_KEYS = ("root_cause", "fix", "trigger")
+_PATTERN_KEYS = ("root_cause", "fix", "trigger", "related")
 _PATTERN_HEADING = re.compile(r"PC-?\d+\s?[:：.]?\s?(.*)")
 _PATTERN_CLASS = re.compile(r"(?:Pattern Class|模式类别|模式分类)\**\s?[:：]\s?(.*)", re.IGNORECASE)
 _SEVERITY = re.compile(r"[(（]([Pp]\d)[)）]")
 _FILE = re.compile(r"(?<![\w./\\-])[\w./\\-]{1,300}\.[A-Za-z]\w{0,9}+(?:[:：]\d[\d,-]{0,60}(?<=\d))?")
 _LIST_ITEM = re.compile(BULLET)
+_TABLE_DELIMITER = re.compile(r"\|[-:| ]+")
 
 
 class _Label(NamedTuple):
@@ -146,21 +148,65 @@ def _files_in(field: Field) -> list[CodeRef]:
 def _read_lessons(body: Excerpt, severity: str | None) -> list[Lesson]:
     """Return the pattern blocks and lesson lines of a reflection. `severity` is that of the whole document."""
     lessons: list[Lesson] = []
-    pattern: Lesson | None = None
-    for line in body.lines:
-        if line.heading:
-            match = _PATTERN_HEADING.match(line.heading.text[:1000].strip("*"))
-            pattern = _read_pattern(body.path, line.number, match[1], severity) if match else None
-            if pattern:
-                lessons.append(pattern)
-        elif label := _read_label(line.syntax):
-            value = _with_continuation(body, line, label.value)
-            if label.key == "lesson" and value:
-                pattern_class = pattern.pattern_class if pattern else None
-                lessons.append(Lesson(body.path, line.number, value, pattern_class, severity))
-            elif pattern and label.key in _PATTERN_KEYS:
-                setattr(pattern, label.key, value)
+    start = body.start
+    for heading, words, end in _pattern_blocks(body):
+        lessons += _read_block(body.between(start, heading.line), None, severity)
+        pattern = _read_pattern(body.path, heading.line, words, severity)
+        lessons += (pattern, *_read_block(body.between(heading.end, end), pattern, severity))
+        start = end
+    return lessons + _read_block(body.between(start, body.end), None, severity)
+
+
+def _pattern_blocks(body: Excerpt) -> Iterator[tuple[Heading, str, int]]:
+    """Yield the heading of each pattern, its words after `PC-1:`, and the end of its block with its subsections."""
+    current: tuple[Heading, str] | None = None
+    for heading in body.headings():
+        match = _PATTERN_HEADING.match(heading.text[:1000].strip("*"))
+        if current and (match or heading.level <= current[0].level):
+            yield *current, heading.line
+            current = None
+        if match:
+            current = heading, match[1]
+    if current:
+        yield *current, body.end
+
+
+def _read_block(block: Excerpt, pattern: Lesson | None, severity: str | None) -> list[Lesson]:
+    """Return the lesson lines of a block. If it is a pattern's block, put all its other text into the pattern."""
+    lessons: list[Lesson] = []
+    used: set[int] = set()
+    for line in block.lines:
+        if line.heading or not (label := _read_label(line.syntax)):
+            continue
+        value, end = _with_continuation(block, line, label.value)
+        # Outside a pattern, a `Related` line belongs to the lesson directly above it.
+        follows_lesson = label.key == "related" and line.number - 1 in used
+        owner = pattern or (lessons[-1] if follows_lesson else None)
+        if label.key == "lesson" and value:
+            pattern_class = pattern.pattern_class if pattern else None
+            lessons.append(Lesson(block.path, line.number, value, pattern_class, severity))
+        elif owner and label.key in _PATTERN_KEYS:
+            setattr(owner, label.key, "\n\n".join(filter(None, (getattr(owner, label.key), value))))
+        else:
+            continue
+        used.update(range(line.number, end))
+    if pattern:
+        pattern.notes = _remaining_text(block, used)
     return lessons
+
+
+def _remaining_text(block: Excerpt, used: set[int]) -> Text | None:
+    """Return a block's text without the used lines. A table keeps its other rows, or is left out if it has none."""
+    lines = [
+        line.rewritten("") if line.number in used else line
+        for line in block.lines
+        if not (line.number in used and line.syntax.startswith("|"))
+    ]
+    for at, line in enumerate(lines):
+        has_rows = any(below.syntax.startswith("|") for below in lines[at + 1 : at + 2])
+        if at and _TABLE_DELIMITER.fullmatch(line.syntax) and not has_rows:
+            lines[at - 1 : at + 1] = lines[at - 1].rewritten(""), line.rewritten("")
+    return block._replace(lines=tuple(lines)).text()
 
 
 def _read_pattern(path: str, line: int, words: str, severity: str | None) -> Lesson:
@@ -176,19 +222,22 @@ def _read_pattern(path: str, line: int, words: str, severity: str | None) -> Les
     )
 
 
-def _with_continuation(body: Excerpt, first: Line, value: str) -> str:
-    """Return a value with the rest of its paragraph, and with all that is indented under it."""
+def _with_continuation(body: Excerpt, first: Line, value: str) -> tuple[str, int]:
+    """Return a value with the rest of its paragraph and all that is indented under it, and the line after that."""
     end = first.number + 1
     for line in body.between(end, first.number + 200).lines:
         if not line.text:
             continue
         is_code = line.syntax == LITERAL and not line.in_comment
         is_nested = is_code or _indentation(line.text) > _indentation(first.syntax)
-        is_same_paragraph = line.number == end and line.text[0] != "#" and not _LIST_ITEM.match(line.text)
+        is_same_paragraph = (
+            line.number == end and line.text[0] not in "#|" and not _LIST_ITEM.match(line.text)
+        )
         if _read_label(line.syntax) or not (is_nested or is_same_paragraph):
             break
         end = line.number + 1
-    return dedent("\n".join([value, *(line.text for line in body.between(first.number + 1, end).lines)]))
+    following = (line.text for line in body.between(first.number + 1, end).lines)
+    return dedent("\n".join([value, *following])), end
 
 
 def _indentation(line: str) -> int:
