@@ -16,6 +16,7 @@ from tests.helpers import SYMPTOM, build, cli, edit, host, mkdocs, run, shop, tw
 
 PATH = "services/checkout/pricing_rules/regional/tests/test_rounding.py::test_three_lines_are_rounded_once"
 CHAIN = "graph LR\n  " + " --> ".join(f"N{n}[Station{n}]" for n in range(16))
+TALL = "graph TD\n  " + " --> ".join(f"N{n}[Station{n}]" for n in range(40))
 SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 400 100"><text x="9" y="50">A drawing</text></svg>'
 )
@@ -156,6 +157,7 @@ def reading_tree(root):
         "wide.md": f"# Wide\n\n{wide}{fence('x = [' + '1234567,' * 60 + 'Coded]', 'python')}",
         "sketches.md": "![A sketch](Cart-module/bugs/art.svg)\n\n" * 12,
         "chain.md": f"# Chain\n\n{fence(CHAIN, 'mermaid')}",
+        "tall.md": f"# Tall\n\n{fence(TALL, 'mermaid')}",
         "undrawn.md": "".join(fence(source, "mermaid") for source in diagrams),
         "report.md": "---\nrelated: [B3]\n---\n# Report\n\nType: A relapse of B7\nLocation: src/total.py\n",
         "reflection.md": REFLECTION,
@@ -195,10 +197,33 @@ def test_print_cuts_off_nothing(visit, site, look, paper):
     assert all(word in joined for word in ("Measured11", "Boxed│", "Vast│", "Coded]"))
     assert joined.count(",") == 60
     if "java_script_enabled" not in look:
-        # These are scaled down, and no line of theirs is broken.
-        assert "Measured11" in text
-        assert f"┌{'─' * 200}┐" in text
+        # These are scaled down or divided, and no word of theirs is broken.
+        assert all(word in text for word in ("Measured11", "Countless39", "Vast│"))
         assert "Folded13" in on_paper(visit("items/B1/", site, **look), format=paper)[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "look"),
+    [
+        ("wide", ["Boxed", "Vast", "Measured11", *(f"Countless{n:02}" for n in range(40))], {}),
+        ("chain", [f"Station{n}" for n in range(16)], PHONE | {"color_scheme": "dark"}),
+        ("tall", [f"Station{n}" for n in range(40)], {}),
+    ],
+)
+def test_print_divides_what_would_be_too_small_to_read(visit, site, name, words, look):
+    page = visit(f"documents/{name}/", site, **look)
+    if name != "wide":
+        expect(page.locator(".ct-light svg")).to_be_attached()
+    before = page.locator("article").text_content()
+    sizes = {}
+    for sheet in pypdfium2.PdfDocument(page.pdf(format="A4")):
+        characters = sheet.get_textpage()
+        for word in re.finditer(r"[A-Z][a-z]+\d*", characters.get_text_range()):
+            _, bottom, _, top = characters.get_charbox(word.start())
+            sizes[word[0]] = top - bottom
+    # A capital letter is about 0.72 of the font's size.
+    assert [word for word in words if sizes.get(word, 0) / 0.72 < 6] == []
+    assert page.locator("article").text_content() == before
 
 
 def test_print_has_every_column_of_our_tables(visit, site):
@@ -231,7 +256,8 @@ def test_a_diagram_prints_whole_and_light_from_the_dark(visit, site):
     assert lightness(page.locator(".ct-figure .node rect:visible").first) < 80
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     text, sheet = on_paper(page)
-    assert text.count("Station15") == len(sheet.pdf) == 1
+    assert "Station15" in text
+    assert len(sheet.pdf) == 1
     pixels = sheet.render(scale=3, grayscale=True).to_numpy()
     _, bottom, _, top = sheet.get_textpage().get_charbox(text.index("Station8"))
     row = int(3 * (sheet.get_height() - (top + bottom) / 2))
