@@ -8,6 +8,8 @@ from mkdocs.structure.nav import Link, Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils import dirname_to_title
 
+from cg_plugin.host.page import TreePage
+
 
 def expand_mount_entry(nav: Any, mount: str, titles: dict[str, str]) -> Any:
     """Return a copy of the `nav` setting in which an entry such as `context/` names the tree's overview page.
@@ -63,20 +65,44 @@ def _replace_page(nav: Navigation, substitute: Page, overview: Page) -> None:
             page.next_page = overview
 
 
+class _SectionLink(Link):
+    """A section that is also a link to its first page."""
+
+    is_section = True
+
+    def __init__(self, title: str, children: list[Link]) -> None:
+        super().__init__(title, children[0].url)
+        self.children = children  # type: ignore[assignment]
+        self.active = True
+
+
 def top_level_nav(nav: Navigation, overview: Page) -> Navigation:
     """Return a navigation with one link for each top-level entry.
 
-    A theme renders the whole navigation on every page, which is too slow for thousands of tree pages.
+    A theme renders the whole navigation on every page, which is too slow for thousands of tree pages. Only the
+    section that contains `overview` has children: its first page, and the overview of each tree in it.
     """
-    links = []
+
+    def link_to(target: Any, title: str | None) -> Link:
+        link = Link(title or "", target.url or "./")
+        link.active = target is overview
+        return link
+
+    links: list[Link] = []
     for entry in nav.items:
         linked = _linked_entries(entry)
-        if linked:
-            links.append(Link(entry.title or "", linked[0].url or "./"))
-            links[-1].active = any(target is overview for target in linked)
+        if entry is not overview and any(target is overview for target in linked):
+            shown = [linked[0], *filter(_is_overview, linked[1:])]
+            links.append(_SectionLink(entry.title or "", [link_to(each, each.title) for each in shown]))
+        elif linked:
+            links.append(link_to(linked[0], entry.title))
     top = Navigation(links, [])
     top.homepage = nav.homepage
     return top
+
+
+def _is_overview(entry: Any) -> bool:
+    return isinstance(entry, TreePage) and entry.plan.name == "index"
 
 
 def _linked_entries(entry: Any) -> list[Any]:
