@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,10 @@ from mkdocs.structure.pages import Page
 from cg_plugin.errors import UsageError
 from cg_plugin.host.build import Build
 from cg_plugin.host.current_build import set_current_catalogs
+from cg_plugin.host.mkdocs_yml import inherited_files
 from cg_plugin.host.output_folder import update_marker
 from cg_plugin.host.page import TreePage
-from cg_plugin.host.preview import Preview
+from cg_plugin.host.preview import CONFIG_SOURCE, ConfigSource, Preview
 from cg_plugin.host.progress import Progress
 from cg_plugin.memory import gc_paused
 from cg_plugin.options import read_options
@@ -176,7 +178,10 @@ class ContextTreePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-ca
 
     def on_serve(self, server: Any, /, *, config: MkDocsConfig, builder: Any) -> Any:
         if self._build and self._preview:
-            self._preview.attach(server)
+            source = config.extra.get(CONFIG_SOURCE) or ConfigSource(
+                partial(inherited_files, self._config_file)
+            )
+            self._preview.attach(server, source)
         return server
 
     def on_build_error(self, *, error: Exception) -> None:

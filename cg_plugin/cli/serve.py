@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
 from cg_plugin.cli.common import language_option, tree_argument
 from cg_plugin.cli.trees import find_trees
 from cg_plugin.host import standalone
+from cg_plugin.host.mkdocs_yml import inherited_files, possible_configs
+from cg_plugin.setup import Setup
+from cg_plugin.site.locale import tree_language
 from cg_plugin.snapshot import Depth, take_snapshot
 
 
@@ -22,13 +27,26 @@ from cg_plugin.snapshot import Depth, take_snapshot
 )
 @language_option
 def command(tree: str | None, config_file: str | None, dev_addr: str, lang: str | None) -> None:
-    """Preview the site, rebuilding it on every save.
+    """Preview the site, rebuilding it on every save and every commit.
 
     \b
     Example:
       context-tree serve content
     """
-    trees = find_trees(tree, config_file)
-    setup = trees.first()
-    with standalone.standalone_site(take_snapshot(setup, Depth.READ).tree, lang or trees.language) as site:
-        site.serve(setup, dev_addr)
+    first_tree = take_snapshot(find_trees(tree, config_file).first(), Depth.READ).tree
+
+    def find_setup() -> tuple[Setup, str]:
+        trees = find_trees(tree, config_file)
+        return trees.setups[0], lang or trees.language or tree_language(first_tree)
+
+    def config_files() -> list[Path]:
+        starts = (Path.cwd(), Path(tree or ".").resolve())
+        paths = (
+            [Path(config_file)]
+            if config_file
+            else [path for start in starts for path in possible_configs(start)]
+        )
+        return [file for path in paths for file in (path, *inherited_files(path))]
+
+    with standalone.standalone_site(first_tree, lang) as site:
+        site.serve(dev_addr, find_setup, config_files)

@@ -30,12 +30,38 @@ class Config(NamedTuple):
 
 def find_config(start: Path, read: ReadFile = Path.read_bytes) -> Config | None:
     """Return the nearest configuration that uses the plugin, searching upwards to the repository's root."""
+    for path in possible_configs(start):
+        if path.is_file() and (found := read_config(path, read)):
+            return found
+    return None
+
+
+def possible_configs(start: Path) -> Iterator[Path]:
+    """Yield the paths at which `find_config` looks, whether they exist or not."""
     for folder in (start, *start.parents):
-        for path in (folder / name for name in _CONFIG_NAMES):
-            if path.is_file() and (found := read_config(path, read)):
-                return found
+        yield from (folder / name for name in _CONFIG_NAMES)
         if (folder / ".git").exists():
             break
+
+
+def inherited_files(path: Path) -> list[Path]:
+    """Return the files that a mkdocs.yml inherits from, the nearest first, up to one that cannot be read."""
+    files = [path]
+    while (parent := top_level_node(files[-1], "INHERIT")) and isinstance(parent.value, str):
+        file = files[-1].parent / parent.value
+        if file.resolve() in map(Path.resolve, files):
+            break
+        files.append(file)
+    return files[1:]
+
+
+def top_level_node(path: Path, key: str) -> Any:
+    """Return the YAML node of a setting as this file itself writes it, or None if it has none or cannot be read."""
+    import yaml
+
+    with suppress(OSError, yaml.YAMLError):
+        if isinstance(root := yaml.compose(path.read_bytes(), yaml.SafeLoader), yaml.MappingNode):
+            return next((value for name, value in reversed(root.value) if name.value == key), None)
     return None
 
 

@@ -4,28 +4,43 @@ from __future__ import annotations
 
 import gc
 import logging
+import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from markupsafe import escape
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import MkDocsException
 
 from cg_plugin.errors import UsageError, log
 from cg_plugin.host.page import TreePage
-from cg_plugin.host.watch import Watcher
+from cg_plugin.host.watch import Watcher, git_paths
 from cg_plugin.setup import Setup
 from cg_plugin.text import printable
 
+_mkdocs_log = logging.getLogger("mkdocs")
 _build_log = logging.getLogger("mkdocs.commands.build")
 # An empty page that is requested from MkDocs' server in order to obtain its live reload script.
 _BLANK_PAGE = "context-tree-blank.html"
+# The key in the `extra` setting under which `context-tree serve` passes its `ConfigSource` to the plugin.
+CONFIG_SOURCE = "context_tree_config_source"
 WsgiApplication = Callable[[dict[str, Any], Any], Iterable[bytes]]
+
+
+class ConfigSource(NamedTuple):
+    """Where the configuration that MkDocs reads comes from, beyond the one file that its server watches."""
+
+    files: Callable[[], Iterable[Path]]
+    # This is called before each rebuild, to bring MkDocs' file up to date.
+    refresh: Callable[[], None] = lambda: None
 
 
 class Preview:
@@ -37,6 +52,9 @@ class Preview:
         self.watcher: Watcher | None = None
         # The HTML that shows the error which would have failed the build, if there is one.
         self.error_banner = ""
+        # This takes the place of every page while the last rebuild has not completed. The old pages are not shown,
+        # because the edit that stopped it may have been meant to exclude them.
+        self._failure_page = ""
         # These two dictionaries are keyed by path in the output folder, and each build replaces them.
         self._page_renderers: dict[str, Callable[[], str]] = {}
         self._folder_writers: dict[str, Callable[[], None]] = {}
@@ -44,19 +62,47 @@ class Preview:
         self._lock = threading.Lock()
 
     def watch_setups(self, setups: Sequence[Setup], docs: Path) -> None:
-        """Watch each tree, its custom rules and its baseline. Every build calls this, as mkdocs.yml may change."""
+        """Watch each tree, its history, its custom rules and its baseline. Every build calls this, as they may move."""
         # The server itself watches all of `docs`.
         self._watched.update(setup.folder for setup in setups if not setup.folder.is_relative_to(docs))
         for setup in setups:
             self._watched.update(setup.base / name for name in setup.options.custom_rules)
+            for folder in {setup.folder, setup.code_folder or setup.folder}:
+                self._watched.update(git_paths(folder))
             if setup.baseline:
                 self._watched.add(setup.baseline)
 
-    def attach(self, server: Any) -> None:
-        """Start watching for changes, and intercept the requests to MkDocs' server."""
+    def attach(self, server: Any, source: ConfigSource) -> None:
+        """Start watching for changes, and intercept the rebuilds of MkDocs' server and the requests to it."""
+        self._watched.update(source.files())
         self.watcher = Watcher(self._watched, self._start_time)
         server.watch(str(self.watcher.signal_file))
         server.set_app(partial(self._respond, server.get_app(), server.mount_path))
+        server.builder = partial(self._rebuild, server.builder, source, server.root)
+
+    def _rebuild(
+        self, build: Callable[..., None], source: ConfigSource, site_dir: str, *arguments: Any
+    ) -> None:
+        """Rebuild the site, and show the reason if that fails. MkDocs itself would stop answering requests."""
+        # MkDocs logs what is wrong, and then raises an exception that only says that it has stopped.
+        problems = BufferingHandler(sys.maxsize)
+        problems.setLevel(logging.WARNING)
+        _mkdocs_log.addHandler(problems)
+        try:
+            self._watched.update(source.files())
+            source.refresh()
+            build(*arguments)
+            self._failure_page = ""
+        except Exception as error:
+            is_expected = isinstance(error, MkDocsException | UsageError | OSError)
+            reason = str(error) if is_expected else traceback.format_exc()
+            message = "\n".join([*(record.getMessage() for record in problems.buffer), reason.strip()])
+            self._failure_page = f'<meta charset="utf-8"><body>{_banner(message)}</body>'
+            self._page_renderers, self._folder_writers = {}, {}
+            self.end_build(site_dir)
+            log.error("context-tree: the rebuild failed. %s", printable(reason.strip()))
+        finally:
+            _mkdocs_log.removeHandler(problems)
 
     def start_build(self) -> None:
         self._page_renderers, self._folder_writers, self.error_banner = {}, {}, ""
@@ -140,6 +186,8 @@ class Preview:
         if not render and self.error_banner and is_missing_page:
             # The edit that caused the error may have removed the page that is open in the browser.
             render = partial(self.with_error_banner, '<meta charset="utf-8"><body></body>')
+        if self._failure_page and not environ["PATH_INFO"].startswith("/livereload/"):
+            render = partial(str, self._failure_page)
         if not render:
             start_response(*status_and_headers)
             return body

@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
 from pathlib import Path
@@ -79,15 +79,33 @@ class StandaloneSite:
                 build_log.removeFilter(_is_below_error_level)
                 config.plugins.on_shutdown()
 
-    def serve(self, setup: Setup, address: str) -> None:
+    def serve(
+        self,
+        address: str,
+        find_setup: Callable[[], tuple[Setup, str]],
+        config_files: Callable[[], Iterable[Path]],
+    ) -> None:
+        """Serve the site. `find_setup` reads `config_files`, and gives each rebuild its setup and language."""
         from mkdocs.commands.serve import serve
 
-        serve(self._write_config([{"context-tree": _plugin_options(setup)}]), dev_addr=address)
+        from cg_plugin.host.preview import CONFIG_SOURCE, ConfigSource
+
+        def refresh() -> None:
+            setup, language = find_setup()
+            self._settings["theme"] = theme(language)
+            self._write_config([{"context-tree": _plugin_options(setup)}])
+
+        refresh()
+        extra = {**self._settings["extra"], CONFIG_SOURCE: ConfigSource(config_files, refresh)}
+        serve(str(self._path), dev_addr=address, extra=extra)
 
     def _write_config(self, plugins: list[object]) -> str:
         import yaml
 
-        self._path.write_text(yaml.safe_dump({**self._settings, "plugins": plugins}), encoding="utf-8")
+        text = yaml.safe_dump({**self._settings, "plugins": plugins})
+        # Each write makes the server rebuild the site.
+        if not self._path.exists() or self._path.read_text(encoding="utf-8") != text:
+            self._path.write_text(text, encoding="utf-8")
         return str(self._path)
 
 

@@ -1,4 +1,4 @@
-"""Tell MkDocs' server when a tree changes.
+"""Tell MkDocs' server when a tree, its git history or its configuration changes.
 
 The server's own watcher scans every half second, even during a rebuild, which slows a large tree's rebuild by half.
 This one pauses during a rebuild, scans a large tree less often, and skips the files that the reader ignores.
@@ -16,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cg_plugin.files.names import is_ignored
+from cg_plugin.git.repository import GitError, open_repository
 
 # A file's modification time in nanoseconds, and its size.
 _FileState = tuple[int, int]
@@ -61,9 +62,23 @@ class Watcher:
             pause = max(_MIN_PAUSE_SECONDS, 4 * (time.monotonic() - start))
 
 
+def git_paths(folder: Path) -> list[Path]:
+    """Return the files and folders that change when the folder's repository gets a commit, a checkout or a tag."""
+    try:
+        repository = open_repository(str(folder))
+    except GitError:
+        # `git init` would create one of these.
+        return [each / ".git" / "HEAD" for each in (folder, *folder.parents)]
+    shared = ("refs/heads", "refs/tags", "packed-refs", "reftable", "shallow")
+    return [
+        *(repository.git_folder / name for name in ("HEAD", "reftable")),
+        *(repository.common_folder / name for name in shared),
+    ]
+
+
 def _scan(roots: Iterable[Path]) -> Iterator[tuple[str, _FileState]]:
     """Yield the path and the state of each file at or below the roots, except ignored files."""
-    paths = [str(root) for root in roots if root.is_file()]
+    paths = [str(root) for root in roots if os.path.isfile(root)]
     for root in roots:
         for folder, subfolders, files in os.walk(root):
             subfolders[:] = [name for name in subfolders if not is_ignored(name)]

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from cg_plugin.host import watch
-from cg_plugin.host.preview import Preview
+from cg_plugin.host.preview import ConfigSource, Preview
 from tests.helpers import write
 
 
@@ -68,8 +68,8 @@ def test_a_request_that_a_rebuild_overtakes_is_answered_by_that_rebuild(path):
         return list(site)
 
     server = SimpleNamespace(watch=str, get_app=lambda: serve, set_app=apps.append, mount_path="/")
-    server.observer = SimpleNamespace(emitters=set())
-    preview.attach(server)
+    server.builder, server.root = build, ""
+    preview.attach(server, ConfigSource(list))
     preview.close()
     preview.watcher = None
     build("Old")
