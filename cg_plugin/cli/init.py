@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from pathlib import Path
+from textwrap import dedent, indent
 
 import click
 import yaml
@@ -14,7 +15,7 @@ from cg_plugin.cli.init_repository import WORKFLOWS, add_workflow, repository_ur
 from cg_plugin.codebase.projects import Project, recognise_project
 from cg_plugin.edits.new_files import index_text
 from cg_plugin.errors import NoTreeError, UsageError
-from cg_plugin.host.mkdocs_yml import read_config
+from cg_plugin.host.mkdocs_yml import inherited_files, read_config, top_level_node
 from cg_plugin.host.standalone import site_name, theme
 from cg_plugin.model import Language
 from cg_plugin.options import Options
@@ -84,10 +85,8 @@ def command(tree: str | None, lang: Language | None, ci: str | None, agents: boo
     elif configured:
         files.messages.append(f"Kept {config}, which already uses the plugin.")
     else:
-        files.messages.append(
-            f"Kept {config}. Add this to its plugins:\n\n  - context-tree:\n{_option_line('tree', relative)}"
-            + (_option_line("test_command", project.test_command) if project else "")
-        )
+        suggested = {"tree": relative} | ({"test_command": project.test_command} if project else {})
+        files.messages.append(f"Kept {config}. {_plugin_advice(config, suggested)}")
     if not options.test_command:
         files.messages.append(_test_command_message(project, is_configured=configured is not None))
     if ci:
@@ -105,6 +104,28 @@ def command(tree: str | None, lang: Language | None, ci: str | None, agents: boo
         else "'context-tree check', then 'mkdocs serve'"
     )
     print_text("\n".join([*files.messages, f"Next: {next_step}."]))
+
+
+def _plugin_advice(config: Path, options: dict[str, str]) -> str:
+    """Tell the user what to paste to add the plugin, in the style of the `plugins` setting and keeping all it has."""
+    settings = ((file, top_level_node(file, "plugins")) for file in (config, *inherited_files(config)))
+    file, plugins = next(((file, node) for file, node in settings if node), (config, None))
+    option_lines = "".join(_option_line(name, value) for name, value in options.items())
+    # A list in the inheriting file would replace the inherited one.
+    place = "its plugins" if file == config else f"the plugins in {file}, which it inherits"
+    if not isinstance(plugins, yaml.CollectionNode):
+        # Without a value, MkDocs uses its search plugin. With one, it uses only the plugins that are listed.
+        step = f"Add this to {place}" if plugins else "Add this to it"
+        key = "" if plugins else "plugins:\n"
+        return f"{step}. 'search' keeps the site's own search:\n\n{key}  - search\n  - context-tree:\n{option_lines}"
+    if plugins.flow_style:
+        entry = f"context-tree: {json.dumps(options, ensure_ascii=False)}"
+        return (
+            f"Add this to {place}, inside the brackets and after a comma if there are others:\n\n  {entry}\n"
+        )
+    dash = "- " if isinstance(plugins, yaml.SequenceNode) else ""
+    entry = f"{dash}context-tree:\n{indent(dedent(option_lines), ' ' * (len(dash) + 2))}"
+    return f"Add this to {place}:\n\n{indent(entry, ' ' * plugins.start_mark.column)}"
 
 
 def _option_line(name: str, value: str) -> str:
