@@ -87,6 +87,11 @@ STATUS_WORDS = {
     "Refuted": "Refuted|已推翻|被推翻",
     "Confirmed": "Confirmed|已确认|已证实|已確認",
 }
+# The events in section 2 that `import` writes for a tracker's closings and reopenings.
+TRACKER_EVENTS = {
+    "closed": "Closed in the tracker.|已在缺陷跟踪系统中关闭。",
+    "reopened": "Reopened in the tracker.|已在缺陷跟踪系统中重新打开。",
+}
 # What Context Guard's writer puts where it has nothing yet.
 PLACEHOLDERS = ("待确认", "待定位", "待补充", "待记录修复方法", "未修", "未知")
 EMPTY_WORDS = ("NULL", "（无）", "(无)", *PLACEHOLDERS)
@@ -123,6 +128,7 @@ def _by_spelling(table: Mapping[_K, str]) -> dict[str, _K]:
 DOCUMENT_FIELD_KEYS = _by_spelling(DOCUMENT_FIELDS)
 STATUS_KEYS = _by_spelling(STATUS_WORDS)
 CLAIM_KEYS = _by_spelling(CLAIMS)
+TRACKER_EVENT_KEYS = _by_spelling(TRACKER_EVENTS)
 _SECTION_KEYS = _by_spelling(SECTIONS)
 _INDEX_KEYS = _by_spelling(INDEX_SECTIONS)
 _SUBSECTION_KEYS = _by_spelling({"conclusion": "|".join(CONCLUSIONS.values()), "code": CODE_INDEX})

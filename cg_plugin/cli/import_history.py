@@ -15,11 +15,12 @@ from cg_plugin.cli.trees import find_trees
 from cg_plugin.disk.plan import read_file
 from cg_plugin.edits.index_edits import Listing
 from cg_plugin.errors import NoTreeError, UsageError
+from cg_plugin.files.names import LEDGER
 from cg_plugin.git.repository import GitError
 from cg_plugin.importing.draft_bugs import Drafts, draft_bugs
 from cg_plugin.importing.drafts import BugDraft
 from cg_plugin.importing.known import KnownBugs
-from cg_plugin.importing.ledger import LEDGER, Ledger, read_ledger
+from cg_plugin.importing.ledger import Ledger, read_ledger
 from cg_plugin.importing.tracker.columns import NAMEABLE, Columns
 from cg_plugin.importing.tracker.export_files import read_exports
 from cg_plugin.importing.tracker.issues import read_issues

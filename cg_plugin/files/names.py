@@ -11,6 +11,8 @@ KIND_FOLDERS: dict[str, Kind] = {"bugs": "bug", "todos": "todo", "ideas": "idea"
 EVIDENCE_FOLDERS = ("tests", "traces")
 INDEX_NAMES = ("index.md", "readme.md")
 ROOT_INDEX = "root_index.md"
+# The file in which `import` notes what it has taken.
+LEDGER = ".imported.json"
 # These names hold Context Guard's working state, which is never read or published.
 PRIVATE = frozenset({"sessions", "legacy-records", "runtime-state.json"})
 # These files describe a tree that Context Guard generated.

@@ -1,4 +1,4 @@
-"""Read a tree's history from git: dates, changes, each attempt's commits, and what a branch changed."""
+"""A tree's history: each item's timeline, each attempt's commits, and what a branch changed."""
 
 from __future__ import annotations
 
@@ -15,9 +15,10 @@ from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.history.branch_diff import FETCH_HINT, BranchDiff
 from cg_plugin.history.changes import Change
 from cg_plugin.history.commits import AttemptCommits, AttemptKey, find_commits, missing_commits
-from cg_plugin.history.dates import Dates, ItemHistory, item_history
+from cg_plugin.history.dates import Dates, attempt_dates, item_dates
 from cg_plugin.history.log import Log, fetch_log
 from cg_plugin.history.replay import replay
+from cg_plugin.history.timeline import build_timeline, listed_events
 from cg_plugin.model import Attempt, Item, Tree
 from cg_plugin.parse.citations import cited_commits, citing_attempts
 from cg_plugin.setup import Setup
@@ -25,11 +26,11 @@ from cg_plugin.setup import Setup
 
 @dataclass(frozen=True)
 class History:
-    """Everything that git tells us about a tree. It is empty if git was not consulted."""
+    """What git and the dates in the records tell us about a tree. It is empty if the history was not read."""
 
-    # The dates and changes of each item, keyed by the item's path.
-    by_item: Mapping[str, ItemHistory] = field(default_factory=dict)
-    # The changes to all items, newest first.
+    # All events of each item, keyed by the item's path. Every date is derived from these.
+    timelines: Mapping[str, Sequence[Change]] = field(default_factory=dict)
+    # The listed events of all items, and the deletions, newest first.
     changes: Sequence[Change] = ()
     # A message that explains why dates are missing, if the user can do something about it.
     notice: str | None = None
@@ -50,14 +51,18 @@ class History:
     last_day: str = ""
 
     def dates(self, item: Item) -> Dates:
-        return self._item_history(item).dates
+        return item_dates(item, self._timeline(item))
+
+    def events(self, item: Item) -> list[Change]:
+        """Return the item's events that pages list and count, oldest first."""
+        return listed_events(self._timeline(item))
 
     def attempt_dates(self, item: Item, attempt: Attempt) -> tuple[str | None, str | None]:
         """Return the day on which the attempt was started, and the day on which it was refuted."""
-        return self._item_history(item).attempts[attempt.id]
+        return attempt_dates(attempt, self._timeline(item))
 
-    def _item_history(self, item: Item) -> ItemHistory:
-        return self.by_item.get(item.path) or item_history(item, None)
+    def _timeline(self, item: Item) -> Sequence[Change]:
+        return self.timelines.get(item.path) or build_timeline(item, None)
 
 
 class PendingHistory(NamedTuple):
@@ -103,27 +108,24 @@ def read_history(setup: Setup, tree: Tree, pending: PendingHistory | None, exclu
     """Wait for the background git commands, and combine their results with the tree."""
     log = pending.log.result() if pending else None
     if not pending or not isinstance(log, Log):
-        return History(
-            {item.path: item_history(item, None) for item in tree.items},
-            notice=log if isinstance(log, str) else None,
-        )
+        timelines = {item.path: build_timeline(item, None) for item in tree.items}
+        return History(timelines, _newest_first(timelines, ()), log if isinstance(log, str) else None)
     if not tree.capabilities.has_record_files:
         # Items are not stored one to a file, so the history of the files says nothing about them.
         log = log._replace(steps=[])
     versions, deleted, named_in_messages = replay(log, tree, excluded)
-    by_item = {item.path: item_history(item, versions.get(item.path)) for item in tree.items}
-    changes = [change for history in by_item.values() for change in history.changes] + deleted
-    changes.sort(key=lambda change: (change.day, change.position), reverse=True)
+    timelines = {item.path: build_timeline(item, versions.get(item.path)) for item in tree.items}
+    changes = _newest_first(timelines, deleted)
     is_shallow = bool(log.repository.shallow_commits)
     notice = f"This clone is shallow, so older dates are left out. {FETCH_HINT}" if is_shallow else None
     try:
         later = pending.later_names.result()
         commits = find_commits(log, tree, versions, named_in_messages, setup.in_repository)
     except GitError as error:
-        return History(by_item, changes, f"No commits from git: {error}.", is_shallow=is_shallow)
+        return History(timelines, changes, f"No commits from git: {error}.", is_shallow=is_shallow)
     renamed = renames_in_code_root(setup, later)
     return History(
-        by_item,
+        timelines,
         changes,
         notice,
         commits,
@@ -133,6 +135,11 @@ def read_history(setup: Setup, tree: Tree, pending: PendingHistory | None, exclu
         branch_commits=frozenset(log.ancestry),
         last_day=next((each.day for each in reversed(log.ancestry.values())), ""),
     )
+
+
+def _newest_first(timelines: Mapping[str, Sequence[Change]], deleted: Sequence[Change]) -> list[Change]:
+    events = [event for timeline in timelines.values() for event in reversed(listed_events(timeline))]
+    return sorted([*events, *deleted], key=lambda event: (event.day, event.position), reverse=True)
 
 
 def renames_in_code_root(setup: Setup, later: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:

@@ -85,13 +85,6 @@ def _versions_by_file(repository: Repository, base: str, tree: Tree, excluded: M
     }
     after = {path: item for path, item in current_items.items() if path in before or path not in existed}
     paired = match_items(before, after)
-    # An item with a new title and new symptoms is still the same item if it keeps a claim that has a verdict.
-    unpaired = (before.keys() - paired.values()) & (after.keys() - paired.keys())
-    paired |= {
-        path: path
-        for path in unpaired
-        if _claims_with_verdict(before[path]) & _claims_with_verdict(after[path])
-    }
     for path, old in paired.items():
         before[old].location = Location(
             old.removeprefix(prefix) if old.startswith(prefix) else after[path].path, 1
@@ -122,11 +115,6 @@ def _versions_of_whole_tree(
         *(ItemVersions(before.get(item.path), item) for item in tree.items),
         *(ItemVersions(old, None) for old in deleted),
     ]
-
-
-def _claims_with_verdict(item: Item) -> set[str]:
-    """Return the claims of the attempts that have a verdict."""
-    return {attempt.claim.text for attempt in item.attempts if attempt.claim and attempt.status}
 
 
 def _code_entries(item: Item) -> set[tuple[str, str]]:

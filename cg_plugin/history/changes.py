@@ -18,6 +18,8 @@ class Commit(NamedTuple):
     author: str | None
     # The commit's index in the log, counted from the oldest.
     position: int = 0
+    # Whether the commit changes the ledger that `import` keeps.
+    changes_ledger: bool = False
 
     @property
     def day(self) -> str:
@@ -37,16 +39,31 @@ class Change:
     commit: Commit | None = None
     # The item's current path, if it still exists.
     path: str | None = None
-    # The date that the record itself gives for this change. It overrides the commit's date.
+    # The date that the record itself gives for this change. It overrides the inferred one.
     written_day: str | None = None
+    # The date that follows from the commit, or "".
+    inferred_day: str = ""
+    # The position in the log of the commit that recorded the change.
+    position: int = 0
+    # Whether this is part of an edit that was made after the record's last commit.
+    is_uncommitted: bool = False
+    # Tells apart changes that are otherwise equal, but are not the same change.
+    source: str = ""
 
     @property
     def day(self) -> str:
-        return self.written_day or (self.commit.day if self.commit else "")
+        return self.written_day or self.inferred_day
 
     @property
-    def position(self) -> int:
-        return self.commit.position if self.commit else 0
+    def is_status_change(self) -> bool:
+        return self.event in ("status", "closed")
+
+    @property
+    def type(self) -> str:
+        """`opened`, `closed`, `reopened` or `changed`, which is how reports count the event."""
+        if self.is_status_change and is_finished(self.new) != is_finished(self.old):
+            return "closed" if is_finished(self.new) else "reopened"
+        return "opened" if self.event == "opened" else "changed"
 
     @property
     def key(self) -> tuple[str | None, ...]:
@@ -55,6 +72,7 @@ class Change:
             self.event.replace("closed", "status"),
             self.attempt,
             None if self.event == "opened" else self.new,
+            self.source,
         )
 
     def __str__(self) -> str:
@@ -68,6 +86,7 @@ class Change:
 WORDING = {
     "opened": "opened",
     "closed": "closed as {new}",
+    "edited": "updated",
     "deleted": "deleted",
     "renumbered": "renumbered from {old}",
     "status": "{old} → {new}",

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from cg_plugin.model import Item
+
+_MAX_CANDIDATES = 20
 
 
 def compact_description(item: Item) -> str:
@@ -90,7 +92,24 @@ def match_items(before: Mapping[str, Item], after: Mapping[str, Item]) -> dict[s
             if path in paired or not (value := key(path, item)):
                 continue
             paths = paths_by_key.get(value)
-            if paths and _may_be_later_version(unmatched[paths[0]], item):
-                paired[path] = paths.pop(0)
-                del unmatched[paired[path]]
-    return paired
+            if paths and _may_be_later_version(unmatched[nearest := _nearest(path, paths)], item):
+                paired[path] = nearest
+                paths.remove(nearest)
+                del unmatched[nearest]
+    rewritten = (path for path in after if path in unmatched and path not in paired)
+    return paired | {path: path for path in rewritten if _has_same_attempts(before[path], after[path])}
+
+
+def _nearest(path: str, candidates: Sequence[str]) -> str:
+    """Return the candidate that shares the most folder names with `path`, since two trees may have equal records."""
+    folders = set(path.split("/"))
+    return max(candidates[:_MAX_CANDIDATES], key=lambda each: len(folders.intersection(each.split("/"))))
+
+
+def _has_same_attempts(old: Item, new: Item) -> bool:
+    """Return whether a record that got a new title and new symptoms kept its id and its attempts."""
+    old_claims, new_claims = (
+        [each.claim and each.claim.text for each in item.attempts] for item in (old, new)
+    )
+    is_kept = old_claims == new_claims or any(claim and claim in new_claims for claim in old_claims)
+    return old.id == new.id and is_kept

@@ -69,6 +69,7 @@ def fetch_log(repository: Repository, authors: bool) -> Log:
             *PLAIN_LOG_OPTIONS,
         ),
         *("--format=%x01%H %aI %P%x01%aN", "--ignore-missing", "HEAD", "--", *RECORD_PATHSPECS),
+        f":(top,glob)**/{names.LEDGER}",
     )
     steps: list[Step] = []
     fields = iter(output.split(b"\0"))
@@ -85,7 +86,9 @@ def fetch_log(repository: Repository, authors: bool) -> Log:
         elif field[:1] == b":":
             _, mode, _, blob, _ = field.decode().split()
             path = git_path(next(fields))
-            if is_record_path(path.removeprefix(repository.prefix)):
+            if path.rpartition("/")[2] == names.LEDGER:
+                steps[-1] = steps[-1]._replace(commit=steps[-1].commit._replace(changes_ledger=True))
+            elif is_record_path(path.removeprefix(repository.prefix)):
                 steps[-1].edits[path] = blob if mode.startswith("100") else None
     blobs = repository.blobs(blob for step in steps for blob in step.edits.values() if blob)
     return Log(repository, steps, blobs, read_ancestry(repository))

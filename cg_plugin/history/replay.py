@@ -9,8 +9,6 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import reduce
 from operator import is_
 from typing import NamedTuple
 
@@ -19,11 +17,13 @@ from cg_plugin.files.decode import decode
 from cg_plugin.files.limits import RefusedError
 from cg_plugin.files.patterns import Matcher
 from cg_plugin.files.secrets import mask_secrets
-from cg_plugin.history.changes import Change, Commit, citation_changes, compare
+from cg_plugin.history.changes import Change, Commit
 from cg_plugin.history.commit_messages import MentionResolver
 from cg_plugin.history.identity import match_items
 from cg_plugin.history.log import Log, Step
+from cg_plugin.history.merges import Side, merged_changes, renumber_attempts
 from cg_plugin.history.old_items import parse_old_item
+from cg_plugin.history.version_changes import version_changes
 from cg_plugin.model import Item, SourceFiles, Tree
 from cg_plugin.text import nfc
 
@@ -33,13 +33,16 @@ class Version(NamedTuple):
 
     item: Item
     blob: str
-    # The day of the last edit. It is None if the edit is uncommitted, or older than a shallow clone's
-    # history.
-    changed: str | None
-    # The changes, oldest first. A shallow clone lacks those before its oldest commit.
+    # The changes, oldest first. In a shallow clone, those up to its oldest commit have no commit.
     changes: tuple[Change, ...]
     # The commit and the path at which the item first appeared. There are two if two branches added it.
     origins: frozenset[tuple[str, str]]
+    # Whether the file on disk has been edited since.
+    is_edited: bool = False
+
+    @property
+    def side(self) -> Side:
+        return Side(self.item, self.changes)
 
 
 # All items in one commit, keyed by their path from the repository's root.
@@ -68,7 +71,7 @@ def replay(log: Log, tree: Tree, excluded: Matcher) -> ReplayResult:
     head = walker.run()
     versions = dict(_committed_versions(log, tree, head, current_items, parsed))
     surviving_origins = frozenset().union(*(version.origins for version in head.values()))
-    surviving_names = {(version.item.id, version.item.title) for version in head.values()}
+    surviving_names = {walker.name_of(path, version.item) for path, version in head.items()}
     deleted = [
         deletion
         for name, (path, version, deletion) in walker.deleted_items.items()
@@ -86,8 +89,16 @@ class _LogWalker:
     def __init__(self, log: Log, item_at: Callable[[str, str], Item | None]) -> None:
         self.log, self.item_at = log, item_at
         self.mentions = MentionResolver(log.ancestry, {step.commit.hash for step in log.steps})
-        # The last path, the last version and the deletion of each deleted item, keyed by id and title.
-        self.deleted_items: dict[tuple[str, str], tuple[str, Version, Change]] = {}
+        # The last path, the last version and the deletion of each deleted item, keyed by `name_of`.
+        self.deleted_items: dict[tuple[str, str, str], tuple[str, Version, Change]] = {}
+        self._prefix = nfc(log.repository.prefix)
+
+    def name_of(self, path: str, item: Item) -> tuple[str, str, str]:
+        """Return what identifies a deleted item if it is restored.
+
+        Another tree may have the same id and title, so outside this tree's folder the path must be the same too.
+        """
+        return "" if path.startswith(self._prefix) else path, item.id, item.title
 
     def run(self) -> _State:
         """Return the state of the last commit."""
@@ -137,22 +148,26 @@ class _LogWalker:
         for path, old in before[0].items():
             if path not in matched_paths and all(path in each for each in before):
                 deletion = Change("deleted", old.item.id, "", commit=step.commit)
-                self.deleted_items.setdefault((old.item.id, old.item.title), (path, old, deletion))
+                deletion.inferred_day, deletion.position = step.commit.day, step.commit.position
+                self.deleted_items.setdefault(self.name_of(path, old.item), (path, old, deletion))
         return versions
 
     def _version(self, step: Step, path: str, item: Item, old_versions: list[Version]) -> Version:
         """Return the item's version in this commit. `old_versions` has its version in each parent that has the item."""
-        if not old_versions and (item.id, item.title) in self.deleted_items:
+        if not old_versions and self.name_of(path, item) in self.deleted_items:
             # The item was deleted and has been restored, so its history continues without the deletion.
-            old_versions = [self.deleted_items.pop((item.id, item.title))[1]]
+            old_versions = [self.deleted_items.pop(self.name_of(path, item))[1]]
         blob = step.edits[path] or ""
         if moved := next((old for old in old_versions if (old.blob, old.item.id) == (blob, item.id)), None):
             return moved
-        commit = None if step.commit.hash in self.log.repository.shallow_commits else step.commit
+        is_cut_off = step.commit.hash in self.log.repository.shallow_commits
         origins = frozenset().union(*(old.origins for old in old_versions)) or frozenset(
             {(step.commit.hash, path)}
         )
-        return _next_version(old_versions, item, blob, commit, origins)
+        if old_versions and item.status is None:
+            item = item.model_copy(update={"status": old_versions[0].item.status})
+        sides = [old.side for old in old_versions]
+        return Version(item, blob, _changes_up_to(item, blob, step.commit, sides, is_cut_off), origins)
 
 
 def _merge_histories(step: Step, parents: list[_State]) -> _State:
@@ -173,7 +188,7 @@ def _merge_histories(step: Step, parents: list[_State]) -> _State:
             taken = next((version for version in (ours, theirs) if version.blob == blob), None)
             if not taken:
                 continue
-            changes = _merged_changes([ours, theirs], taken.item)
+            changes = merged_changes([ours.side, theirs.side], taken.item)
             if len(changes) == len(taken.changes) and all(map(is_, changes, taken.changes)):
                 # Usually the other side is merely older. Reusing the object lets the next merge skip this item.
                 versions[path] = taken
@@ -182,109 +197,24 @@ def _merge_histories(step: Step, parents: list[_State]) -> _State:
     return versions
 
 
-def _next_version(
-    old_versions: Sequence[Version],
-    item: Item,
-    blob: str,
-    commit: Commit | None,
-    origins: frozenset[tuple[str, str]],
-) -> Version:
-    """Return the version that follows the parents' versions. `commit` is None where a shallow clone begins.
+def _changes_up_to(
+    item: Item, blob: str, commit: Commit, parents: Sequence[Side], is_cut_off: bool
+) -> tuple[Change, ...]:
+    """Return the item's changes up to and including this commit. `is_cut_off` is true where a shallow clone begins.
 
     A change is attributed to this commit only if it is new compared with every parent.
     """
-    if old_versions and item.status is None:
-        item = item.model_copy(update={"status": old_versions[0].item.status})
-    is_merge = len(old_versions) > 1
-    if is_merge:
-        old_versions = [_renumber_attempts(item, old) for old in old_versions]
-    old_items: list[Item | None] = [old.item for old in old_versions] or [None]
-    new_changes, *against_other_parents = (
-        [*compare(old, item), *citation_changes(old, item)] for old in old_items
-    )
+    if len(parents) > 1:
+        parents = [renumber_attempts(item, parent) for parent in parents]
+    old_items: list[Item | None] = [parent.item for parent in parents] or [None]
+    new_changes, *against_other_parents = (version_changes(old, item, blob, commit) for old in old_items)
     for other_changes in against_other_parents:
-        keys = {change.key for change in other_changes}
+        # Combining the texts of two sides is not an edit.
+        keys = {change.key for change in other_changes if change.event != "edited"}
         new_changes = [change for change in new_changes if change.key in keys]
     for change in new_changes:
-        change.commit = commit
-    if is_merge and not new_changes:
-        changed = max(old.changed or "" for old in old_versions) or None
-    else:
-        changed = commit.day if commit else None
-    changes = _merged_changes(old_versions, item)
-    return Version(item, blob, changed, (*changes, *new_changes) if commit else changes, origins)
-
-
-def _merged_changes(old_versions: Sequence[Version], item: Item) -> tuple[Change, ...]:
-    """Return the changes that the item inherits from its versions in the parents."""
-    if len(old_versions) < 2:
-        return old_versions[0].changes if old_versions else ()
-    return reduce(_combine_changes, (_surviving_changes(old, old_versions, item) for old in old_versions))
-
-
-def _renumber_attempts(item: Item, old: Version) -> Version:
-    """Return `old` with its attempts numbered as in `item`. Attempts are matched by their claims.
-
-    If both sides of a merge added an attempt with the same number, the merge gives one of them the next
-    number.
-    """
-    claims = Counter(each.claim.text for each in item.attempts if each.claim)
-    id_by_claim = {
-        each.claim.text: each.id for each in item.attempts if each.claim and claims[each.claim.text] == 1
-    }
-    new_ids = {
-        a.id: new
-        for a in old.item.attempts
-        if a.claim and (new := id_by_claim.get(a.claim.text, a.id)) != a.id
-    }
-    if not new_ids:
-        return old
-    attempts = [each.model_copy(update={"id": new_ids.get(each.id, each.id)}) for each in old.item.attempts]
-    changes = tuple(
-        replace(c, attempt=new_ids[c.attempt]) if c.attempt in new_ids else c for c in old.changes
-    )
-    return old._replace(item=old.item.model_copy(update={"attempts": attempts}), changes=changes)
-
-
-def _surviving_changes(old: Version, old_versions: Sequence[Version], item: Item) -> tuple[Change, ...]:
-    """Return one side's changes, without those to a status or an attempt that the merge took from another side."""
-    shared = {id(change) for other in old_versions if other is not old for change in other.changes}
-    return tuple(
-        change
-        for change in old.changes
-        if id(change) in shared
-        or _affected_value(old.item, change) == _affected_value(item, change)
-        or all(_affected_value(other.item, change) != _affected_value(item, change) for other in old_versions)
-    )
-
-
-def _affected_value(item: Item, change: Change) -> object:
-    """Return the item's value for the status or the attempt that the change concerns."""
-    if change.attempt:
-        attempt = item.attempt(change.attempt)
-        return (attempt is not None, attempt and attempt.status)
-    return item.status if change.event in ("status", "closed") else None
-
-
-def _combine_changes(ours: tuple[Change, ...], theirs: tuple[Change, ...]) -> tuple[Change, ...]:
-    """Merge the changes of two sides in log order. Of a change that both made independently, keep the earlier."""
-    sides = [set(map(id, side)) for side in (ours, theirs)]
-    merged = sorted(
-        {id(change): change for change in (*ours, *theirs)}.values(), key=lambda change: change.position
-    )
-    kept: list[Change] = []
-    # Counts the changes that only one side has made so far, keyed by whether that side is ours and by the
-    # change.
-    unmatched: Counter[tuple[bool, object]] = Counter()
-    for change in merged:
-        is_ours, is_theirs = (id(change) in side for side in sides)
-        if is_ours != is_theirs and unmatched[is_theirs, change.key]:
-            unmatched[is_theirs, change.key] -= 1
-        else:
-            if is_ours != is_theirs:
-                unmatched[is_ours, change.key] += 1
-            kept.append(change)
-    return tuple(kept)
+        change.commit, change.position = None if is_cut_off else commit, commit.position
+    return (*merged_changes(parents, item), *new_changes)
 
 
 def _unchanged_items(log: Log, tree: Tree, current_items: dict[str, Item]) -> dict[tuple[str, str], Item]:
@@ -317,7 +247,7 @@ def _committed_versions(
     ).items():
         version, tree_path = head[old], current_items[path].path
         is_edited = not _matches_current_text(log.blobs.get(version.blob), tree.sources, tree_path)
-        yield tree_path, version._replace(changed=None) if is_edited else version
+        yield tree_path, version._replace(is_edited=is_edited or version.item.id != current_items[path].id)
 
 
 def _would_be_read(path: str, prefix: str, tree: Tree, excluded: Matcher) -> bool:

@@ -15,11 +15,11 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, ValidationError
 
 from cg_plugin.errors import UsageError
+from cg_plugin.files.names import LEDGER
 from cg_plugin.importing.drafts import IssueKind
 from cg_plugin.model import Item, Section, Text
 from cg_plugin.text import collapse_whitespace
 
-LEDGER = ".imported.json"
 _SCHEMA = 1
 # The heading of a duplicate's report in the original's record.
 OTHER_REPORT_HEADINGS = {"en": "Also reported as {}: {}", "zh": "另见报告 {}: {}"}

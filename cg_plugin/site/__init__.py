@@ -20,7 +20,7 @@ from jinja2 import Environment
 from markupsafe import Markup, escape
 
 from cg_plugin.errors import log
-from cg_plugin.history.dates import only_day
+from cg_plugin.history.written_dates import only_day
 from cg_plugin.model import Item
 from cg_plugin.site import feed, item_tables, llms
 from cg_plugin.site.attachments import PICTURE
@@ -36,6 +36,7 @@ from cg_plugin.site.linking import Links
 from cg_plugin.site.locale import KIND_TITLES
 from cg_plugin.site.page import Page, RenderedPage
 from cg_plugin.site.pages import KINDS
+from cg_plugin.site.pages.changes import page_scripts
 from cg_plugin.site.prose import Prose
 from cg_plugin.site.sidebar import sidebar_rows
 from cg_plugin.site.urls import MOUNT
@@ -132,6 +133,7 @@ class Site:
         yield llms.NAME, llms.index(self, "").encode()
         if self.snapshot.history.changes:
             yield feed.NAME, feed.atom(self).encode()
+        yield from ((f"{ASSETS}/{name}", text.encode()) for name, text in page_scripts(self))
 
     def _render_sidebar(self, current: NodeView | None) -> str:
         return self.render_part("sidebar", rows=sidebar_rows(current or self.catalog.root), current=current)
@@ -141,7 +143,6 @@ class Site:
 
     def _row_attributes(self, view: ItemView) -> Markup:
         """Return the `data-` attributes of an item's table row, which filters.js reads."""
-        history = self.snapshot.history.by_item.get(view.item.path)
         custom_values = item_tables.custom_values_of(view.item)
         values = {
             "node": view.node_view.number,
@@ -150,7 +151,7 @@ class Site:
             "rank": view.priority.rank if view.priority.rank != view.priority.label else None,
             "proof": self.catalog.fix_state(view.item),
             "imported": view.item.imported_from and "yes",
-            "days": " ".join(map(":".join, item_tables.activity(view, history.changes if history else ()))),
+            "days": " ".join(f"{event.type}:{event.day}" for event in view.events),
             "fields": custom_values and json.dumps(custom_values, ensure_ascii=False),
         }
         # The root's node number is 0, which must not be dropped as an empty value.

@@ -142,7 +142,7 @@ class Catalog:
 
     def _item_views(self, page_by_id: dict[str, str]) -> dict[str, ItemView]:
         """Return the views keyed by path. If several items share an id, each page's name also includes the node."""
-        items, dates = self.tree.items, self.snapshot.history.dates
+        items, history = self.tree.items, self.snapshot.history
         named = [
             f"{page_by_id[item.id]}/{self.node(item.node).name.removeprefix('nodes/')}"
             if item.id in self.shared_ids
@@ -156,7 +156,8 @@ class Catalog:
                 name,
                 self.urls.page(name),
                 self.node(item.node),
-                dates(item),
+                history.dates(item),
+                history.events(item),
                 self.locale,
             )
             for item, name in zip(items, distinct(named, [item.path for item in items]), strict=True)

@@ -6,7 +6,7 @@ shown in full, and its date is left out of the summary line.
 
 from __future__ import annotations
 
-from cg_plugin.history.dates import day_in, only_day
+from cg_plugin.history.written_dates import day_in, only_day
 from cg_plugin.model import Attempt, Field, Item, is_finished
 from cg_plugin.vocabulary import EMPTY
 

@@ -1,13 +1,13 @@
-"""Write the newest changes as an Atom feed, with one entry for each item in each commit."""
+"""Write the newest changes as an Atom feed, with one entry for each item in each commit, or on each written day."""
 
 from __future__ import annotations
 
-from itertools import groupby, islice
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from cg_plugin.history.changes import Change
+from cg_plugin.history.changes import Change, Commit
 from cg_plugin.site.pages.changes import change_url, describe_change
 from cg_plugin.site.urls import MOUNT, quote
 from cg_plugin.text import printable
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 NAME = "changes.atom"
 _MAX_ENTRIES = 100
+_EntryKey = tuple[Commit | None, str, str | None, str]
 
 
 def atom(site: Site) -> str:
@@ -35,24 +36,35 @@ def atom(site: Site) -> str:
     add(SubElement(feed, "author"), name=title)
     SubElement(feed, "link", rel="self", href=base + NAME)
     SubElement(feed, "link", href=page.replace(MOUNT, base))
-    for (commit, item_id, path, day), found in islice(
-        groupby(changes, lambda c: (c.commit, c.id, c.path, c.day)), _MAX_ENTRIES
-    ):
-        assert commit
-        group = list(found)
+    for (commit, item_id, path, day), group in _entries(changes).items():
         entry = SubElement(feed, "entry")
         add(
-            entry, title=f"{item_id}: " + "; ".join(describe_change(site.catalog, change) for change in group)
+            entry,
+            title=f"{item_id}: "
+            + "; ".join(describe_change(site.catalog, change) for change in reversed(group)),
         )
         # The entry's id must be stable and unique, even if items share an id or one commit records several days.
         path_part = path if item_id in site.catalog.shared_ids else ""
-        day_part = day if day != commit.day else ""
-        add(entry, id=uuid5(NAMESPACE_URL, f"{commit.hash}/{item_id}/{path_part}{day_part}").urn)
+        day_part = "" if commit and day == commit.day else day
+        # Without a commit, the feed's own name keeps the ids of two trees apart.
+        origin = commit.hash if commit else base + title
+        add(entry, id=uuid5(NAMESPACE_URL, f"{origin}/{item_id}/{path_part}{day_part}").urn)
         add(entry, updated=_time(group[0]), summary=group[0].title or item_id)
         SubElement(entry, "link", href=(change_url(site.catalog, group[0]) or page).replace(MOUNT, base))
-        if commit.author:
+        if commit and commit.author:
             add(SubElement(entry, "author"), name=commit.author)
     return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(feed, encoding="unicode") + "\n"
+
+
+def _entries(changes: Sequence[Change]) -> dict[_EntryKey, list[Change]]:
+    """Group the newest changes by their commit, the item's id and path, and their day."""
+    entries: dict[_EntryKey, list[Change]] = {}
+    for change in changes:
+        key = (change.commit, change.id, change.path, change.day)
+        if key not in entries and len(entries) == _MAX_ENTRIES:
+            break
+        entries.setdefault(key, []).append(change)
+    return entries
 
 
 def _time(change: Change) -> str:

@@ -6,10 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cg_plugin.history.changes import Change
-from cg_plugin.history.dates import written_days
 from cg_plugin.markdown.link_syntax import LINK
-from cg_plugin.model import Item, is_finished
+from cg_plugin.model import Item
 from cg_plugin.parse.values import plain_value
 from cg_plugin.site.views import ItemView
 from cg_plugin.text import natural, shorten
@@ -47,7 +45,9 @@ def columns(views: Sequence[ItemView], fix_state: Callable[[Item], str | None]) 
     found = {
         "priority": any(view.priority.label for view in views),
         "attempts": any(view.item.attempts for view in views),
-        **{name: any(getattr(view.dates, name) for view in views) for name in DATES},
+        "opened": any(view.dates.opened for view in views),
+        "changed": any(view.events for view in views),
+        "closed": any(view.dates.closed for view in views),
         "proof": any(fix_state(view.item) for view in views),
     }
     return tuple(name for name, is_used in found.items() if is_used)
@@ -88,18 +88,3 @@ def custom_fields(views: Sequence[ItemView]) -> list[CustomField]:
 
 def _parameter(name: str) -> str:
     return f"field-{name.lower()}" if name.lower() in _RESERVED_PARAMETERS else name.lower()
-
-
-def change_type(change: Change) -> str:
-    """Classify a change as `opened`, `closed`, `reopened` or `changed`."""
-    if change.event in ("status", "closed") and is_finished(change.new) != is_finished(change.old):
-        return "closed" if is_finished(change.new) else "reopened"
-    return "opened" if change.event == "opened" else "changed"
-
-
-def activity(view: ItemView, changes: Sequence[Change]) -> list[tuple[str, str]]:
-    """Return the type and the day of each change to an item, from git and from the dates in the record."""
-    found = [(change_type(change), change.day) for change in changes]
-    found += [(name, day) for name, day in zip(DATES, view.dates, strict=False) if day]
-    found += [("changed", day) for day in written_days(view.item)]
-    return sorted(set(found))

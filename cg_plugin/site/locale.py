@@ -31,11 +31,15 @@ class Locale:
 
     def __call__(self, text: str, **values: object) -> str:
         """Translate a label and fill in its values. In `singular|plural`, the value `n` selects the form."""
-        text = self.translations.get(text, text)
+        text = self.forms(text)
         if "|" in text:
             singular, plural = text.split("|")
             text = singular if values.get("n") == 1 else plural
         return text.format(**values) if values else text
+
+    def forms(self, text: str) -> str:
+        """Translate a label, and leave the choice between its singular and its plural to a script."""
+        return self.translations.get(text, text)
 
     def status(self, status: str, kind: str = "") -> str:
         return status_word(status, kind, "zh") if self.language == "zh" else _STATUS_WORDS.get(status, status)

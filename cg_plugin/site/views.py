@@ -8,6 +8,7 @@ from functools import cached_property
 
 from markupsafe import Markup
 
+from cg_plugin.history.changes import Change
 from cg_plugin.history.dates import Dates
 from cg_plugin.model import ACTIVE, CLOSED, STATUSES, Document, Item, Node
 from cg_plugin.parse.planning import Priority, priority_of
@@ -71,6 +72,8 @@ class ItemView:
     url: str
     node_view: NodeView
     dates: Dates
+    # The events that pages list and count, oldest first.
+    events: list[Change]
     locale: Locale
 
     @cached_property

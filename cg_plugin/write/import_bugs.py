@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from cg_plugin.edits.index_edits import Listing, listing
 from cg_plugin.errors import UsageError
+from cg_plugin.files.names import LEDGER
 from cg_plugin.history.used_ids import used_ids
 from cg_plugin.importing.drafts import BugDraft
-from cg_plugin.importing.ledger import LEDGER, Ledger, TakenBug, value_hashes
+from cg_plugin.importing.ledger import Ledger, TakenBug, value_hashes
 from cg_plugin.importing.placement import Titles, place_bugs
 from cg_plugin.importing.progress import Progress
 from cg_plugin.model import Entry, Node

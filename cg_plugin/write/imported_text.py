@@ -14,7 +14,7 @@ from cg_plugin.importing.tracker.columns import FORGES
 from cg_plugin.model import Item, Language
 from cg_plugin.parse.cited_values import REMOVED
 from cg_plugin.text import inline_code
-from cg_plugin.vocabulary import CLAIMS, CONCLUSIONS, colon, spell
+from cg_plugin.vocabulary import CLAIMS, CONCLUSIONS, TRACKER_EVENTS, colon, spell
 from cg_plugin.write.imported_prose import PLACE, as_cause, as_line, as_section, as_title, with_symptoms
 
 # A sentence that only blames a commit or a pull request.
@@ -26,14 +26,10 @@ _SENTENCES = {
     "en": {
         "reverted": "Reverted in {}.",
         "regression": "A regression from {}.",
-        "closed": "Closed in the tracker.",
-        "reopened": "Reopened in the tracker.",
     },
     "zh": {
         "reverted": "已在 {} 中回滚。",
         "regression": "由 {} 的修复引入。",
-        "closed": "已在缺陷跟踪系统中关闭。",
-        "reopened": "已在缺陷跟踪系统中重新打开。",
     },
 }
 
@@ -89,7 +85,7 @@ class RecordWriter:
         for day, is_reopening in bug.report.status_changes if bug.report else ():
             earlier = [each for each in bug.attempts if not (each.fix and day and each.fix.first_day > day)]
             attempt = f"A{earlier[-1].number if earlier else 1}"
-            text = _SENTENCES[self._language]["reopened" if is_reopening else "closed"]
+            text = spell(TRACKER_EVENTS["reopened" if is_reopening else "closed"], self._language)
             yield attempt, f"{attempt} / {day}" if day else attempt, text
 
     def other_report(self, report: Report) -> tuple[str, str]:

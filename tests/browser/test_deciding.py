@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from cg_plugin.checks.example import BUG, CART, OTHER_BUG, TAX
 from tests.browser.helpers import IDS, PHONE, check_row_counts
-from tests.helpers import build, cli, commit, edit, host, mkdocs, shop, write
+from tests.helpers import build, cli, commit, edit, host, mkdocs, shop, texts, write
+from tests.rendering import rendered_pages
 from tests.reports import bugs
 
 
@@ -122,6 +123,13 @@ def test_health(visit, tree, tmp_path):
     assert not re.search("[A-Za-z]{3}", "".join(explanations))
 
 
+def test_the_overview_counts_what_the_baseline_accepts(tree, tmp_path):
+    edit(tree, CART, "Refund is a cent off", "Refund")
+    cli("check", tree, "--write-baseline")
+    summary = texts(rendered_pages(tree)["index"], ".ct-meta a")
+    assert "no errors, no warnings, 1 accepted in the baseline" in summary
+
+
 @pytest.fixture(scope="module")
 def months(tmp_path_factory):
     """B1 is closed in January and reopened in February, when B3 is opened and B2 closed."""
@@ -145,9 +153,9 @@ def test_a_period_in_a_table(visit, months):
     page = visit("bugs/", months)
     page.get_by_label("From").fill("2026-02-01")
     page.get_by_label("To", exact=True).fill("2026-02-28")
-    expect(page.locator(".ct-turns button")).to_have_text(["1 opened", "1 closed", "1 reopened"])
+    expect(page.locator(".ct-turns button")).to_have_text(["1 bug opened", "1 bug closed", "1 bug reopened"])
     for change, name in (("reopened", "B1"), ("closed", "B2"), ("opened", "B3")):
-        page.get_by_role("button", name=f"1 {change}").click()
+        page.get_by_role("button", name=f"1 bug {change}").click()
         expect(page.locator(IDS)).to_have_text([name])
     page.reload()
     expect(page.locator(IDS)).to_have_text(["B3"])
@@ -157,13 +165,27 @@ def test_a_period_in_a_table(visit, months):
 def test_a_period_of_changes_reaches_into_every_page(visit, months):
     expect(visit("changes/", months).locator("output")).to_be_hidden()
     page = visit("changes/?from=2026-02-01&to=2026-02-28", months)
-    expect(page.locator(".ct-turns button")).to_have_text(["1 opened", "1 closed", "1 reopened"])
+    expect(page.locator(".ct-turns button")).to_have_text(
+        ["1 item opened", "1 item closed", "1 item reopened"]
+    )
     page.get_by_label("What happened").select_option("reopened")
     page.locator(".ct-changes li:visible a").first.click()
     expect(page.locator("h1")).to_contain_text("B1")
     page = visit((months / "changes/index.html").as_uri() + "?to=2026-02-28&date=reopened")
-    page.locator("#other-parts a:visible").click()
-    expect(page.locator(".ct-changes li:visible")).to_contain_text(["B1: Resolved → Open"])
+    expect(page.locator(".ct-turns button")).to_have_text(
+        ["3 items opened", "2 items closed", "1 item reopened"]
+    )
+    page.locator(".ct-changes li:visible").get_by_text("B1: Resolved → Open").click()
+    expect(page.locator("h1")).to_contain_text("B1")
+
+
+def test_changes_gives_no_count_if_a_page_is_missing(visit, months):
+    page = visit("changes/", months, isolated=True)
+    page.route("**/changes-2.js", lambda route: route.abort())
+    page.get_by_label("To", exact=True).fill("2026-02-28")
+    expect(page.locator("#other-parts a:visible")).to_have_count(1)
+    expect(page.locator("output")).to_have_text("up to 2026-02-28")
+    expect(page.locator(".ct-turns")).to_be_hidden()
 
 
 def test_a_rules_count_follows_the_filter(visit, tree, tmp_path):

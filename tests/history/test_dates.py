@@ -103,7 +103,8 @@ def test_a_written_date_wins_on_every_page_and_is_shown_once(repository):
         for day in page(site, "changes").cssselect(".ct-day")
     }
     assert {day: found for day, found in listed.items() if day < "2026"} == {
-        "2025-06-07": ["B2: Pending → Resolved"],
+        "2025-07-08": ["B2: updated"],
+        "2025-06-07": ["B2: Pending → Resolved", "B2: Open → Pending"],
         "2025-04-01": ["B2: A3 started"],
         "2025-03-05": ["B2: A2 refuted by A3"],
         "2025-03-04": ["B2: A2 started"],
@@ -262,7 +263,7 @@ def test_pages_and_feed(repository, authors):
     mkdocs(repository)
     site = repository / "site"
     changes = page(site, "context/changes")
-    assert hrefs(changes, ".ct-changes a")[:3] == [
+    assert hrefs(changes, ".ct-changes a")[3:6] == [
         "../items/B2/",
         "../items/B2/",
         f"https://git.example/r/commit/{git(repository, 'rev-parse', 'HEAD~')}",
@@ -277,11 +278,12 @@ def test_pages_and_feed(repository, authors):
     ]
     feed = feedparser.parse(site / "context/changes.atom")
     assert (feed.bozo, feed.version) == (False, "atom10")
-    assert (feed.entries[0].title, feed.entries[0].link) == (
+    assert (feed.entries[1].title, feed.entries[1].link) == (
         "B2: Pending → Resolved",
         "https://wiki.example/sub/context/items/B2/",
     )
-    assert len({entry.id for entry in feed.entries}) == len(feed.entries) == 5
+    assert len({entry.id for entry in feed.entries}) == len(feed.entries) == 6
+    assert feed.entries[0].title == "B1: updated"
     everything = b"".join(contents(site).values())
     assert (b"Test Author" in everything, b"test.invalid" in everything) == (authors == "true", False)
     assert dead_links(site) == []
@@ -297,7 +299,7 @@ def test_an_imported_item_has_not_waited_since_before_its_last_attempt(tree, tmp
     edit(tree, OTHER_BUG, "Status: Open", "Status: Pending\nDate: 2025-03-02")
     edit(tree, OTHER_BUG, "Status: Confirmed", "Status: Confirmed\nDate: 2025-05-12")
     commit(tmp_path, "2026-01-01")
-    assert snapshot_of(tree).history.by_item[OTHER_BUG].dates.since == "2025-05-12"
+    assert history_of(tree)[1][3] == "2025-05-12"
 
 
 def test_the_last_change_may_be_a_written_one(tree, tmp_path):

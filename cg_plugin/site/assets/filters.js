@@ -8,7 +8,32 @@ window.contextTreeFilter = (onChange) => {
   const control = (name) => controls.find((each) => each.name === name);
   const option = (name, value) => [...(control(name)?.options ?? [])].find((each) => each.value === value);
   const textOf = (element) => element.textContent.replace(/\s+/g, " ").trim();
+  // The attributes that the rows have, which are looked up before tables.js removes most rows from the page.
+  const rowAttributes = ["status", "priority", "proof", "imported", "days"].filter((name) => document.querySelector(`.ct [data-${name}]`));
+  const modules = [...(control("module")?.options ?? [])].slice(1).map((each) => [textOf(each), ...each.dataset.nodes.split(" ").map(Number)]);
+  const modulesOf = (row) => modules.filter(([, first, last]) => row.dataset.node >= first && row.dataset.node <= last).map(([title]) => title);
+  const DATE_FILTERS = ["from", "to", "opened", "closed"];
   let state;
+
+  // Returns whether this page can filter by a query parameter.
+  function hasFilter(name) {
+    if (control(name) || ["from", "to"].includes(name)) return Boolean(control(name)) || rowAttributes.includes("days");
+    if (["date", "opened", "closed"].includes(name)) return Boolean(control("date")) || ["status", "days"].every((each) => rowAttributes.includes(each));
+    return name !== "days" && rowAttributes.includes(name);
+  }
+
+  // Returns the first and the last day of a year, a month or a day that is written year first, or else null.
+  function daysIn(text) {
+    const found = text.normalize("NFKC").trim().match(/^(\d{4})(?:(\d\d)(\d\d)|年|(?:[-/.年] ?(\d\d?)(?:月|[-/.月] ?(\d\d?)(?:日|[T ].*)?)?)?)$/);
+    if (!found) return null;
+    const [year, month, day] = [found[1], found[2] ?? found[4], found[3] ?? found[5]];
+    const monthLength = new Date(Date.UTC(year, month ?? 12, 0)).getUTCDate();
+    if (month < 1 || month > 12 || day < 1 || day > monthLength) return null;
+    const iso = (...parts) => [year, ...parts.map((each) => `${each}`.padStart(2, "0"))].join("-");
+    return [iso(month ?? 1, day ?? 1), iso(month ?? 12, day ?? monthLength)];
+  }
+  const rangeOf = (name) => (state.has(name) && hasFilter(name) ? daysIn(state.get(name)) : null);
+  const period = () => [rangeOf("from")?.[0] ?? "", rangeOf("to")?.[1] ?? "9999"];
 
   // Returns a test for each word of the text filter. If the text is a line from a stack trace, only its path is used.
   function wordTests(query) {
@@ -23,8 +48,12 @@ window.contextTreeFilter = (onChange) => {
         .replace(/(\.[a-z]\w*)[:：#(][^/]*$/, "$1")
         .replace(/^(file:\/\/|(\.\.?\/)+)/, "");
       const isSameFile = (file) => `/${path}`.endsWith(`/${textOf(file).toLowerCase()}`);
+      // As in the search, the zeros that pad an id do not count.
+      const id = word.match(/^([bti])-?0*(\d+)(\/a\d+)?$/);
+      const sameId = id && new RegExp(`(?<![a-z0-9])${id[1]}-?0*${id[2]}${id[3] ?? ""}(?!\\d)`);
       return (row) => {
-        row.searchText ??= [...[...(row.cells ?? [row])].map(textOf), row.dataset.rule, ...Object.values(fieldsOf(row)).flat()].join(" ").toLowerCase();
+        row.searchText ??= [...[...(row.cells ?? [row])].map(textOf), row.dataset.rule, ...modulesOf(row), ...Object.values(fieldsOf(row)).flat()].join(" ").toLowerCase();
+        if (sameId?.test(row.searchText)) return true;
         if (row.searchText.includes(word) || (path && row.searchText.includes(path))) return true;
         return path.includes("/") && [...row.querySelectorAll(".ct-file")].some(isSameFile);
       };
@@ -33,20 +62,34 @@ window.contextTreeFilter = (onChange) => {
 
   const fieldsOf = (row) => (row.fields ??= JSON.parse(row.dataset.fields ?? "{}"));
   const daysOf = (row) => (row.days ??= (row.dataset.days?.split(" ") ?? []).map((each) => each.split(":")));
-  // "~" sorts after any character of a date, so `to=2026-03` includes the whole month.
-  const inPeriod = (first, last = first) => last >= (state.get("from") ?? "") && first <= `${state.get("to") ?? ""}~`;
-  const changedInPeriod = (changeType) => (row) => daysOf(row).some(([name, day]) => (!changeType || name === changeType) && inPeriod(day));
-  const hasPeriod = () => state.has("from") || state.has("to");
+  const hasPeriod = () => Boolean(rangeOf("from") ?? rangeOf("to"));
+  const chosenType = () => (hasFilter("date") ? state.get("date") : null);
+  // Returns a function that gives the days of a row's events in a range, oldest first. Without a type, all events count.
+  const daysOfEvents = (changeType, [first, last] = period()) => (row) =>
+    daysOf(row).filter(([name, day]) => (!changeType || name === changeType) && day >= first && day <= last).map(([, day]) => day);
+  const hasEvent = (...which) => {
+    const days = daysOfEvents(...which);
+    return (row) => days(row).length > 0;
+  };
+  const inPeriod = (first, last) => [period(), rangeOf("opened"), rangeOf("closed")].every((range) => !range || (last >= range[0] && first <= range[1]));
+
+  // Returns a function that gives the days that the filters matched in a row, for the date column `name`.
+  function matchedDays(name) {
+    if (name !== "changed") return daysOfEvents(name, rangeOf(name) ?? period());
+    return daysOfEvents(chosenType() === "reopened" ? "reopened" : null);
+  }
 
   // Returns the test or tests for one query parameter. An unknown parameter gives an empty list.
   function testsOf(name, value) {
+    if (!hasFilter(name)) return [];
     if (name === "q") return wordTests(value);
     if (name === "module") {
-      const [first, last] = (option(name, value)?.dataset.nodes ?? "-1 -1").split(" ").map(Number);
-      return (row) => row.dataset.node >= first && row.dataset.node <= last;
+      const names = option(name, value)?.dataset.nodes ? [value] : value.split(",");
+      const ranges = names.map((each) => (option(name, each)?.dataset.nodes ?? "-1 -1").split(" ").map(Number));
+      return (row) => ranges.some(([first, last]) => row.dataset.node >= first && row.dataset.node <= last);
     }
     if (name === "imported") return (row) => (value === "no") !== "imported" in row.dataset;
-    if (name === "opened" || name === "closed") return (row) => daysOf(row).some(([changeType, day]) => changeType === name && day.startsWith(value));
+    if (name === "opened" || name === "closed") return rangeOf(name) ? hasEvent(name, rangeOf(name)) : [];
     // An option such as "active" stands for the several values in its data-any attribute.
     const expand = (word) => option(name, word)?.dataset.any?.split(",") ?? word.trim();
     const wanted = [value, ...value.split(",").flatMap(expand)].filter(Boolean).map((each) => each.toLowerCase());
@@ -58,9 +101,9 @@ window.contextTreeFilter = (onChange) => {
   }
 
   // Returns a function that tells whether a row passes all the filters.
-  function matcher(changeType = state.get("date")) {
+  function matcher(changeType = chosenType()) {
     const tests = form ? [...state].flatMap(([name, value]) => testsOf(name, value)) : [];
-    if (form && (changeType || hasPeriod())) tests.push(changedInPeriod(changeType));
+    if (form && (changeType || hasPeriod())) tests.push(hasEvent(changeType));
     return (row) => tests.every((test) => test(row));
   }
 
@@ -73,21 +116,44 @@ window.contextTreeFilter = (onChange) => {
     onChange();
   }
 
-  // Shows how many rows match. For a date range, it also shows how many were opened, closed and reopened.
-  function showCounts(shown, all) {
+  // Fills in a label's values. In `singular|plural`, the first value selects the form.
+  const fill = (label, values) => label.split("|").at(Object.values(values)[0] === 1 ? 0 : -1).replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+  // Returns the notes that name the period, and explain each filter that is ignored or that no row can pass.
+  function notesOn(shown, all) {
+    const notes = ["opened", "closed"].filter(rangeOf).map((name) => `${option("date", name)?.text ?? name} ${state.get(name)}`);
+    const [first, last] = period();
+    if (rangeOf("from") && rangeOf("to")) notes.push(first > last ? form.dataset.backwards : `${first} – ${last}`);
+    else if (hasPeriod()) notes.push(first ? fill(form.dataset.from, { day: first }) : fill(form.dataset.to, { day: last }));
+    // `h` belongs to Material, and `utm_*` to link tracking.
+    const unused = [...state.keys()].filter((name) => !/^(sort|rows|h|utm_.*)$/.test(name) && !hasFilter(name));
+    if (unused.length) notes.push(fill(form.dataset.unused, { names: unused.join(", ") }));
+    for (const [name, value] of [...state].filter(([name]) => hasFilter(name) && name !== "q")) {
+      const filter = `${name}=${value}`;
+      const tests = name === "date" ? [hasEvent(value, ["", "9999"])] : [testsOf(name, value)].flat();
+      if (DATE_FILTERS.includes(name)) {
+        if (!rangeOf(name)) notes.push(fill(form.dataset.invalid, { filter }));
+      } else if (!shown && all.length && !all.some((row) => tests.every((test) => test(row)))) notes.push(fill(form.dataset.unmatched, { filter }));
+    }
+    return notes;
+  }
+
+  // Shows how many rows match. For a date range, it also shows how many items were opened, closed and reopened. A count is
+  // left out unless `isComplete` says that `all` has every row that could match.
+  function showCounts(shown, all, isComplete = true) {
     if (!form) return;
-    const notes = ["opened", "closed"].filter((name) => state.has(name)).map((name) => `${form.querySelector(`[value=${name}]`)?.text ?? name} ${state.get(name)}`);
-    // Name the parameters that this page cannot filter by. `h` belongs to Material, and `utm_*` to link tracking.
-    const unused = [...state].filter(([name, value]) => !/^(sort|rows|h|utm_.*)$/.test(name) && !control(name) && ![testsOf(name, value)].flat().length);
-    if (unused.length) notes.push(form.dataset.unused.replace("{names}", () => unused.map(([name]) => name).join(", ")));
     for (const each of controls) each.closest("label").classList.toggle("ct-set", each.value !== "");
-    form.querySelector("output").textContent = [form.dataset.count.replace("{shown}", shown).replace("{all}", all.length), ...notes].join(" · ");
+    form.querySelector("output").textContent = [...(isComplete ? [fill(form.dataset.count, { shown, all: all.length })] : []), ...notesOn(shown, isComplete ? all : [])].join(" · ");
     const countButtons = form.querySelector(".ct-turns");
-    countButtons.hidden = !hasPeriod();
-    if (!hasPeriod()) return;
+    countButtons.hidden = !hasPeriod() || !isComplete;
+    if (countButtons.hidden) return;
     form.querySelectorAll("option[data-count]").forEach(({ value, dataset }, at) => {
       const button = countButtons.children[at] ?? countButtons.appendChild(Object.assign(document.createElement("button"), { type: "button" }));
-      button.textContent = dataset.count.replace("{n}", all.filter(matcher(value)).length);
+      // A row of a table is an item. A row of Changes is an event, and names its item.
+      const rows = all.filter(matcher(value));
+      const [items, events] = [new Set(rows.map((row) => row.dataset.item ?? row)).size, rows.flatMap(daysOfEvents(value)).length];
+      const labels = control("date").dataset;
+      button.textContent = fill(dataset.count, { items: fill(labels.items, { n: items }) }) + (events > items ? ` ${fill(labels.times, { n: events })}` : "");
       button.ariaPressed = state.get("date") === value;
       button.onclick = () => {
         control("date").value = state.get("date") === value ? "" : value;
@@ -99,9 +165,15 @@ window.contextTreeFilter = (onChange) => {
   let lastQuery;
   function readUrl() {
     lastQuery = location.search;
-    state = new URLSearchParams([...new URLSearchParams(lastQuery)].filter(([, value]) => value).map(([name, value]) => [name.toLowerCase(), value]));
+    state = new URLSearchParams();
+    for (const [written, value] of [...new URLSearchParams(lastQuery)].filter(([, value]) => value)) {
+      const name = written.toLowerCase();
+      // A repeated filter means the same as a list of its values. Where a list has no meaning, the last value counts.
+      const isList = state.has(name) && ![...DATE_FILTERS, "date", "imported", "sort", "rows", "in"].includes(name);
+      state.set(name, isList ? `${state.get(name)}${name === "q" ? " " : ","}${value}` : value);
+    }
     for (const each of controls) {
-      const value = state.get(each.name) ?? "";
+      const value = (each.type === "date" ? rangeOf(each.name)?.[each.name === "to" ? 1 : 0] : state.get(each.name)) ?? "";
       each.value = value;
       if (each.value !== value) each.add?.(new Option(value, value, false, true));
       if (value) each.closest("details")?.setAttribute("open", "");
@@ -129,9 +201,13 @@ window.contextTreeFilter = (onChange) => {
       state = new URLSearchParams();
       change("q", "");
     };
+    const unfold = form.querySelector(".ct-unfold");
+    unfold.onclick = () => (unfold.ariaExpanded = unfold.ariaExpanded !== "true");
     form.hidden = false;
   }
-  return { form, get: (name) => state.get(name), isActive: () => state.size > 0, matcher, inPeriod, change, showCounts, textOf };
+  // The key, the name and a function that gives a row's values, for each custom field.
+  const fields = customFields.filter(Boolean).map((key) => [key, control(key).closest("label").firstChild.data.trim(), (row) => (Object.hasOwn(fieldsOf(row), key) ? fieldsOf(row)[key] : [])]);
+  return { form, fields, get: (name) => state.get(name), isActive: () => state.size > 0, matcher, hasPeriod, inPeriod, matchedDays, change, showCounts, textOf };
 };
 
 // Fetches and parses another page, and makes its links absolute. Returns null on failure, and always under file://.

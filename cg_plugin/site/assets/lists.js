@@ -1,4 +1,4 @@
-// Filters the lists on the Health and Changes pages. Changes is paginated, so the other pages that a filter covers are fetched.
+// Filters the lists on the Health and Changes pages. Changes is paginated, so the other pages that a filter covers are loaded.
 (() => {
   const filter = contextTreeFilter(update);
   const [days, notice] = ["days", "other-parts"].map((id) => document.getElementById(id));
@@ -8,15 +8,31 @@
   // Each update gets the next number, so that a slow one can tell that it has been superseded.
   let latestUpdate = 0;
 
+  // Resolves to the sections of another Changes page, or to null. They come in a script, which loads from file:// too.
+  function loadSections(link) {
+    const script = Object.assign(document.createElement("script"), { src: link.dataset.script });
+    return new Promise((resolve) => {
+      script.onerror = () => resolve(null);
+      script.onload = () => {
+        const page = script.html && new DOMParser().parseFromString(script.html, "text/html");
+        // Its links are relative to the mount, and the script is in the mount's assets/context-tree/.
+        const mount = new URL("../../", script.src);
+        for (const each of page?.querySelectorAll("a[href]") ?? []) each.href = new URL(each.getAttribute("href"), mount);
+        resolve(sectionsOf(page) ?? null);
+      };
+      document.head.append(script);
+    }).finally(() => script.remove());
+  }
+
   async function update() {
     const thisUpdate = ++latestUpdate;
     const wanted = pageLinks.filter((link) => link.ariaCurrent || (filter.isActive() && filter.inPeriod(link.dataset.from, link.dataset.to)));
-    const found = await Promise.all(wanted.map(async (link) => (link.ariaCurrent ? ownSections : (link.sections ??= sectionsOf(await contextTreeFetch(link.href.split("?")[0]))))));
+    const found = await Promise.all(wanted.map((link) => (link.ariaCurrent ? ownSections : (link.sections ??= loadSections(link)))));
     if (thisUpdate !== latestUpdate) return;
     const sections = notice ? found.flatMap((each) => each ?? []) : ownSections;
     if (notice) {
       days.replaceChildren(...sections);
-      // The notice links to the pages that were needed but could not be fetched.
+      // The notice links to the pages that were needed but could not be loaded.
       for (const link of pageLinks) {
         link.hidden = found[wanted.indexOf(link)] !== null;
         link.search = location.search;
@@ -32,7 +48,7 @@
       section.hidden = !shown;
       section.querySelector("[data-shown]")?.replaceChildren(shown < all ? `${shown} / ` : "");
     }
-    filter.showCounts(rows.filter((row) => !row.hidden).length, rows);
+    filter.showCounts(rows.filter((row) => !row.hidden).length, rows, !notice || notice.hidden);
     // Without a filter the count is hidden, because it would cover only this page.
     if (notice) filter.form.querySelector("output").hidden = !filter.isActive();
     if (filter.isActive() && location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();

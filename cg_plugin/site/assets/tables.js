@@ -65,14 +65,38 @@
   // This holds the rows fetched from the numbered Code pages, keyed by id.
   const detailedRows = new Map();
 
+  // A report on a period shows the day that matched, although the item may have been closed or changed again since.
+  function showMatchedDays(rows, headers) {
+    headers.forEach(({ dataset: { day: name } }, column) => {
+      if (!name) return;
+      const isFiltered = filter.hasPeriod() || filter.get(name) || filter.get("date") === (name === "changed" ? "reopened" : name);
+      const daysOf = filter.matchedDays(name);
+      for (const row of rows) {
+        const cell = row.cells[column];
+        cell.ownDay ??= cell.textContent;
+        const day = (isFiltered && daysOf(row).at(-1)) || cell.ownDay;
+        if (cell.textContent !== day) cell.textContent = day;
+      }
+    });
+  }
+
+  // Returns the lines of the CSV file: the table's columns, then each custom field that is filtered by or that a row has.
+  function csvLines({ headers, shown }) {
+    const fields = filter.fields.filter(([key, , valuesOf]) => filter.get(key) || shown.some((row) => valuesOf(row).length));
+    const cellsOf = (row) => [...[...row.cells].map(valueOf), ...fields.map(([, , valuesOf]) => valuesOf(row).join(", "))];
+    return [[...headers.map(textOf), ...fields.map(([, name]) => name)], ...shown.map(cellsOf)];
+  }
+
   function update(limit = Number(filter.get("rows")) || PAGE_SIZE) {
     const matches = filter.matcher();
     const sort = filter.get("sort") ?? "";
     // Only one date column is visible: the one that the user sorts or filters by.
-    const requestedDates = [sort.replace(/^-/, ""), filter.get("date"), ...["opened", "closed"].filter(filter.get)];
+    const requestedDates = [sort.replace(/^-/, ""), filter.get("date"), ...["opened", "closed"].filter(filter.get), (filter.hasPeriod() || filter.get("date")) && "changed"];
     for (const each of tables) {
       const { table, headers } = each;
-      each.shown = sorted(each.all.filter((row) => matches((filter.get("in") && detailedRows.get(row.id)) || row)), headers, sort);
+      const matching = each.all.filter((row) => matches((filter.get("in") && detailedRows.get(row.id)) || row));
+      showMatchedDays(matching, headers);
+      each.shown = sorted(matching, headers, sort);
       const body = document.createElement("tbody");
       for (const row of each.shown.slice(0, Math.max(limit, each.shown.indexOf(target) + 20))) body.append(row);
       table.tBodies[0].replaceWith(body);
@@ -123,7 +147,7 @@
   update();
   addEventListener("beforeprint", () => tables[0]?.table.isConnected && update(Infinity));
   const csv = filter.form?.querySelector("[name=csv]");
-  if (csv) csv.onclick = () => download(filter.form.dataset.name, [tables[0].headers.map(textOf), ...tables[0].shown.map((row) => [...row.cells].map(valueOf))]);
+  if (csv) csv.onclick = () => download(filter.form.dataset.name, csvLines(tables[0]));
 
   // After Back, the browser may restore the scroll position before the extra rows exist, so it is saved and restored here.
   const scrollKey = () => `context-tree ${location.pathname}${location.search}`;

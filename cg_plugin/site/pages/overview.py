@@ -8,7 +8,6 @@ from datetime import date, timedelta
 from heapq import nlargest
 from typing import TYPE_CHECKING, Any
 
-from cg_plugin.site import item_tables
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.page import Page
 from cg_plugin.site.pages.next_up import waiting
@@ -30,8 +29,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     root, pending = site.catalog.root, waiting(site.catalog)
     recurring = (file for file in site.catalog.files.values() if file.bug_count > 1)
     bugs = (item for item in site.catalog.tree.items if item.kind == "bug")
-    days = [change.day for change in site.snapshot.history.changes[:1]]
-    days += [view.dates.changed or "" for view in site.catalog.items.values()]
+    changes = site.snapshot.history.changes
     return {
         "root": root,
         "prose": site.prose(root.node.path),
@@ -43,20 +41,18 @@ def context(site: Site, page: Page) -> dict[str, Any]:
         "files": nlargest(_MAX_SHORT_LIST, recurring, key=lambda file: (file.bug_count, file.refuted_count)),
         "ruled_out": refuted(site.catalog, _MAX_SHORT_LIST),
         "proof_counts": Counter(filter(None, map(site.catalog.fix_state, bugs))),
-        "last_change": max(filter(None, days), default=None),
+        "last_change": changes[0].day if changes else None,
         "trend": _trend(site),
     }
 
 
 def _trend(site: Site) -> list[tuple[str, int, int]]:
-    """Return (period, opened, closed) for the last periods. These are months, or days if the history is short."""
-    by_item, views = site.snapshot.history.by_item, site.catalog.items
-    events = [
-        (name, day, path)
-        for path, view in views.items()
-        for name, day in item_tables.activity(view, by_item[path].changes if path in by_item else ())
-        if name in ("opened", "closed")
-    ]
+    """Return the last periods, each with the number of items that were opened and closed in it.
+
+    The periods are months, or days if the history is short.
+    """
+    changes = site.snapshot.history.changes
+    events = [(each.type, each.day, each.path) for each in changes if each.type in ("opened", "closed")]
     days = sorted(day for _, day, _ in events)
     if not days:
         return []

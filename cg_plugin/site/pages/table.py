@@ -34,6 +34,10 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     return {
         "kind": kind,
         "views": views,
+        # A reopened item has no closing date, but a report on a past period shows when it was closed then.
+        "report_columns": ("closed",)
+        if any(e.type == "closed" for view in views for e in view.events)
+        else (),
         "statuses": [status for status in statuses if status in used],
         **filter_options(site.catalog, views),
     }
