@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cg_plugin.history.changes import Change
 from cg_plugin.history.written_dates import written_days
-from cg_plugin.model import Attempt, Item
+from cg_plugin.model import Attempt, Item, is_finished
 
 
 class Side(NamedTuple):
@@ -24,7 +24,23 @@ def merged_changes(sides: Sequence[Side], item: Item) -> tuple[Change, ...]:
     """Return the changes that the item inherits from its versions in the parents."""
     if len(sides) < 2:
         return sides[0].changes if sides else ()
+    if undone := _undone_status_changes(sides):
+        # With these on every side, they are neither discarded nor taken for copies of the other side's changes.
+        sides = [sides[0], *(Side(side.item, (*side.changes, *undone)) for side in sides[1:])]
     return reduce(_combine_changes, (_surviving_changes(side, sides, item) for side in sides))
+
+
+def _undone_status_changes(sides: Sequence[Side]) -> list[Change]:
+    """Return the first parent's changes of status if it had undone them before another side changed the status.
+
+    The merge discards nothing then. It adds later work to the branch whose reports people have already read.
+    """
+    ours, theirs = sides[0].changes, [change for side in sides[1:] for change in side.changes]
+    shared = set(map(id, ours)).intersection(map(id, theirs))
+    own, others = ([c for c in each if c.is_status_change and id(c) not in shared] for each in (ours, theirs))
+    if not own or not others or own[0].old != own[-1].new or own[-1].position > others[0].position:
+        return []
+    return [c for c in ours if id(c) not in shared and (c.is_status_change or c.event == "closed_on")]
 
 
 def renumber_attempts(item: Item, side: Side) -> Side:
@@ -113,12 +129,23 @@ def _combine_changes(ours: tuple[Change, ...], theirs: tuple[Change, ...]) -> tu
     # Counts the changes that only one side has made so far, keyed by whether that side is ours and by the
     # change.
     unmatched: Counter[tuple[bool, object]] = Counter()
+    # The last change of status that was kept.
+    status: Change | None = None
     for change in merged:
         is_ours, is_theirs = (id(change) in side for side in sides)
-        if is_ours != is_theirs and unmatched[is_theirs, change.key]:
-            unmatched[is_theirs, change.key] -= 1
-        else:
-            if is_ours != is_theirs:
-                unmatched[is_ours, change.key] += 1
-            kept.append(change)
+        if is_ours != is_theirs:
+            if unmatched[is_theirs, change.key]:
+                unmatched[is_theirs, change.key] -= 1
+                continue
+            # A change from Open to Pending does not reopen what the other side has closed in the meantime.
+            is_concurrent = change.is_status_change and status and id(status) not in sides[is_theirs]
+            if status and is_concurrent and is_finished(change.old) != is_finished(status.new):
+                continue
+            unmatched[is_ours, change.key] += 1
+        status = change if change.is_status_change else status
+        kept.append(change)
+    last = next((change for change in reversed(merged) if change.is_status_change), None)
+    if last and status and last.new != status.new:
+        # It is not a copy after all, since the status has changed again after its original.
+        return tuple(sorted([*kept, last], key=lambda change: change.position))
     return tuple(kept)

@@ -140,6 +140,30 @@ def test_the_refutation_that_a_merge_kept_has_its_own_day(tmp_path, kept, keeps_
     assert "2026-04-01" not in dict(story(merger.tree, "B2"))
 
 
+@pytest.mark.parametrize(
+    ("on_main", "on_branch", "expected"),
+    [
+        (
+            ["Resolved", "Open"],
+            ["Resolved"],
+            ["closed 2026-02-01", "reopened 2026-02-02", "closed 2026-03-01"],
+        ),
+        (["Resolved"], ["Pending", "Resolved"], ["closed 2026-02-01"]),
+    ],
+)
+def test_merging_later_work_on_the_same_bug_leaves_the_past(tree, tmp_path, on_main, on_branch, expected):
+    commit(tmp_path)
+    git(tmp_path, "branch", "topic")
+    for branch, statuses, month in (("main", on_main, "02"), ("topic", on_branch, "03")):
+        git(tmp_path, "switch", branch)
+        for day, status in enumerate(statuses, 1):
+            cli("set", "B2", f"status={status}")
+            commit(tmp_path, f"2026-{month}-0{day}")
+    git(tmp_path, "switch", "main")
+    git(tmp_path, "merge", "topic", "-m", "Merge", day="2026-04-01")
+    assert turns(tree, "B2")[1:] == expected
+
+
 def test_time_zones_put_nothing_out_of_order(tree, tmp_path):
     commit(tmp_path)
     for step, when in (
