@@ -31,7 +31,6 @@ _COLUMNS = (
     "opened",
     "changed",
     "closed",
-    "fixed_in",
 )
 
 
@@ -102,7 +101,7 @@ def as_csv(tree: Tree, history: History, releases: Releases) -> str:
     """Return one row for each item. The text starts with a byte order mark, so that Excel reads it as UTF-8."""
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow(_COLUMNS)
+    writer.writerow([*_COLUMNS, *(["fixed_in"] if releases.by_item else [])])
     for item in tree.items:
         dates = history.dates(item)
         values = (
@@ -120,7 +119,7 @@ def as_csv(tree: Tree, history: History, releases: Releases) -> str:
             dates.opened,
             dates.changed,
             dates.closed,
-            releases.name_of(item),
+            *([releases.name_of(item)] if releases.by_item else []),
         )
         writer.writerow(map(_csv_cell, values))
     return "\ufeff" + output.getvalue()

@@ -150,6 +150,7 @@ class Site:
             "priority": view.priority.label,
             "rank": view.priority.rank if view.priority.rank != view.priority.label else None,
             "proof": self.catalog.fix_state(view.item),
+            "release": (section := self.catalog.release_section(view.item)) and section.key,
             "imported": view.item.imported_from and "yes",
             "days": " ".join(f"{event.type}:{event.day}" for event in view.events),
             "fields": custom_values and json.dumps(custom_values, ensure_ascii=False),
@@ -192,7 +193,7 @@ class Site:
                 )
             ),
             row_attributes=cache(self._row_attributes),
-            columns_of=lambda views: item_tables.columns(views, self.catalog.fix_state),
+            columns_of=lambda views: item_tables.columns(views, self.catalog),
             site=self,
             t=locale,
             text_html=locale.text_html,

@@ -18,7 +18,7 @@ from cg_plugin.site.attachments import Attachments
 from cg_plugin.site.code_files import CodeFile, code_files
 from cg_plugin.site.diffs import read_diffs
 from cg_plugin.site.locale import Locale
-from cg_plugin.site.release_sections import release_sections
+from cg_plugin.site.release_sections import ReleaseSection, release_sections
 from cg_plugin.site.urls import Urls, distinct, safe_name, safe_path
 from cg_plugin.site.views import DocumentView, ItemView, NodeView
 from cg_plugin.snapshot import Snapshot
@@ -70,6 +70,11 @@ class Catalog:
 
     def fix_state(self, item: Item) -> FixState | None:
         return self.snapshot.proofs.fix_state(item) if self._has_citations else None
+
+    def release_section(self, item: Item) -> ReleaseSection | None:
+        """Return the section of the Releases pages that lists an item."""
+        found = self.releases.by_item.get(item.path)
+        return self.release_sections[found.release] if found else None
 
     def file(self, ref: CodeRef) -> CodeFile:
         return self.files[self.snapshot.code_paths.current_path(ref)]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cg_plugin.markdown.link_syntax import LINK
 from cg_plugin.model import Item
 from cg_plugin.parse.values import plain_value
+from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.views import ItemView
 from cg_plugin.text import natural, shorten
 
@@ -22,6 +23,7 @@ _RESERVED_PARAMETERS = {
     "module",
     "priority",
     "proof",
+    "release",
     "imported",
     "from",
     "to",
@@ -40,7 +42,7 @@ class CustomField(NamedTuple):
     values: list[str]
 
 
-def columns(views: Sequence[ItemView], fix_state: Callable[[Item], str | None]) -> tuple[str, ...]:
+def columns(views: Sequence[ItemView], catalog: Catalog) -> tuple[str, ...]:
     """Return the optional columns for which at least one item has a value."""
     found = {
         "priority": any(view.priority.label for view in views),
@@ -48,7 +50,8 @@ def columns(views: Sequence[ItemView], fix_state: Callable[[Item], str | None]) 
         "opened": any(view.dates.opened for view in views),
         "changed": any(view.events for view in views),
         "closed": any(view.dates.closed for view in views),
-        "proof": any(fix_state(view.item) for view in views),
+        "release": any(view.item.path in catalog.releases.by_item for view in views),
+        "proof": any(catalog.fix_state(view.item) for view in views),
     }
     return tuple(name for name, is_used in found.items() if is_used)
 

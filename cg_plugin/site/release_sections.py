@@ -21,6 +21,11 @@ class ReleaseSection(NamedTuple):
     anchor: str
     url: str
 
+    @property
+    def key(self) -> str:
+        """Its value in the tables' `release` filter."""
+        return self.release.name if self.release else "unreleased"
+
 
 def release_sections(
     releases: Releases, views: Mapping[str, ItemView], urls: Urls

@@ -9,7 +9,7 @@ window.contextTreeFilter = (onChange) => {
   const option = (name, value) => [...(control(name)?.options ?? [])].find((each) => each.value === value);
   const textOf = (element) => element.textContent.replace(/\s+/g, " ").trim();
   // The attributes that the rows have, which are looked up before tables.js removes most rows from the page.
-  const rowAttributes = ["status", "priority", "proof", "imported", "days"].filter((name) => document.querySelector(`.ct [data-${name}]`));
+  const rowAttributes = ["status", "priority", "proof", "release", "imported", "days"].filter((name) => document.querySelector(`.ct [data-${name}]`));
   const modules = [...(control("module")?.options ?? [])].slice(1).map((each) => [textOf(each), ...each.dataset.nodes.split(" ").map(Number)]);
   const modulesOf = (row) => modules.filter(([, first, last]) => row.dataset.node >= first && row.dataset.node <= last).map(([title]) => title);
   const DATE_FILTERS = ["from", "to", "opened", "closed"];
@@ -96,7 +96,7 @@ window.contextTreeFilter = (onChange) => {
     // A text input has data-within, and matches any part of a value. A drop-down list matches the whole value.
     const isWanted = (each) => wanted.some((word) => (control(name)?.matches("[data-within]") ? each?.toLowerCase().includes(word) : each?.toLowerCase() === word));
     if (customFields.includes(name)) return (row) => Object.hasOwn(fieldsOf(row), name) && fieldsOf(row)[name].some(isWanted);
-    if (["status", "proof", "rule", "severity", "fixable"].includes(name)) return (row) => isWanted(row.dataset[name]);
+    if (["status", "proof", "release", "rule", "severity", "fixable"].includes(name)) return (row) => isWanted(row.dataset[name]);
     return name === "priority" ? (row) => isWanted(row.dataset.priority) || isWanted(row.dataset.rank) : [];
   }
 

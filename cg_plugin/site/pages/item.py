@@ -52,7 +52,7 @@ def context(site: Site, page: Page) -> dict[str, Any]:
     return {
         "view": view,
         "released": released,
-        "release_url": released and site.catalog.release_sections[released.release].url,
+        "release_url": (section := site.catalog.release_section(item)) and section.url,
         "fields": [
             each for each in other_fields(item) if each.key != "fixed_in" or each.value != release_name
         ],
