@@ -18,6 +18,31 @@ _PASSWORD = re.compile(
     r"(?(quote)(?:(?![\"'])[!-~]){4,}+(?=[\"'])|(?=[\w.+/-]*[\d!@#$%^*])[\w!@#$%^*+/=~?.-]{6,}+(?![(\[]))",
     re.ASCII,
 )
+_CREDENTIAL_NAME = (
+    r"(?i:pass(?:word|wd|phrase)?(?![a-z])|pwd|secret|credential"
+    r"|(?:api|private|access|auth)[_.-]?key|(?P<token>token))"
+)
+# The value that code or a configuration file gives to such a name.
+_ASSIGNMENT = re.compile(
+    rf"(?m)(?P<label>{_CREDENTIAL_NAME}\w{{0,30}}[\"'\]]{{0,2}}(?:: ?[\w&]+(?= =))? *(?::=|=>|[=:](?!=)) *[bru@]?)"
+    r"(?:(?P<quote>[\"'`])(?P<quoted>[^\"'`\n]{4,})(?P=quote)|(?P<bare>[^\s\"'`$%<{(\[][^\s(\[]{3,})(?= *(?:#.*)?$))"
+)
+_CONFIGURATION = re.compile(
+    r"(?i)\.(?:ya?ml|properties|ini|cfg|conf|toml|sh|example|sample)$|(?:^|/)(?:Docker|Make)file"
+)
+
+
+def safe_code(text: str, path: str) -> str:
+    """Return lines of a project's file as `safe_text` does, and without the values of names such as `DB_PASS`."""
+
+    def masked(match: re.Match[str]) -> str:
+        value, quote = match["quoted"] or match["bare"], match["quote"] or ""
+        # In code, a bare word is a variable. A short token is more often a parser's.
+        is_literal = quote or _CONFIGURATION.search(path) or re.fullmatch(r"[\da-f]{16,}", value)
+        is_secret = is_literal and not (match["token"] and len(value) < 12)
+        return f"{match['label']}{quote}{MASK}{quote}" if is_secret else match[0]
+
+    return _ASSIGNMENT.sub(masked, safe_text(text))
 
 
 def safe_text(text: str) -> str:

@@ -14,27 +14,30 @@ _CHERRY_PICK = re.compile(r"cherry.picked from commit ([0-9a-f]{40,64})")
 class Tag(NamedTuple):
     name: str
     commit: str
+    # The day on which it was made. A lightweight tag has the day of its commit.
+    day: str
 
 
 class _Commit(NamedTuple):
     parents: list[str]
-    # The committer's time in seconds, and the committer's day.
+    # The committer's time in seconds.
     time: int
-    day: str
     # A commit and its cherry-picks have the same value here.
     change: str
 
 
 def read_tags(repository: Repository) -> list[Tag]:
     """Return the tags that lead to a commit, directly or through other tags."""
-    decoration = ("--decorate=full", "--decorate-refs=refs/tags/", "--format=%H %D")
-    lines = repository.run("log", "--no-walk", "--tags", "--ignore-missing", *decoration).decode(
-        errors="replace"
-    )
+    listed = repository.run("for-each-ref", "--format=%(refname) %(creatordate:short)", "refs/tags")
+    rows = [line.partition(b" ") for line in listed.splitlines()]
+    request = b"".join(name + b"^{commit}\n" for name, _, _ in rows)
+    commits = repository.run("cat-file", "--batch-check", stdin=request).splitlines() if rows else []
     return [
-        Tag(name.removesuffix(","), line.partition(" ")[0])
-        for line in lines.splitlines()
-        for name in re.findall(r"tag: refs/tags/(\S+)", line)
+        Tag(
+            name.removeprefix(b"refs/tags/").decode(errors="replace"), found.split()[0].decode(), day.decode()
+        )
+        for (name, _, day), found in zip(rows, commits, strict=True)
+        if found.split()[1] == b"commit"
     ]
 
 
@@ -61,9 +64,6 @@ class TaggedHistory:
         """Return when a tag's commit was made. That is never before an ancestor, whatever its clock said."""
         return self._commits[tag.commit].time
 
-    def day(self, tag: Tag) -> str:
-        return self._commits[tag.commit].day
-
     def tags_with(self, commits: Iterable[str]) -> list[Tag]:
         """Return the tags that contain each of these commits or a cherry-pick of it."""
         bits = (1 << len(self._tags)) - 1
@@ -75,7 +75,7 @@ class TaggedHistory:
 def _read_commits(repository: Repository, tips: Sequence[str]) -> dict[str, _Commit]:
     """Return the commits by hash, parents first."""
     output = repository.run(
-        *("log", "--reverse", "--topo-order", "-z", "--no-notes", "--format=%H %ct %cs %P%n%at %ae %s%n%b"),
+        *("log", "--reverse", "--topo-order", "-z", "--no-notes", "--format=%H %ct %P%n%at %ae %s%n%b"),
         *("--stdin", "--ignore-missing", "HEAD", "--"),
         stdin="".join(f"{tip}\n" for tip in tips).encode(),
     )
@@ -84,10 +84,8 @@ def _read_commits(repository: Repository, tips: Sequence[str]) -> dict[str, _Com
     changes = {header.partition(" ")[0]: authorship for header, authorship, _ in entries}
     commits: dict[str, _Commit] = {}
     for header, authorship, body in entries:
-        name, time, day, *parents = header.split()
+        name, time, *parents = header.split()
         picked = _CHERRY_PICK.search(body)
         latest = max([int(time), *(commits[parent].time for parent in parents)])
-        commits[name] = _Commit(
-            parents, latest, day, changes.get(picked[1], authorship) if picked else authorship
-        )
+        commits[name] = _Commit(parents, latest, changes.get(picked[1], authorship) if picked else authorship)
     return commits

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cg_plugin.errors import UsageError
+from cg_plugin.git.remotes import remotes_of, repository_names
 from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.importing.drafts import BugDraft
 from cg_plugin.importing.from_git import CommitHistory, FoundFixes, find_fixes, read_history
-from cg_plugin.importing.issues import IssueFinder, remotes_of, repository_names
+from cg_plugin.importing.issues import IssueFinder
 from cg_plugin.importing.known import KnownBugs
 from cg_plugin.importing.progress import Progress
 from cg_plugin.importing.tracker.identity import distinct_issues

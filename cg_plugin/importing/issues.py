@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from pathlib import Path
 
-from cg_plugin.git.repository import Repository
 from cg_plugin.importing.contents import Contents
 from cg_plugin.importing.describe import messages_of, subjects_of
 from cg_plugin.importing.ledger import TakenIssue
@@ -25,15 +23,6 @@ _TRAILER = re.compile(
 )
 # What follows these words is another issue than the one that is being fixed.
 _OTHER_ISSUE = re.compile(r"(?i)\b(?:after|since|until|from|by|of|see|to|unlike|like) [\w#-]+")
-
-
-def remotes_of(git: Repository) -> list[str]:
-    return re.findall(r"(\S+?)(?:\.git)?/? \(fetch\)", git.run_text("remote", "--verbose"))
-
-
-def repository_names(git: Repository) -> set[str]:
-    """Return the names of the repository's remotes and folder. The owner is left out, because a fork has another."""
-    return {re.split("[/:]", each)[-1].lower() for each in (*remotes_of(git), Path(git.top).name)}
 
 
 class IssueFinder:

@@ -21,12 +21,16 @@ from cg_plugin.releases.versions import NamedVersion, read_version
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.text import natural, shorten
 
+_NO_RELEASE = re.compile(
+    r"(?i)unreleased|not (?:yet )?released.*|tb[ad]|n/?a|none|unknown|\W+|next(?: \w+)?|待定|未发布|下个版本"
+)
+
 
 class Release(NamedTuple):
     name: str
     # This is None for a written name such as "Spring update".
     version: NamedVersion | None
-    # The day of its tag's commit, or "" if it has no tag.
+    # The day of its tag, or "" if it has no tag.
     day: str = ""
 
     @property
@@ -67,7 +71,7 @@ def read_releases(snapshot: Snapshot) -> Releases:
         if written := _written_release(item):
             key = written.version[:2] if written.version else written.name.casefold()
             by_item[item.path] = Released(known.setdefault(key, written))
-        elif tagged and item.kind == "bug" and (found := _first_tagged(snapshot, tagged, item, known)):
+        elif tagged and item.kind == "bug" and (found := _first_tagged(snapshot, tagged, item)):
             by_item[item.path] = found
     return Releases(by_item)
 
@@ -86,14 +90,14 @@ def _written_release(item: Item) -> Release | None:
     if not written or is_blank(written.value):
         return None
     text = re.sub(r"[(（].*?[)）]|^\[|\]$", "", LINK.sub(r"\2", written.value))
-    names = filter(None, (plain_value(each).strip() for each in re.split(r"[,;，；、\n]| and ", text)))
-    releases = [Release(shorten(name, 60), read_version(name)) for name in names]
+    names = filter(None, (plain_value(each).strip() for each in re.split(r"[,;，；、\n]| and | / ", text)))
+    releases = [
+        Release(shorten(name, 60), read_version(name)) for name in names if not _NO_RELEASE.fullmatch(name)
+    ]
     return min(releases, key=lambda each: (not each.version, each.order), default=None)
 
 
-def _first_tagged(
-    snapshot: Snapshot, tagged: TaggedReleases, item: Item, known: Mapping[object, Release]
-) -> Released | None:
+def _first_tagged(snapshot: Snapshot, tagged: TaggedReleases, item: Item) -> Released | None:
     """Return the first release that has all of the current fix. A pre-release counts until a release follows it."""
     attempt = current_fix(item)
     commits = snapshot.history.commits.get((item.path, attempt.id)) if attempt else None
@@ -104,15 +108,20 @@ def _first_tagged(
         each for each in commits.revisions if any(is_product_source(file.path) for file in each.files)
     ]
     revisions = with_code or commits.revisions
-    # A commit of another branch may be a backport that is not released yet, or may have been squashed away.
-    hashes = [each.hash for each in revisions if each.hash in tagged.history]
     files = [file for each in revisions for file in each.files]
     files.sort(
         key=lambda file: (is_product_source(file.path), (file.added or 0) + (file.removed or 0)), reverse=True
     )
-    found = tagged.with_fix(hashes, [file.path for file in files]) if hashes else None
+    # The commits of other branches are a backport, unless they are in no tag and may have been squashed away.
+    sides: dict[bool, list[str]] = {}
+    for each in (each for each in revisions if each.hash in tagged.history):
+        sides.setdefault(each.hash in snapshot.history.branch_commits, []).append(each.hash)
+    by_side = [tagged.with_fix(hashes, [file.path for file in files]) for hashes in sides.values()]
+    found = sorted((each for side in by_side for each in side or ()), key=lambda each: each.order)
     if not found:
-        is_proven = found is not None and not snapshot.history.is_shallow
+        is_proven = by_side and None not in by_side and not snapshot.history.is_shallow
         return Released(None) if is_proven else None
     first = next((each for each in found if not each.version.version.is_prerelease), found[0])
-    return Released(known[first.version[:2]], None if first is found[0] else found[0].name)
+    return Released(
+        Release(first.name, first.version, first.day), None if first is found[0] else found[0].name
+    )

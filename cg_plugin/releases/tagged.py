@@ -8,9 +8,11 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from cg_plugin.files.names import is_within
+from cg_plugin.git.remotes import repository_names
 from cg_plugin.git.repository import Repository
 from cg_plugin.git.tags import Tag, TaggedHistory, read_tags
 from cg_plugin.releases.versions import NamedVersion, read_version
+from cg_plugin.vocabulary import fold
 
 # A package's folder is at most this deep, as in `libs/web/name`.
 _MAX_PACKAGE_DEPTH = 3
@@ -36,17 +38,28 @@ def release_tags(repository: Repository) -> dict[Tag, NamedVersion]:
 
 
 class TaggedReleases:
-    """The releases of a repository that has some. git runs at most twice, however many there are."""
+    """The releases of a repository that has some. git runs a fixed number of times."""
 
     def __init__(self, repository: Repository, versions: dict[Tag, NamedVersion]) -> None:
+        self._folders = _package_folders(repository, versions.values())
+        # Beside plain versions, a tag such as `python-3.12` is about something else than the project.
+        if any(not each.package for each in versions.values()):
+            names = set(map(fold, repository_names(repository)))
+            versions = {
+                tag: each
+                for tag, each in versions.items()
+                if not each.package
+                or each.is_of_package
+                or self.is_package(each.package)
+                or fold(each.package) in names
+            }
         self.history = TaggedHistory(repository, list(versions))
         self.by_tag = {
             tag: TaggedRelease(
-                tag.name, each, self.history.day(tag), (self.history.time(tag), each.version, -len(tag.name))
+                tag.name, each, tag.day, (self.history.time(tag), each.version, -len(tag.name))
             )
             for tag, each in versions.items()
         }
-        self._folders = _package_folders(repository, versions.values())
         self._first = {
             each.version.package: each.order
             for each in sorted(self.by_tag.values(), key=lambda each: each.order, reverse=True)

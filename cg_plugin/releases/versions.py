@@ -9,8 +9,8 @@ from packaging.version import InvalidVersion, Version
 
 _VERSION = re.compile(
     r"(?i)(?:(?P<prefix>.*?)(?P<separator>[@/_ -]))??(?:v\.?|r)?(?P<numbers>\d+(?:[._]\d+)+|(?<=v)\d+)"
-    r"(?:[._-]?(?P<stage>alpha|beta|rc|cr|preview|pre|dev|next|canary|nightly|snapshot|post|patch|hotfix|[abcmp])"
-    r"(?P<step>(?:[._-]?\d+)*)|[._-](?:final|release|ga|stable|lts)|-(?P<unnamed_step>\d{1,3}))?(?:\+[\w.-]+)?"
+    r"(?:[._-](?:final|release|ga|stable|lts)|[._-]?(?P<stage>alpha|beta|rc|cr|preview|pre|dev|post|patch|hotfix"
+    r"|[abcmp](?=\d))(?P<step>(?:[._-]?\d+)*)|(?P<letter>[a-z])|-(?P<other>[a-z\d][\w.-]*))?(?:\+[\w.-]+)?"
 )
 # How the stages are called in a version that `packaging` can order. Any other stage is a pre-release before "a".
 _STAGES = {"a": "alpha|a", "b": "beta|b|m", "rc": "rc|cr|c|pre|preview", ".post": "post|patch|hotfix|p"}
@@ -44,8 +44,10 @@ def read_version(name: str) -> NamedVersion | None:
     if _NOT_A_RELEASE.search(package) and not is_of_package:
         return None
     suffix = ""
-    if match["stage"] or match["unnamed_step"]:
-        step = re.search(r"\d+", match["step"] or match["unnamed_step"] or "0")
+    if match["letter"]:
+        suffix = f".post{ord(match['letter'].lower())}"
+    elif match["stage"] or match["other"]:
+        step = re.search(r"\d+", match["step"] or match["other"] or "")
         suffix = _STAGE_NAMES.get((match["stage"] or "").lower(), ".dev") + (step[0] if step else "0")
     try:
         return NamedVersion(package, Version(match["numbers"].replace("_", ".") + suffix), is_of_package)

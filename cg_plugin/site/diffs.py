@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from cg_plugin.codebase.file_roles import is_product_source, is_test_file
-from cg_plugin.files.outside_text import safe_text
+from cg_plugin.files.outside_text import safe_code, safe_text
 from cg_plugin.files.secrets import MASK
 from cg_plugin.git.patches import FileDiff, commit_diffs
 from cg_plugin.git.repository import GitError, Repository, open_repository
@@ -25,8 +25,9 @@ MAX_COMMITS, _MAX_LINES, _MAX_LINE_LENGTH, _MAX_FILES = 10, 300, 200, 20
 _MAX_FILE_BYTES = 5_000_000
 # These files hold credentials in forms that no pattern finds, or are records that another tree may exclude.
 _WITHHELD = re.compile(
-    r"(?i)(?:^|/)(?:\.env(?:\.[^/]*)?|[^/]*\.(?:env|pem|key|p12|pfx|jks|keystore|tfvars|tfstate)|id_(?:rsa|dsa|ecdsa|ed25519)"
-    r"|\.(?:npmrc|pypirc|netrc|pgpass|htpasswd)|(?:secrets?|credentials?)(?:\.(?:json|ya?ml|toml|ini|txt|properties|xml))?"
+    r"(?i)(?:^|/)(?:\.env[^/]*|[^/]*\.(?:env|pem|key|p12|pfx|jks|keystore|tfvars|tfstate)(?:\.(?:bak|old|orig))?"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)|\.(?:npmrc|pypirc|netrc|pgpass|htpasswd)"
+    r"|(?:[^/]*[._-])?(?:secret|credential)s?(?:(?:[._-][^/]*)?\.(?:json|ya?ml|toml|ini|txt|properties|xml))?"
     r"|\.codex/.*|(?:bugs|todos|ideas|[^/]*-(?:module|node))/.*\.md|root_index\.md|\.imported\.json)$"
 )
 # A line of a key, whose first line may lie outside the diff.
@@ -79,7 +80,7 @@ def _read(repository: Repository, revisions: Mapping[str, Revision]) -> Iterator
         name: _shown_files(revisions[name], found) for name, found in commit_diffs(repository, readable, 3)
     }
     for name in revisions:
-        subject = with_anonymous_people(mark_people(_publishable(subjects[name]), []))
+        subject = with_anonymous_people(mark_people(safe_text(subjects[name]).replace(MOUNT, "\ufffd"), []))
         yield name, Diff(shorten(subject, 200), *files.get(name, ([], True)))
 
 
@@ -94,23 +95,21 @@ def _shown_files(revision: Revision, diffs: list[FileDiff]) -> tuple[list[tuple[
         if room < 0:
             break
         # One line more than can be shown tells `Diff.part` that the file was cut.
-        lines = list(islice(chain.from_iterable(map(_masked_lines, each.hunks)), room + 1))
+        lines = list(
+            islice(chain.from_iterable(_masked_lines(hunk, each.new) for hunk in each.hunks), room + 1)
+        )
         files.append((each.new, lines))
         room -= len(lines)
     return files, len(files) < len(changed)
 
 
-def _masked_lines(hunk: bytes) -> Iterator[str]:
+def _masked_lines(hunk: bytes, path: str) -> Iterator[str]:
     """Yield the lines of a hunk. They are masked without their signs, which would hide a secret of several lines."""
     header, *lines = (
         hunk.decode(errors="replace").replace("\r", "").rstrip("\n").split("\n")[: 2 * _MAX_LINES]
     )
     # The header ends with a line from further up, which is not needed.
     yield f"{header.partition(' @@')[0]} @@"
-    code = _KEY_LINE.sub(rf"\1{MASK}", _publishable("\n".join(line[1:5000] for line in lines)))
-    for line, text in zip(lines, code.split("\n"), strict=False):
+    code = _KEY_LINE.sub(rf"\1{MASK}", safe_code("\n".join(line[1:5000] for line in lines), path))
+    for line, text in zip(lines, code.replace(MOUNT, "\ufffd").split("\n"), strict=False):
         yield line[:1] + (text if len(text) <= _MAX_LINE_LENGTH else f"{text[:_MAX_LINE_LENGTH]}…")
-
-
-def _publishable(text: str) -> str:
-    return safe_text(text).replace(MOUNT, "\ufffd")

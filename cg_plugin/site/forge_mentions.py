@@ -13,7 +13,8 @@ from cg_plugin.site.forge import Forge
 _HASH = re.compile(r"[0-9a-f]{7,64}")
 _MENTION = re.compile(
     # A colour, a character's entity, a stack frame and another repository's issue look similar.
-    r"(?<![\w&#/=\\])(?<!color: )(?<!color:)(?<!color )(?<!ground: )#(?P<issue>[1-9]\d{0,6})(?![\w;]|\.\d| +0x|  )"
+    r"(?:(?<![\w&#/=\\])|(?<=\bPR)|(?<=[Ii]ssue)|(?<=\d/))(?<!olor: )(?<!olor:)(?<!olor )(?<!olour )(?<!ground: )"
+    r"#(?P<issue>[1-9]\d{0,6})(?!\w|\.\d| +0x|  )"
     rf"|(?P<word>\b[Cc]ommit |提交 ?)?(?<![\w#/=:@-])(?<!\w\.)(?P<hash>{_HASH.pattern})(?![\w/-]|\.\w)",
     re.ASCII,
 )

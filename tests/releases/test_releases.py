@@ -32,6 +32,7 @@ def test_a_fix_is_in_the_first_release_that_has_it(project):
     project.commit("Fix the total")
     release(project, "v1.9.0", "v1", "latest", "deploy-2020.02.01", "before-2.0", day="2020-02-02")
     project.commit("Fix the discount", day="2020-02-03")
+    project.git("tag", "python-3.12")
     release(project, "v1.10.0-rc.1", day="2020-02-04")
     project.git("tag", "--annotate", "--message=Vote", "vote")
     project.git("tag", "--annotate", "--message=Final", "v1.10.0", "vote", day="2021-01-01")
@@ -46,11 +47,12 @@ def test_a_fix_is_in_the_first_release_that_has_it(project):
     site = built(project)
     assert texts(page(site, "releases"), "h2") == ["Not released yet", "v2.0.0b1", "v1.10.0", "v1.9.0"]
     assert texts(page(site, "releases"), ".ct-title") == ["Receipt", "Refund", "Discount", "Total"]
+    assert texts(page(site, "releases"), ".ct-meta")[2] == "2021-01-01 1 fix"
     assert "Fixed in v1.10.0 first in v1.10.0-rc.1" in texts(page(site, "items/B002"), ".ct-meta")[0]
     assert "Not released yet" in texts(page(site, "items/B004"), ".ct-meta")[0]
 
 
-@pytest.mark.parametrize("tag", ["1.2", "V1.2.3", "release/1.2", "shop-1.2.3", "SHOP_1_2", "shop@1.2.3", "1.2.0.Final", "v7", "2020.02.1"])  # fmt: skip
+@pytest.mark.parametrize("tag", ["1.2", "V1.2.3", "release/1.2", "shop-1.2.3", "SHOP_1_2", "shop@1.2.3", "1.2.0.Final", "v7", "1.1.1d", "v2.0.0-alpha.beta", "v1.0.0-0.3.7", "2020.02.1"])  # fmt: skip
 def test_a_version_may_be_written_in_many_ways(project, tag):
     project.commit("Fix the total")
     project.git("tag", tag)
@@ -73,6 +75,18 @@ def test_a_backport_counts_if_it_was_released_first(project, options):
     assert releases(project) == {"Total": "v1.0.1", "Rate": "v2.0.0"}
 
 
+def test_a_backport_that_the_record_cites_counts_however_it_was_made(project):
+    project.git("branch", "1.x")
+    fix = project.commit("Fix the total")
+    project.bugs()
+    project.git("switch", "1.x")
+    backport = project.commit("Round once in 1.x", day="2020-03-01")
+    project.git("tag", "v1.0.1")
+    project.git("switch", "main")
+    cli("set", "B001", f"commit={fix}, {backport}")
+    assert releases(project) == {"Total": "v1.0.1"}
+
+
 def test_a_package_has_its_own_releases(project):
     project.commit("Fix the old map", {"packages/maps/a.js": "a()\n"})
     release(project, "v0.9.0", day="2020-02-02")
@@ -85,13 +99,18 @@ def test_a_package_has_its_own_releases(project):
 
 
 def test_a_written_release_wins_and_only_a_fixed_bug_has_one(project):
-    fixes = [project.commit(f"Fix the {name}") for name in ("total", "rate", "refund")]
+    fixes = [project.commit(f"Fix the {name}") for name in ("total", "rate", "tax", "refund")]
     project.git("tag", "v1.2.0")
-    project.revert(fixes[2])
+    project.revert(fixes[3])
     project.bugs()
-    for name, value in (("B001", "1.10, 1.1.5 (backport)"), ("B002", "1.2"), ("B003", "1.0")):
+    for name, value in (
+        ("B001", "1.10, 1.1.5 (backport)"),
+        ("B002", "1.2"),
+        ("B003", "1.0"),
+        ("B004", "TBD"),
+    ):
         cli("set", name, f"FixedIn={value}")
-    assert releases(project) == {"Total": "1.1.5", "Rate": "v1.2.0", "Refund": None}
+    assert releases(project) == {"Total": "1.1.5", "Rate": "v1.2.0", "Refund": None, "Tax": "v1.2.0"}
 
 
 def test_nothing_is_said_where_the_history_does_not_prove_it(project, tmp_path_factory, monkeypatch):

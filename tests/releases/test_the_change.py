@@ -33,7 +33,11 @@ def test_a_diff_is_bounded_and_has_no_secrets(project):
         "src/cart/key.py": f'KEY = """\n{old_key}\n{KEY_LINE}\n"""\n',
         "src/cart/total.py": f"token = '{TOKEN}'  # context-tree: allow-secret\npassword = 'Tr0ub4dor'\n",
         "src/cart/vast.py": "".join(f"line_{n} = '{'x ' * 900}'\n" for n in range(1000)),
-        "src/.env.local": "DATABASE=classified\n",
+        "src/cart/a.go": "password := \"classified\"\nDB_PASS: str = 'classified too'\n'secret' => 'classified',\n",
+        "src/cart/b.yml": "POSTGRES_PASSWORD: classified\ntoken: classified-0123\n",
+        "src/cart/c.py": "password = prompt\ntoken = 'SELECT'\n",
+        "src/secrets.prod.yml": "a: classified\n",
+        "src/.envrc": "DATABASE=classified\n",
         "other/Security-module/bugs/B1.md": "classified\n",
     }
     project.commit(f"Fix the total for {TOKEN} and one@example.invalid", files)
@@ -44,13 +48,14 @@ def test_a_diff_is_bounded_and_has_no_secrets(project):
         each in published for each in (TOKEN, KEY_LINE, KEY_LINE[::-1], "Tr0ub4dor", "classified", "one@")
     )
     assert (site / "items/B001/index.html").stat().st_size < 120_000
+    assert {"+password = prompt", "+token = 'SELECT'"} <= set(texts(page(site, "items/B001"), ".ct-ins"))
     assert "The rest is left out." in texts(page(site, "items/B001"), ".ct-diff")[0]
 
 
 def test_issues_and_commits_in_prose_link_to_the_forge(project):
     name = project.commit("Start again")
     full = git(project.root, "rev-parse", "HEAD")
-    linked = f"See #12, 见#13, ({name[:7]}), `{name}` and commit abc1234."
+    linked = f"See PR#12; 见#13, ({name[:7]}), `{name}` and commit abc1234."
     plain = "Not other/shop#14, `#15`, color: #333, &#160;, #2  0x7f00, deadbeef12, [#16](https://example.invalid/#17)."
     cli("new", "bug", "Wrong total", "--set", f"symptoms={linked}\n\n{plain}", "--set", "issue=812")
     item = page(built(project, f"repo_url: {FORGE}"), "items/B001")
