@@ -106,8 +106,8 @@ def test_a_written_release_wins_and_only_a_fixed_bug_has_one(project):
     for name, value in (
         ("B001", "1.10, 1.1.5 (backport)"),
         ("B002", "1.2"),
-        ("B003", "1.0"),
-        ("B004", "TBD"),
+        ("B003", "TBD"),
+        ("B004", "1.0"),
     ):
         cli("set", name, f"FixedIn={value}")
     assert releases(project) == {"Total": "1.1.5", "Rate": "v1.2.0", "Refund": None, "Tax": "v1.2.0"}
