@@ -49,6 +49,10 @@ class Change:
     is_uncommitted: bool = False
     # Tells apart changes that are otherwise equal, but are not the same change.
     source: str = ""
+    # The position of the merge that brought the change from another branch, or 0.
+    merged_at: int = 0
+    # Whether a merge replaced this attempt or verdict with the other side's. It stays in past reports.
+    is_discarded: bool = False
 
     @property
     def day(self) -> str:

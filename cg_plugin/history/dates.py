@@ -36,7 +36,7 @@ def item_dates(item: Item, timeline: Sequence[Change]) -> Dates:
 
 def attempt_dates(attempt: Attempt, timeline: Sequence[Change]) -> tuple[str | None, str | None]:
     """Return the day on which the attempt was started, and the day on which it was refuted."""
-    events = [event for event in timeline if event.attempt == attempt.id]
+    events = [event for event in timeline if event.attempt == attempt.id and not event.is_discarded]
     starts = [event.day for event in events if event.event == "attempt"]
     refutation = standing_refutation(events) if attempt.status == "Refuted" else None
     return "".join(starts[-1:]) or None, (refutation and refutation.day) or None

@@ -27,6 +27,10 @@ PLAIN_LOG_OPTIONS = (
     "--no-decorate",
     "--encoding=UTF-8",
 )
+# The subjects that git gives to a pull, and to a merge of the default branch into another one.
+_UPSTREAM_MERGE = re.compile(
+    r"Merge (?:remote-tracking )?branch '(?:(?:\S+[/:])?(?:main|master|trunk)'|(\S+)' of \S+ into \1$)"
+)
 _EMAIL_ADDRESS = re.compile(r"\S*@\S*")
 
 
@@ -34,7 +38,7 @@ class Step(NamedTuple):
     """A commit in the log, and the records that it changed."""
 
     commit: Commit
-    # The nearest ancestors that are in the log.
+    # The nearest ancestors that are in the log. The first is on the branch whose reports people have read.
     parents: list[str]
     # The blob hash of each record that differs from a parent, or None if the file was deleted.
     edits: dict[str, str | None]
@@ -68,7 +72,7 @@ def fetch_log(repository: Repository, authors: bool) -> Log:
             "--raw",
             *PLAIN_LOG_OPTIONS,
         ),
-        *("--format=%x01%H %aI %P%x01%aN", "--ignore-missing", "HEAD", "--", *RECORD_PATHSPECS),
+        *("--format=%x01%H %aI %P%x01%aN%x01%s", "--ignore-missing", "HEAD", "--", *RECORD_PATHSPECS),
         f":(top,glob)**/{names.LEDGER}",
     )
     steps: list[Step] = []
@@ -76,8 +80,10 @@ def fetch_log(repository: Repository, authors: bool) -> Log:
     for field in fields:
         field = field.lstrip(b"\n")
         if field[:1] == b"\x01":
-            header, _, author = field[1:].decode(errors="replace").partition("\x01")
+            header, author, subject = field[1:].decode(errors="replace").split("\x01", 2)
             name, time, *parents = header.split()
+            if _UPSTREAM_MERGE.match(subject):
+                parents.reverse()
             # A merge is printed once for each parent.
             if not steps or steps[-1].commit.hash != name:
                 # Some people use their email address as their name, and it must not be published.

@@ -1,7 +1,7 @@
 """Follow each item through the commits, on both sides of every merge, to list what happened to it.
 
 Each commit has its own state, which is computed from the states of its parents. A change is therefore
-attributed to the commit that made it, and changes that a merge discarded are not listed.
+attributed to the commit that made it, and `merges` decides which changes a merge keeps.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ class Version(NamedTuple):
     item: Item
     blob: str
     # The changes, oldest first. In a shallow clone, those up to its oldest commit have no commit.
-    changes: tuple[Change, ...]
+    all_changes: tuple[Change, ...]
     # The commit and the path at which the item first appeared. There are two if two branches added it.
     origins: frozenset[tuple[str, str]]
     # Whether the file on disk has been edited since.
@@ -42,7 +42,12 @@ class Version(NamedTuple):
 
     @property
     def side(self) -> Side:
-        return Side(self.item, self.changes)
+        return Side(self.item, self.all_changes)
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        """The changes that led to this version, which are those that no merge discarded."""
+        return tuple(change for change in self.all_changes if not change.is_discarded)
 
 
 # All items in one commit, keyed by their path from the repository's root.
@@ -188,12 +193,12 @@ def _merge_histories(step: Step, parents: list[_State]) -> _State:
             taken = next((version for version in (ours, theirs) if version.blob == blob), None)
             if not taken:
                 continue
-            changes = merged_changes([ours.side, theirs.side], taken.item)
-            if len(changes) == len(taken.changes) and all(map(is_, changes, taken.changes)):
+            changes = merged_changes(_sides(taken.item, [ours.side, theirs.side]), taken.item, step.commit)
+            if len(changes) == len(taken.all_changes) and all(map(is_, changes, taken.all_changes)):
                 # Usually the other side is merely older. Reusing the object lets the next merge skip this item.
                 versions[path] = taken
             else:
-                versions[path] = taken._replace(changes=changes, origins=ours.origins | theirs.origins)
+                versions[path] = taken._replace(all_changes=changes, origins=ours.origins | theirs.origins)
     return versions
 
 
@@ -204,17 +209,21 @@ def _changes_up_to(
 
     A change is attributed to this commit only if it is new compared with every parent.
     """
-    if len(parents) > 1:
-        parents = [renumber_attempts(item, parent) for parent in parents]
+    parents = _sides(item, parents)
     old_items: list[Item | None] = [parent.item for parent in parents] or [None]
     new_changes, *against_other_parents = (version_changes(old, item, blob, commit) for old in old_items)
     for other_changes in against_other_parents:
         # Combining the texts of two sides is not an edit.
         keys = {change.key for change in other_changes if change.event != "edited"}
-        new_changes = [change for change in new_changes if change.key in keys]
+        new_changes = [change for change in new_changes if change.key in keys and not change.is_status_change]
     for change in new_changes:
         change.commit, change.position = None if is_cut_off else commit, commit.position
-    return (*merged_changes(parents, item), *new_changes)
+    inherited = merged_changes(parents, item, commit) if parents else ()
+    return (*inherited, *new_changes)
+
+
+def _sides(item: Item, parents: Sequence[Side]) -> Sequence[Side]:
+    return [renumber_attempts(item, parent) for parent in parents] if len(parents) > 1 else parents
 
 
 def _unchanged_items(log: Log, tree: Tree, current_items: dict[str, Item]) -> dict[tuple[str, str], Item]:

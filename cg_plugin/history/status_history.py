@@ -76,6 +76,9 @@ class StatusHistory:
         closings = [event for event in self.events if event.type == "closed"]
         is_later = is_finished(self.status) and "" < closings[-1].day < day
         if is_later and closings[-1].position != step.position:
+            if self.events[-1].position == step.position:
+                # A change such as WontFix to Resolved is part of this closing.
+                self.events[-1].written_day = day
             self.events.append(replace(step, event="closed", new=self.status, written_day=day))
             return True
         return False

@@ -9,10 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from cg_plugin.history.changes import Change
 from cg_plugin.history.dates import standing_refutation
+from cg_plugin.history.day_order import put_days_in_order
 from cg_plugin.history.replay import Version
 from cg_plugin.history.status_history import StatusHistory
 from cg_plugin.history.version_changes import version_changes
@@ -32,7 +33,7 @@ def build_timeline(item: Item, version: Version | None) -> list[Change]:
 
     `version` is the item as it was last committed, if it ever was. An event's `day` is "" if it is unknown.
     """
-    changes = list(version.changes) if version else []
+    changes = [change for change in version.all_changes if change.event != "merged"] if version else []
     if not version or version.is_edited:
         uncommitted = version_changes(version.item if version else None, item, "", None)
         for change in uncommitted:
@@ -77,6 +78,8 @@ class _TimelineBuilder:
         self._others: list[Change] = []
         # The `RefutedOn:` dates that were written before the verdict, by attempt.
         self._next_refutation_days: dict[str, str | None] = {}
+        # The day that each event was given when it was added to an existing record, by the event's `id`.
+        self._first_days: dict[int, str | None] = {}
 
     def apply(self, changes: Sequence[Change]) -> None:
         """Add the changes of one version of the record."""
@@ -96,6 +99,8 @@ class _TimelineBuilder:
             if change.event in ("date", "refuted_on"):
                 self._apply_date(change)
         self._add_edit(by_event, step, is_first)
+        if not is_first and "imported" not in by_event:
+            self._first_days |= {id(e): e.written_day for e in self._events() if e.position == step.position}
 
     def _step(self, change: Change, by_event: dict[str, Change], is_first: bool) -> Change:
         """Return a template for the events of one version, with the day that they get if none is written."""
@@ -116,11 +121,13 @@ class _TimelineBuilder:
             position=change.position,
             inferred_day=day,
             is_uncommitted=change.is_uncommitted,
+            merged_at=change.merged_at,
         )
 
     def _add_attempt_event(self, change: Change, step: Change, is_imported: bool) -> None:
         attempt_id = change.attempt or ""
         event = replace(step, event=change.event, attempt=attempt_id, old=change.old, new=change.new)
+        event.is_discarded = change.is_discarded
         if is_imported and change.event in ("attempt", "confirmed"):
             event.inferred_day = ""
         if change.event == "refuted":
@@ -144,9 +151,12 @@ class _TimelineBuilder:
         statuses.change_to(self._status, step)
         if not closed_on:
             return
-        # If the same source now reports later work and a later closing, that does not correct the earlier one.
+        # A date that comes with further work is for a further closing. For an import, that is any news from the
+        # same source.
         imported = by_event.get("imported")
-        is_later_work = imported and imported.old == imported.new and "updated_on" in by_event
+        work = ("status", "cited", *_ATTEMPT_EVENTS, *(["updated_on"] if imported else []))
+        is_same_source = not imported or imported.old == imported.new
+        is_later_work = is_same_source and any(event in by_event for event in work)
         if not (is_later_work and closed_on.new and statuses.close_again(closed_on.new, step)):
             statuses.date_closing(closed_on.new, step)
 
@@ -154,16 +164,24 @@ class _TimelineBuilder:
         if not change.attempt:
             self._opening.written_day = change.new
         elif change.event == "date":
-            self._start_of(change.attempt).written_day = change.new
-        elif refutation := standing_refutation(self._by_attempt.get(change.attempt, ())):
+            self._start_of(change.attempt, change.is_discarded).written_day = change.new
+        elif refutation := self._refutation_for(change):
             refutation.written_day = change.new
         else:
             self._next_refutation_days[change.attempt] = change.new
 
-    def _start_of(self, attempt_id: str) -> Change:
+    def _refutation_for(self, change: Change) -> Change | None:
+        """Return the refutation that a `RefutedOn:` date was written for, if it has been recorded yet."""
+        events = [
+            e for e in self._by_attempt.get(change.attempt or "", ()) if e.is_discarded == change.is_discarded
+        ]
+        # Several merges may each have discarded one.
+        return standing_refutation(events[-1:] if change.is_discarded else events)
+
+    def _start_of(self, attempt_id: str, is_discarded: bool = False) -> Change:
         """Return the attempt's start. An attempt that has none yet was part of the item's first version."""
         events = self._by_attempt.setdefault(attempt_id, [])
-        starts = [event for event in events if event.event == "attempt"]
+        starts = [event for event in events if (event.event, event.is_discarded) == ("attempt", is_discarded)]
         if not starts:
             start = replace(self._opening, event="attempt", attempt=attempt_id, new=None)
             start.written_day, start.inferred_day = None, ""
@@ -180,49 +198,14 @@ class _TimelineBuilder:
         elif "edited" in by_event or (step.is_uncommitted and not is_first):
             self._others.append(step)
 
+    def _events(self) -> list[Change]:
+        attempt_events = [event for events in self._by_attempt.values() for event in events]
+        return [self._opening, *attempt_events, *self._statuses.events, *self._others]
+
     def finish(self) -> list[Change]:
         for attempt in self._item.attempts:
             self._start_of(attempt.id)
-        attempt_events = [event for events in self._by_attempt.values() for event in events]
-        events = [self._opening, *attempt_events, *self._statuses.events, *self._others]
-        self._put_days_in_order(events)
-        return sorted(events, key=lambda e: (e.position, _ORDER.get(e.event, _VERDICT_ORDER)))
-
-    def _put_days_in_order(self, events: Sequence[Change]) -> None:
-        """Move the days that come from commits so that no event is earlier than one that had to precede it.
-
-        Commits are made in different time zones, and often some time after the work that they record.
-        """
-        opening = self._opening
-        first_written = min(filter(None, (event.written_day for event in events)), default="9999")
-        opening.inferred_day = min(opening.inferred_day, first_written)
-        # If the item is older than its first commit, only a written date can say when its attempts started.
-        is_new = opening.commit is not None and opening.day == opening.commit.day
-        starts = {name: self._start_of(name) for name in self._by_attempt}
-        for event in events:
-            if event.event == "attempt" and event.position == opening.position and is_new:
-                event.inferred_day = opening.day
-            _not_before(event, opening)
-        for sequence in (self._statuses.events, *self._by_attempt.values()):
-            _keep_in_order(sequence)
-        for event in events:
-            refuters = (event.new or "").split(", ") if event.event == "refuted" else ()
-            for start in filter(None, map(starts.get, refuters)):
-                if start.position <= event.position:
-                    _not_before(event, start)
-
-
-def _keep_in_order(sequence: Sequence[Change]) -> None:
-    """Move each inferred day of the sequence between the days before it and the written days after it."""
-    limit = "9999"
-    for event in reversed(sequence):
-        event.inferred_day = min(event.inferred_day, limit)
-        limit = min(limit, event.written_day or limit)
-    dated = [event for event in sequence if event.day]
-    for earlier, event in pairwise(dated):
-        _not_before(event, earlier)
-
-
-def _not_before(event: Change, earlier: Change) -> None:
-    if event.inferred_day:
-        event.inferred_day = max(event.inferred_day, earlier.day)
+        events = sorted(self._events(), key=lambda e: (e.position, _ORDER.get(e.event, _VERDICT_ORDER)))
+        uncorrected = [e for e in events if e.written_day and e.written_day == self._first_days.get(id(e))]
+        put_days_in_order(events, [self._statuses.events, *self._by_attempt.values()], uncorrected)
+        return events

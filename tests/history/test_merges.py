@@ -90,7 +90,7 @@ def test_a_branch_that_undid_its_own_change(two, closed_on_main):
     other.commit("2026-02-10")
     assert other.tries("pull", "--no-rebase")
     days = [day for day, _ in other.story()[REFUND][2:]]
-    assert days == (["2026-02-10"] if closed_on_main else ["2026-02-01", "2026-02-05"])
+    assert days == ["2026-02-01", "2026-02-05", *["2026-02-10"] * closed_on_main]
 
 
 def test_a_squash_shows_that_a_bug_was_opened_and_fixed(two):

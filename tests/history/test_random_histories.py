@@ -25,6 +25,8 @@ class Bug:
     edits: int = 0
     # The type and the month of its opening and of each closing and reopening.
     turns: list = field(default_factory=list)
+    # Whether two branches have worked on it at once, after which `turns` is that of only one of them.
+    is_shared: bool = False
 
     def text(self):
         def lines(fields):
@@ -72,30 +74,44 @@ class Bug:
 def write_history(root, chance):
     """Write the history, and return the bugs as they are at each month's tag.
 
-    In each month, two branches work on different bugs from different time zones, and are then merged.
+    In each month, two branches work from different time zones, partly on the same bugs, and are then merged in
+    either direction. The merge takes one side's version of each bug. `before<month>` tags main just before it.
     """
     stream, by_month, bugs = [], {}, {number: Bug(number) for number in range(1, BUGS + 1)}
 
-    def commit(branch, when, files, parents=""):
+    def commit(branch, when, files, parents="", subject="Work"):
         header = (
             f"commit refs/heads/{branch}\ncommitter T <t@test.invalid> {when.timestamp():.0f} {when:%z}\n"
         )
         contents = (f"M 100644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items())
-        stream.append(f"{header}data 4\nWork\n{parents}{''.join(contents)}\n")
+        stream.append(f"{header}data {len(subject)}\n{subject}\n{parents}{''.join(contents)}\n")
 
-    def files_of(numbers):
-        return {f"tree/bugs/B{n}.md": bugs[n].text() for n in numbers if bugs[n].turns}
+    def files_of(chosen):
+        return {f"tree/bugs/B{bug.number}.md": bug.text() for bug in chosen if bug.turns}
 
     commit("main", datetime(2025, 12, 1, tzinfo=UTC), {"tree/root_index.md": "# Shop\n"})
     for month in MONTHS:
         when, on_topic = datetime(2026, month, 3, tzinfo=UTC), chance.sample(sorted(bugs), BUGS // 2)
         stream.append(f"reset refs/heads/topic{month}\nfrom refs/heads/main\n\n")
-        for number in chance.choices(sorted(bugs), k=20):
+        shared = [number for number in (1, 2, 3) if bugs[number].turns]
+        topic, theirs = f"topic{month}", deepcopy(bugs)
+        for number in chance.choices([*bugs, *shared, *shared], k=28):
             when += timedelta(minutes=chance.choice((20, 90, 1500)))
             local = when.astimezone(timezone(timedelta(hours=chance.choice((-11, -8, 0, 8, 13)))))
-            bugs[number].work(chance, f"{local:%Y-%m-%d}")
-            commit(f"topic{month}" if number in on_topic else "main", local, files_of([number]))
-        commit("main", when, files_of(on_topic), f"merge refs/heads/topic{month}\n")
+            is_on_topic = chance.random() < 0.5 if number in shared else number in on_topic
+            bug = (theirs if is_on_topic else bugs)[number]
+            bug.work(chance, f"{local:%Y-%m-%d}")
+            commit(topic if is_on_topic else "main", local, files_of([bug]))
+        stream.append(f"reset refs/tags/before{month}\nfrom refs/heads/main\n\n")
+        bugs |= {number: theirs[number] for number in on_topic}
+        for number in shared:
+            bugs[number].is_shared = True
+        if chance.random() < 0.5:
+            commit("main", when, files_of(bugs.values()), f"merge refs/heads/{topic}\n")
+        else:
+            subject = f"Merge branch 'main' into {topic}"
+            commit(topic, when, files_of(bugs.values()), "merge refs/heads/main\n", subject)
+            stream.append(f"reset refs/heads/main\nfrom refs/heads/{topic}\n\n")
         stream.append(f"reset refs/tags/month{month}\nfrom refs/heads/main\n\n")
         by_month[month] = deepcopy({f"B{n}": bug for n, bug in bugs.items() if bug.turns})
     git(root, "init", "-b", "main")
@@ -109,8 +125,16 @@ def listed_events(pages):
     return [(text.partition(":")[0], *row.get("data-days").split(":"), text) for row, text in rows]
 
 
+def reported(snapshot):
+    """Count the events, except edits, which another event of the same day hides."""
+    return Counter((each.day, str(each)) for each in snapshot.history.changes if each.event != "edited")
+
+
 def check_item(bug, events, row, item_page):
-    assert [(kind, day[:7]) for kind, day in events if kind != "changed"] == bug.turns
+    turns = [(kind, day[:7]) for kind, day in events if kind != "changed"]
+    assert bug.is_shared or turns == bug.turns
+    assert [kind for kind, _ in turns] == ["opened", *["closed", "reopened"] * len(turns)][: len(turns)]
+    assert (turns[-1][0] == "closed") == (bug.fields["Status"] in ("Resolved", "WontFix"))
     assert [tuple(each.split(":")) for each in row.get("data-days").split()] == events
     closings = [day for kind, day in events if kind == "closed"]
     closed = closings[-1] if bug.fields["Status"] in ("Resolved", "WontFix") else ""
@@ -129,8 +153,12 @@ def check_item(bug, events, row, item_page):
 def test_pages_agree_and_the_past_stays(tmp_path, seed):
     earlier = []
     for month, bugs in write_history(tmp_path, random.Random(seed)).items():
+        git(tmp_path, "checkout", "-f", f"before{month}")
+        on_main = reported(snapshot_of(tmp_path / "tree"))
         git(tmp_path, "checkout", "-f", f"month{month}")
-        site, all_pages = site_of(snapshot_of(tmp_path / "tree"))
+        snapshot = snapshot_of(tmp_path / "tree")
+        assert not on_main - reported(snapshot)
+        site, all_pages = site_of(snapshot)
         wanted = (
             each for each in all_pages if each.kind in ("item", "changes") or each.name in ("index", "bugs")
         )

@@ -138,6 +138,7 @@ def test_the_refutation_that_a_merge_kept_has_its_own_day(tmp_path, kept, keeps_
     assert snapshot.history.attempt_dates(item, item.attempts[1])[1] == days[kept]
     assert snapshot.history.attempt_dates(item, item.attempts[-1])[0] == days[kept]
     assert "2026-04-01" not in dict(story(merger.tree, "B2"))
+    assert any(day == days[1] and "A2 refuted" in text for day, text in story(merger.tree, "B2"))
 
 
 @pytest.mark.parametrize(
@@ -162,6 +163,97 @@ def test_merging_later_work_on_the_same_bug_leaves_the_past(tree, tmp_path, on_m
     git(tmp_path, "switch", "main")
     git(tmp_path, "merge", "topic", "-m", "Merge", day="2026-04-01")
     assert turns(tree, "B2")[1:] == expected
+
+
+def record(tree, status, fields="", attempt=None):
+    attempts = (
+        "" if attempt is None else f"## 4. Causes and Code Changes\n\n### A1\n{attempt}\n\nCause: Rain.\n"
+    )
+    text = f"# B9 Late\n\nStatus: {status}\n{fields}\n\n## 1. Symptoms\n\nSeen.\n\n{attempts}"
+    write(tree, {"bugs/B9.md": text})
+
+
+@pytest.mark.parametrize(
+    ("first", "attempt", "closings"),
+    [
+        ("WontFix", None, ["2026-02-02", "2026-05-02"]),
+        ("Resolved", "Status: Confirmed", ["2026-02-02", "2026-05-02"]),
+        ("Resolved", None, ["2026-05-02"]),
+    ],
+)
+def test_a_later_closed_date_is_a_correction_only_without_other_work(
+    tree, tmp_path, first, attempt, closings
+):
+    record(tree, first, "Closed: 2026-02-02")
+    commit(tmp_path, "2026-01-05")
+    record(tree, "Resolved", "Closed: 2026-05-02", attempt)
+    commit(tmp_path, "2026-05-03")
+    assert [day for day, _ in story(tree, "B9", ["closed"])] == closings
+
+
+@pytest.mark.parametrize("is_fast_forward", [False, True])
+@pytest.mark.parametrize(
+    ("steps", "added"),
+    [
+        ([("topic", "Resolved", "02-26"), ("main", "Resolved", "03-02")], []),
+        (
+            [("main", "Resolved", "03-02"), ("topic", "Resolved", "03-25"), ("main", "Open", "04-20")],
+            ["closed 2026-05-01"],
+        ),
+    ],
+)
+def test_a_merge_keeps_what_main_has_reported(tree, tmp_path, steps, added, is_fast_forward):
+    record(tree, "Open")
+    commit(tmp_path, "2026-01-05")
+    git(tmp_path, "branch", "topic")
+    for branch, status, day in steps:
+        git(tmp_path, "switch", branch)
+        record(tree, status)
+        commit(tmp_path, f"2026-{day}")
+    before = turns(tree, "B9")
+    if is_fast_forward:
+        git(tmp_path, "switch", "topic")
+        git(tmp_path, "merge", "--no-edit", "main", day="2026-05-01")
+        git(tmp_path, "switch", "main")
+    git(tmp_path, "merge", "--no-edit", "topic", day="2026-05-01")
+    assert turns(tree, "B9") == before + added
+
+
+def test_a_reopening_by_hand_has_its_day_in_the_commit_of_an_import(tree, tmp_path):
+    for status, day in (("Resolved", "2026-01-05"), ("Open", "2026-02-05")):
+        record(tree, status, "Imported: git\nDate: 2020-01-01\nClosed: 2020-01-02\nUpdated: 2020-01-02")
+        write(tree, {".imported.json": day})
+        commit(tmp_path, day)
+    assert turns(tree, "B9") == ["opened 2020-01-01", "closed 2020-01-02", "reopened 2026-02-05"]
+
+
+@pytest.mark.parametrize("closed", ["", "Closed: 2026-02-28"])
+def test_a_bug_does_not_close_before_its_fix(tree, tmp_path, closed):
+    record(tree, "Open")
+    commit(tmp_path, "2026-02-01")
+    for status, fields, when in (
+        ("Open", "", "03-01T07:30:00+08:00"),
+        ("Resolved", closed, "02-28T17:00:00-08:00"),
+    ):
+        record(tree, status, fields, "Status: Confirmed")
+        git(tmp_path, "commit", "-am", "Work", f"--date=2026-{when}")
+    assert [day for day, _ in story(tree, "B9")] == ["2026-02-01", *["2026-03-01"] * 3]
+
+
+def test_the_date_of_a_new_event_moves_no_older_event(tree, tmp_path):
+    before = []
+    for status, fields, attempt, day in (
+        ("Open", "", None, "2026-02-05"),
+        ("Resolved", "", "Date: 2026-01-20", "2026-02-10"),
+        ("Open", "", "Date: 2026-01-20", "2026-04-02"),
+        ("Resolved", "Closed: 2026-03-30", "Date: 2026-01-20", "2026-05-03"),
+    ):
+        record(tree, status, fields, attempt)
+        commit(tmp_path, day)
+        events = story(tree, "B9")
+        assert events[: len(before)] == before
+        before = events
+    assert turns(tree, "B9")[-2:] == ["reopened 2026-04-02", "closed 2026-04-02"]
 
 
 def test_time_zones_put_nothing_out_of_order(tree, tmp_path):

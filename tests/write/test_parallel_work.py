@@ -144,7 +144,7 @@ def test_later_commits_of_a_rebase_follow_the_item(two):
     tree = load_tree(clone.tree)
     assert [(item.status, len(item.attempts)) for item in tree.items[2:]] == [("Open", 1), ("InProgress", 2)]
     assert (tree.find("B1").blocked_by, errors(clone)) == (["B4"], [])
-    assert [day[-2:] for day, _ in clone.story()["Mine, at last"]] == ["02", "03", "05", "05"]
+    assert [day[-2:] for day, _ in clone.story()["Mine, at last"]] == ["02", "03", "04", "05", "05"]
 
 
 def test_a_rebase_does_not_skip_an_edit_that_the_other_item_got_too(two):
