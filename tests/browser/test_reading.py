@@ -23,7 +23,12 @@ SVG = (
 UNDRAWABLE = [
     "graph LR\n  A --> --> <b>x</b>",
     'graph LR\n  A@{ img: "https://far.example/x.png" }',
+    "graph LR\n  A\n  style A fill:url(//far.example/x.svg)",
     "pie\n" + "%% x\n" * 11000,
+]
+STYLED = [
+    'graph LR\n  A["parse_url(raw)"] --> B["img: url(x)"] --> C[Plain]\n  style A fill:#fdd\n  style B fill:#113',
+    "sequenceDiagram\n  rect rgb(255, 240, 200)\n  A->>B: getUrl(id)\n  end",
 ]
 OUTSIDE = "The image '{}' is outside the tree, and the site does not publish it. Move it into the tree."
 
@@ -157,6 +162,7 @@ def reading_tree(root):
         "wide.md": f"# Wide\n\n{wide}{fence('x = [' + '1234567,' * 60 + 'Coded]', 'python')}",
         "sketches.md": "![A sketch](Cart-module/bugs/art.svg)\n\n" * 12,
         "chain.md": f"# Chain\n\n{fence(CHAIN, 'mermaid')}",
+        "styled.md": "".join(fence(source, "mermaid") for source in STYLED),
         "tall.md": f"# Tall\n\n{fence(TALL, 'mermaid')}",
         "undrawn.md": "".join(fence(source, "mermaid") for source in diagrams),
         "report.md": "---\nrelated: [B3]\n---\n# Report\n\nType: A relapse of B7\nLocation: src/total.py\n",
@@ -278,11 +284,33 @@ def test_a_wide_diagram_stays_readable_and_scrolls(visit, site):
     assert serious_violations(page) == []
 
 
+def test_a_diagram_with_calls_and_fills_is_drawn_with_readable_labels(visit, site):
+    def is_light(scheme, label):
+        text = page.locator(f".ct-{scheme} text", has_text=label)
+        return (
+            int(
+                re.search(
+                    r"\d+",
+                    text.evaluate(
+                        "text => getComputedStyle([text, ...text.querySelectorAll('*')].at(-1)).fill"
+                    ),
+                )[0]
+            )
+            > 128
+        )
+
+    page = visit("documents/styled/", site, color_scheme="dark")
+    expect(page.locator(".ct-figure .ct-light")).to_have_count(2, timeout=20_000)
+    labels = ("parse_url(raw)", "img: url(x)", "Plain", "getUrl(id)")
+    assert [is_light("dark", label) for label in labels] == [False, True, True, False]
+    assert [is_light("light", label) for label in labels] == [False, True, False, False]
+
+
 def test_a_diagram_that_is_not_drawn_says_why(visit, site):
     page = visit("documents/undrawn/", site)
     expect(page.locator(".ct-figure svg")).to_contain_text("开始", timeout=20_000)
     expect(page.locator(".ct-notice:visible")).to_contain_text(
-        ["cannot read it", "refers to a picture", "too long"]
+        ["cannot read it", "refers to a picture", "refers to a picture", "too long"]
     )
     expect(page.locator(".ct-notice samp")).to_contain_text(re.compile("Parse error.*<b>", re.DOTALL))
     expect(page.locator(".ct-mermaid:visible")).to_have_text(UNDRAWABLE)
