@@ -13,6 +13,7 @@ from cg_plugin.files import names
 from cg_plugin.history.published import items_sharing_an_id
 from cg_plugin.messages import Message
 from cg_plugin.model import CLOSED, STATUSES, AutoFix, Entry, Item, Location, Problem, Tree
+from cg_plugin.parse.citations import cited_tests
 from cg_plugin.parse.struck_out import without_struck_out
 from cg_plugin.parse.title import split_title
 from cg_plugin.parse.values import plain_value
@@ -296,7 +297,10 @@ def _missing_content(item: Item) -> Iterator[Message]:
         else:
             yield Message("closed-without-record.approach", "approach")
     if 5 in item.parts and not _is_tested(item):
-        yield Message("closed-without-record.test", "test")
+        if any(map(cited_tests, item.attempts)):
+            yield Message("closed-without-record.result", "test result in section 5")
+        else:
+            yield Message("closed-without-record.test", "test")
     if 4 in item.parts and not (item.conclusion and without_struck_out(item.conclusion.text)):
         yield Message("closed-without-record.conclusion", "conclusion")
 

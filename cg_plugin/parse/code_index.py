@@ -19,7 +19,7 @@ _QUOTED = re.compile(r"`([^`]{1,1000}+)`(?:\*\*)?")
 _NEXT_QUOTED = re.compile(r" ?(?:[,，、;；]|and) ?`([^`\s]{0,500}[/.][^`\s]{0,500})`")
 _WORD = re.compile(r"[^\s，。；：（]{1,1000}+")
 _PATH = re.compile(
-    r"[^/\\]*+[/\\].*[A-Za-z0-9/*].*|.*\.[A-Za-z]\w{0,9}(?::[\d:,-]+|::[\w.:()]+)?|[A-Z]\w+file"
+    r"[^/\\]*+[/\\].*[A-Za-z0-9/*].*|[\w.-]++/|.*\.[A-Za-z]\w{0,9}(?::[\d:,-]+|::[\w.:()]+)?|[A-Z]\w+file"
 )
 _PATH_WITH_SPACES = re.compile(r"[\w ()/.-]+\.[A-Za-z]\w{0,5}")
 _PATH_AFTER_SENTENCE = re.compile(r"(?:^|(?<=[.。])\s++)((?a:[\w.-]++(?:/[\w.-]++)++)(?::[\d-]++)?)\s++")

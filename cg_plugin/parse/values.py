@@ -11,7 +11,7 @@ from cg_plugin.messages import Message
 from cg_plugin.model import STATUSES, Location, Problem
 from cg_plugin.parse.problems import Problems
 from cg_plugin.parse.struck_out import without_struck_out
-from cg_plugin.text import nearest, shorten
+from cg_plugin.text import has_han, nearest, shorten
 from cg_plugin.vocabulary import EMPTY, STATUS_KEYS, fold
 
 _REMARK_START = re.compile(r"[(（\[【,，;；。]|\s[-–—]+\s|[—–]|[:：.]\s")
@@ -22,7 +22,9 @@ _BLANK_WORDS = frozenset({"", "none", "null", "na", "无", "nothing"})
 _SYNONYMS = {
     "Resolved": "Done Fixed Closed",
     "Done": "Resolved Closed Completed Finished",
+    "Open": "New Reopened Todo Unresolved 未解决",
     "Confirmed": "Verified",
+    "Refuted": "Disproved Rejected",
 }
 _STATUS_OWNERS = {
     "bug": Message("invalid-status.a-bug", "a bug"),
@@ -124,7 +126,9 @@ def _status_remedy(value: str, allowed: tuple[str, ...]) -> Message:
     spellings = {word: status for word, status in STATUS_KEYS.items() if status in allowed}
     spellings |= {fold(word): status for status in allowed for word in _SYNONYMS.get(status, "").split()}
     statuses = ", ".join(allowed)
-    if guess := nearest(fold(value[:60]), spellings, 0.5):
+    # Only a typo is corrected. A word that merely looks similar, or that negates a status, means something else.
+    guess = nearest(fold(value[:60]), spellings, 0.6 if has_han(value) else 0.75)
+    if guess and (guess == fold(value) or not re.match(r"(?i)\W*(?:un(?!fix)|not|未|不(?!修|采))", value)):
         return Message(
             "invalid-status.suggestion.remedy",
             "Did you mean '{suggestion}'? Use one of {statuses}.",

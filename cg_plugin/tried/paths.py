@@ -225,9 +225,11 @@ def matches_any(file: str, wanted: Collection[str]) -> bool:
     """Return whether a file matches any wanted path.
 
     A wanted path may be a folder, only the end of a path, or an absolute path from another machine's stack trace.
+    `file` may be a folder too.
     """
     return any(
         is_within(file, path)
+        or path.startswith(f"{file}/")
         or file.endswith(f"/{path}")
         or ("/" in file and path.endswith(f"/{file}") and re.match("/|[A-Za-z]:/", path))
         for path in wanted

@@ -21,7 +21,7 @@ from cg_plugin.files.secrets import mask_secrets
 from cg_plugin.history import History
 from cg_plugin.markdown.link_syntax import LINK, LINK_DEFINITION
 from cg_plugin.model import Item, Kind, Tree
-from cg_plugin.parse.item import read_item
+from cg_plugin.parse.item import ReadItem, read_item
 from cg_plugin.proof.levels import Proofs
 from cg_plugin.snapshot import Snapshot
 from cg_plugin.sources.loading import read_tree
@@ -72,7 +72,7 @@ class Transaction:
         return self._lines[path]
 
     def edit(self, edits: Iterable[Edit]) -> None:
-        """Queue edits. They are applied by `reload` or `item`."""
+        """Queue edits. They are applied by `reload` or `read`."""
         for edit in edits:
             self._content(edit.path)
             self._edits.setdefault(edit.path, []).append(edit)
@@ -117,14 +117,17 @@ class Transaction:
             return self.tree.sources.texts[path]
         return self._masked_text(self._edited(path, edits))
 
-    def item(self, path: str, kind: Kind, edits: Sequence[Edit] = ()) -> Item:
+    def item(self, path: str, kind: Kind) -> Item:
+        return self.read(path, kind).item
+
+    def read(self, path: str, kind: Kind, edits: Sequence[Edit] = ()) -> ReadItem:
         """Parse one record, with the queued edits and with `edits`.
 
         Without `edits`, the queued edits are applied for good, so that `lines` then returns the result.
         """
         if not edits:
             self._apply_queued_edits(path)
-        return read_item(path, self.text(path, edits), kind).item
+        return read_item(path, self.text(path, edits), kind)
 
     def reload(self, check: bool = True) -> None:
         """Apply the queued changes in memory and parse the tree again.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from cg_plugin.edits import value_edits
@@ -16,17 +17,18 @@ from cg_plugin.files.secrets import mask_secrets
 from cg_plugin.git.file_changes import are_on_branch
 from cg_plugin.git.repository import GitError, open_repository
 from cg_plugin.markdown.fences import fences
-from cg_plugin.model import Attempt, Item, Language
+from cg_plugin.model import STATUSES, Attempt, Item, Language
 from cg_plugin.parse import value_kinds as kinds
 from cg_plugin.parse.citations import citation_key
 from cg_plugin.parse.cited_values import read_commits, read_tests
 from cg_plugin.parse.code_index import code_ref
 from cg_plugin.parse.field_table import BY_KEY, BY_SPELLING, FieldSpec, Owner
 from cg_plugin.parse.problems import Problems
-from cg_plugin.parse.values import check_status
+from cg_plugin.parse.values import check_status, read_status
 from cg_plugin.proof.levels import recorded_proof
 from cg_plugin.text import collapse_whitespace, fenced, has_han, nearest, without_colours
 from cg_plugin.vocabulary import CLAIMS, EMPTY, fold, spell, status_word
+from cg_plugin.write.code_argument import code_entries
 from cg_plugin.write.facts import ANY, FactReader, Facts, field_fact, first_unintended
 from cg_plugin.write.transaction import Transaction
 
@@ -46,7 +48,6 @@ _KEYS = {
     **{spelling: spec.key for spelling, spec in BY_SPELLING.items()},
     **{fold(name): key for key, (_, names) in _OTHER_VALUES.items() for name in names.split("|")},
 }
-_CODE_ENTRY = re.compile(r"(?:[-*] )?(?:`([^`]+)`|(\S+?))(?:(?:[:：] +|：| +(?:[-–—] )?)(.*))?")
 
 
 class Value(NamedTuple):
@@ -119,15 +120,19 @@ class Setter:
 
     def __init__(self, transaction: Transaction, item: Item) -> None:
         self._transaction, self._path, self._kind = transaction, item.path, item.kind
-        self.item = transaction.item(item.path, item.kind)
+        self._parse()
         # What the user should be told afterwards.
         self.notes: list[str] = []
+
+    def _parse(self) -> None:
+        self.item, problems, _ = self._transaction.read(self._path, self._kind)
+        self._problem_count = len(problems)
 
     def put(self, value: Value, attempt_id: str | None) -> None:
         """Write a value. If no attempt is named, a value that only attempts have goes to the last attempt."""
         key, attempt = value.key, self._target_attempt(value, attempt_id)
         if key == "code" and attempt:
-            for path, summary in _code_entries(value.text):
+            for path, summary in code_entries(value.text, self._transaction.setup.code_folder or Path.cwd()):
                 self._apply(
                     value, self._code_candidates(self.item.attempt(attempt.id) or attempt, path, summary)
                 )
@@ -147,7 +152,9 @@ class Setter:
             raise UsageError(f"{item.id} is an idea, and has no '{value.name}'.")
         if value.key == "title" and attempt_id:
             raise UsageError(f"A title belongs to the whole item: context-tree set {item.id} title=TEXT")
-        if value.owner is Owner.ITEM or (value.owner is Owner.BOTH and not attempt_id):
+        # No status of an item is also a status of an attempt.
+        is_status_of_item = value.key == "status" and read_status(value.text).status in STATUSES[item.kind]
+        if value.owner is Owner.ITEM or is_status_of_item or (value.owner is Owner.BOTH and not attempt_id):
             return None
         attempt_id = attempt_id or (item.attempts[-1].id if item.attempts else "A1")
         if attempt := item.attempt(attempt_id):
@@ -161,20 +168,25 @@ class Setter:
         return self._transaction.lines(self._path)
 
     def _apply(self, value: Value, candidates: Iterable[_Candidate]) -> None:
-        """Apply the first candidate that changes exactly what it is meant to."""
-        before = FactReader().of_item(self.item)
-        for edits, intended in candidates:
+        """Apply the first candidate that changes exactly what it is meant to, and if possible adds no finding."""
+        before, best = FactReader().of_item(self.item), None
+        for candidate in candidates:
             try:
-                after = self._transaction.item(self._path, self._kind, edits) if edits else self.item
+                after = self._transaction.read(self._path, self._kind, candidate.edits)
             except RefusedError:
                 # The text may have conflict markers, for example. The next candidate puts it in a code block.
                 continue
-            if first_unintended(before, FactReader().of_item(after), intended) is None:
-                self._transaction.edit(edits)
-                self.item = self._transaction.item(self._path, self._kind)
-                for key in intended:
-                    self._transaction.intend(self._path, *key)
-                return
+            if first_unintended(before, FactReader().of_item(after.item), candidate.intended) is None:
+                is_clean = len(after.problems) <= self._problem_count
+                best = candidate if is_clean else best or candidate
+                if is_clean:
+                    break
+        if best:
+            self._transaction.edit(best.edits)
+            self._parse()
+            for key in best.intended:
+                self._transaction.intend(self._path, *key)
+            return
         raise UsageError(
             f"{self._path} cannot take this '{value.name}' so that it reads back the same. Nothing was changed. "
             "Edit it by hand."
@@ -317,12 +329,3 @@ def _checked_status(text: str, record: Item | Attempt) -> str:
         return status
     [(_, problem)] = problems
     raise UsageError(f"{problem.message} {problem.remedy}")
-
-
-def _code_entries(text: str) -> Iterator[tuple[str, str]]:
-    """Yield each path and its summary. A line has one path and a summary, or several paths."""
-    for line in filter(None, map(collapse_whitespace, text.split("\n"))):
-        paths = re.split("[,，] ?(?![0-9])| ", line)
-        is_list = all(re.fullmatch(r"\S*[./]\S*[\w/]", path) for path in paths)
-        matches = map(_CODE_ENTRY.fullmatch, paths if is_list else [line])
-        yield from ((match[1] or match[2], match[3] or "") for match in matches if match)
