@@ -76,6 +76,7 @@ def test_the_commits_of_a_confidential_issue_wait_until_it_is_public(project):
     project.commit("fix: anybody can refund\n\nCloses #3")
     issue = {"iid": 3, "title": "Refunds", "labels": ["bug"], "confidential": True}
     assert project.bugs(*export([issue])) == [] == project.bugs()
+    assert project.bugs(*export([{"iid": 3, "title": "Refunds", "labels": ["bug"]}])) == []
     assert [len(bug["attempts"]) for bug in project.bugs(*export([issue | {"confidential": False}]))] == [1]
 
 

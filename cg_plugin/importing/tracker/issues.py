@@ -43,7 +43,7 @@ class Issue:
     project: str
     kind: IssueKind | None
     type_name: str
-    is_confidential: bool
+    is_confidential: bool | None
     title: str
     body: str | Mapping[str, Any] | None
     outcome: meaning.Outcome

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from cg_plugin.importing.drafts import AttemptDraft, BugDraft, Report, StatusChange
@@ -13,9 +12,9 @@ from cg_plugin.importing.progress import Progress
 from cg_plugin.importing.tracker.dates import is_earlier
 from cg_plugin.importing.tracker.issues import Issue
 from cg_plugin.importing.tracker.report_text import ReportWording
+from cg_plugin.importing.tracker.summary import Summary
 from cg_plugin.model import UNFINISHED
 from cg_plugin.parallel import parallel_map
-from cg_plugin.text import count, shorten
 
 _CONFIDENTIAL_TITLE = "Confidential issue"
 
@@ -28,10 +27,7 @@ class ReportJoiner:
         self._taken, self._wording = known.ledger.issues, ReportWording(issues.values())
         self.bugs: dict[BugDraft, None] = {}
         self._with_main_issue = {each.bug for each in self._taken.values() if each.is_main}
-        # How many issues became no bug of their own, by the reason.
-        self._left_out = Counter[str]()
-        self._notes: list[str] = []
-        self._duplicate_count = 0
+        self._summary = Summary()
         # The ledger's entries as they were before this import.
         self._earlier = {key: self._taken[key].model_copy() for key in issues if key in self._taken}
         self._issues = {key: issue for key, issue in issues.items() if self._is_usable(issue)}
@@ -42,7 +38,7 @@ class ReportJoiner:
         }
         # If no issue is marked as a bug, then every issue is one unless it is marked as something else.
         self._bug_kinds = ("bug",) if has_bugs else (None,)
-        self._unmarked = [key for key, issue in self._issues.items() if issue.kind is None and not has_bugs]
+        self._summary.takes_unmarked = not has_bugs
         for issue in self._issues.values():
             self._remember(issue)
 
@@ -62,51 +58,38 @@ class ReportJoiner:
 
     def finish(self) -> list[str]:
         """Give the other issues to the bugs that git has found for them. Return notes for the user."""
-        for key, issue in self._all.items():
+        for key, issue in self._issues.items():
             bug = self._known.by_issue.get(key)
-            if (
-                bug
-                and bug.item
-                and not bug.is_left_alone
-                and (issue.is_confidential or issue.kind == "feature")
-            ):
-                what = (
-                    "confidential. What git and people wrote in it is still published"
-                    if issue.is_confidential
-                    else "a feature"
-                )
-                self._notes.append(
-                    f"{bug.item.id} is for {key}, which is {what}. Delete it if it should not be there."
-                )
-            if key not in self._issues:
-                continue
             if issue.kind == "feature":
-                self._left_out["marked as a feature"] += 1
+                self._summary.left_out["marked as a feature"] += 1
             elif bug and not self._taken[key].bug:
                 self._add(issue, self._report(issue), bug)
             elif not bug:
-                self._left_out["not marked as a bug"] += 1
+                self._summary.left_out["not marked as a bug"] += 1
                 del self._taken[key]
-        return [*self._summary(), *self._notes]
+        return list(self._summary.notes(self._all.values(), self._known))
 
     def _is_usable(self, issue: Issue) -> bool:
         earlier = self._earlier.get(issue.key)
         if earlier and is_earlier(issue.updated, earlier.updated):
-            self._left_out["older than what was imported before"] += 1
+            self._summary.left_out["older than what was imported before"] += 1
             return False
+        if earlier and issue.is_confidential is None:
+            issue.is_confidential = earlier.is_confidential
         if issue.is_confidential:
-            self._left_out["confidential"] += 1
-            self._taken.setdefault(
-                issue.key, TakenIssue(issue=issue.key, tracker=issue.tracker)
-            ).is_confidential = True
+            self._summary.left_out["confidential"] += 1
+            self._entry(issue).is_confidential = True
         # A report that has become confidential must be removed from its record.
         return not issue.is_confidential or bool(earlier and earlier.bug)
 
+    def _entry(self, issue: Issue) -> TakenIssue:
+        return self._taken.setdefault(issue.key, TakenIssue(issue=issue.key, tracker=issue.tracker))
+
     def _remember(self, issue: Issue) -> None:
         """Put what the export says into the ledger. What it has no column for stays as it was."""
-        taken = self._taken.setdefault(issue.key, TakenIssue(issue=issue.key, tracker=issue.tracker))
+        taken = self._entry(issue)
         taken.kind, taken.title = issue.kind or taken.kind, short_hash(issue.title)
-        taken.is_confidential = issue.is_confidential
+        taken.is_confidential = bool(issue.is_confidential)
         taken.url, taken.project = issue.url or taken.url, issue.project or taken.project
         taken.opened, taken.updated = issue.opened or taken.opened, issue.updated or taken.updated
         taken.status = issue.outcome.status or taken.status or "Open"
@@ -146,7 +129,7 @@ class ReportJoiner:
         self._known.by_issue[issue.key], taken.bug = bug, bug.key or issue_hash(issue.key)
         taken.is_main |= bug.key not in self._with_main_issue and not bug.is_left_alone
         if bug.is_left_alone:
-            self._left_out["written by hand or deleted here"] += 1
+            self._summary.left_out["written by hand or deleted here"] += 1
             return
         self.bugs[bug] = None
         if not taken.is_main:
@@ -172,7 +155,7 @@ class ReportJoiner:
             self._add(issue, replace(report, original=original), own)
         else:
             self._known.by_issue[issue.key], self._taken[issue.key].bug = original, original.key
-            self._duplicate_count += 1
+            self._summary.duplicate_count += 1
         if not original.is_left_alone:
             self.bugs[original] = None
             original.other_reports.append(report)
@@ -206,31 +189,3 @@ class ReportJoiner:
             ]
         taken.reopenings += sum(change.is_reopening for change in new)
         return new
-
-    def _summary(self) -> Iterator[str]:
-        reasons = ", ".join(f"{number:,} {reason}" for reason, number in self._left_out.items() if number)
-        yield f"Read {count(len(self._all), 'issue')}." + (f" Left out: {reasons}." if reasons else "")
-        if self._duplicate_count:
-            yield f"Duplicates whose wording is in their original's record: {self._duplicate_count:,}."
-        if types := Counter(
-            each.type_name for each in self._issues.values() if each.kind == "other" and each.type_name
-        ):
-            names = ", ".join(name for name, _ in types.most_common())
-            yield f"These types were not taken for bugs: {shorten(names, 200)}."
-        if self._unmarked:
-            others = (
-                "" if len(self._unmarked) == len(self._issues) else " that is not marked as something else"
-            )
-            yield f"No type or label says which issues are bugs, so every issue{others} is taken for one."
-        imported = [
-            issue for key, issue in self._issues.items() if key in self._taken and self._taken[key].bug
-        ]
-        unknown: dict[str, list[Issue]] = {}
-        for issue in (each for each in imported if each.outcome.unknown_word):
-            unknown.setdefault(shorten(issue.outcome.unknown_word, 40), []).append(issue)
-        for word, issues in unknown.items():
-            statuses = " or ".join(sorted({str(each.outcome.status) for each in issues}))
-            yield (
-                f"The status '{word}' is unknown. It was taken for {statuses} in {count(len(issues), 'issue')}, "
-                f"such as {issues[0].key}."
-            )

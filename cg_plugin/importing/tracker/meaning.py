@@ -159,14 +159,15 @@ def priority_of(row: Row) -> str | None:
     return word.capitalize() if word or row.has("priority") or row.has("labels") else None
 
 
-def is_confidential(row: Row) -> bool:
+def is_confidential(row: Row) -> bool | None:
+    """Return None if the export does not say."""
     marks = (
         fold(as_text(each) or ("yes" if isinstance(each, dict) else ""))
         for each in row.values("confidential")
     )
-    return any(mark and mark not in _NOT_CONFIDENTIAL for mark in marks) or "confidential" in _label_words(
-        row
-    )
+    if any(mark and mark not in _NOT_CONFIDENTIAL for mark in marks) or "confidential" in _label_words(row):
+        return True
+    return False if row.has("confidential") else None
 
 
 def _label_words(row: Row) -> Iterator[str]:
