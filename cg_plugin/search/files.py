@@ -35,7 +35,7 @@ from typing import Any
 import numpy as np
 
 from cg_plugin.memory import gc_paused
-from cg_plugin.search import analysis, boilerplate, changed_files, failing_tests, query, rank
+from cg_plugin.search import analysis, boilerplate, changed_files, failing_tests, query, rank, symbols
 from cg_plugin.search.documents import SearchDocument
 from cg_plugin.search.index import WEIGHT_STEPS, Index, Numbers
 
@@ -54,7 +54,8 @@ _encode_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separa
 _CONSTANTS = {
     name: getattr(module, name)
     for module, names in (
-        (analysis, "CJK SEPARATOR VERSION CAMEL_CASE_PART STEM_RULES"),
+        (analysis, "UNSPACED UNSPACED_ALPHABETS COMPATIBILITY_FORMS ZERO_WIDTH LANGUAGE_NAME"),
+        (analysis, "SEPARATOR VERSION CAMEL_CASE_PART STEM_RULES"),
         (boilerplate, "RUNNER_LINE FRAMEWORK_FRAME AMBIGUOUS_LINE RUNNER_WORDS"),
         (changed_files, "CHANGE_PREFIX"),
         (failing_tests, "TEST_PREFIX ALL_TESTS MAX_FAILURES FAILURE_PATTERNS JAVA_FRAME GO_PACKAGE"),
@@ -65,6 +66,8 @@ _CONSTANTS = {
         (rank, "WEIGHT_STEPS MAX_TERMS MAX_POSTINGS MAX_PHRASE_PAIRS"),
         (rank, "COMPLETION_CANDIDATES MAX_COMPLETIONS MAX_COMPLETION_POSTINGS SUFFIX_COMPLETIONS"),
         (rank, "MAX_MESSAGE_DOCUMENTS MAX_NAMESAKES MIN_SHARED_WORDS"),
+        (symbols, "PUNCTUATION MAX_SYMBOL_LENGTH OPERATOR RULER DOT_NAME NOT_A_SYMBOL"),
+        (symbols, "SENTENCE_END SYMBOL_BOUNDARY REQUIRED_SYMBOL"),
     )
     for name in names.split()
 }

@@ -97,8 +97,7 @@ class Index:
         with gc_paused():
             self._tokens, self._vocabulary, batch_boundaries = self._tokenize_documents()
             term_lists = [
-                [token] if _is_keyword_or_id(token) else analysis.index_terms(token)
-                for token in self._vocabulary
+                [token] if _has_no_words(token) else analysis.index_terms(token) for token in self._vocabulary
             ]
             self.terms = sorted({term for each in term_lists for term in each})
             self._term_numbers = dict(zip(self.terms, count()))
@@ -135,7 +134,12 @@ class Index:
     @cached_property
     def segment_stride(self) -> int:
         """A number above any segment's word count. A word's position is `segment * segment_stride + offset`."""
-        return 1 + max((sum(len(each.text) + 1 for each in segment) for segment in self.segments), default=0)
+        longest = 0
+        for batch in self._batches():
+            segments = batch.segment_of_passage[batch.passage_of_token]
+            word_counts = np.bincount(segments - segments[0], self._words_of_token.lengths[batch.tokens])
+            longest = max(longest, int(word_counts.max()))
+        return longest + 1
 
     @cached_property
     def word_count(self) -> int:
@@ -163,7 +167,7 @@ class Index:
     @cached_property
     def _words_of_token(self) -> _TokenTable:
         word_lists = [
-            [] if _is_keyword_or_id(token) else [*map(analysis.fold, analysis.split_words(token))]
+            [] if _has_no_words(token) else [*map(analysis.fold, analysis.split_words(token))]
             for token in self._vocabulary[1:]
         ]
         return _TokenTable([[_PASSAGE_END], *word_lists], {**self._term_numbers, _PASSAGE_END: -1})
@@ -273,13 +277,14 @@ def _limit_new_tokens(segments: list[list[Passage]], encoder: TokenEncoder) -> I
             break
 
 
-def _is_keyword_or_id(token: str) -> bool:
-    return token[:1] in (analysis.ID_PREFIX, analysis.KEYWORD_PREFIX)
+def _has_no_words(token: str) -> bool:
+    """Return whether a token is an id, a keyword or a symbol. Each of these is its own term, and has no position."""
+    return token[:1] in (analysis.ID_PREFIX, analysis.KEYWORD_PREFIX, analysis.SYMBOL_PREFIX)
 
 
 def _is_in_vector(term: str) -> bool:
     """Return whether a term counts towards the length of a document's vector.
 
-    Each word should count only once, so an English word counts by its stem and CJK text by its bigrams.
+    Each word should count only once, so an English word counts by its stem and unspaced text by its bigrams.
     """
-    return not (_is_keyword_or_id(term) or analysis.is_stemmable(term) or len(term) == 1)
+    return not (_has_no_words(term) or analysis.is_stemmable(term) or len(term) == 1)

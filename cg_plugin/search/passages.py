@@ -10,6 +10,7 @@ from cg_plugin.search.documents import Level, Passage
 from cg_plugin.search.index import Index
 from cg_plugin.search.query import Query
 from cg_plugin.search.rank import Hit, Match, QueryTerm
+from cg_plugin.search.symbols import symbol_terms
 
 
 def best_passage(index: Index, query: Query, terms: list[QueryTerm], hit: Hit) -> Passage | None:
@@ -26,9 +27,8 @@ def best_passage(index: Index, query: Query, terms: list[QueryTerm], hit: Hit) -
     def score(passage: Passage) -> tuple[bool, int]:
         if hit.match <= Match.TEST or hit.attempt:
             return passage.attempt == hit.attempt, 0
-        tokens = analysis.tokenize(passage.text)
-        words = " ".join(analysis.folded_words(tokens))
-        return phrase in f" {words} ", _matched_weight(tokens, terms)
+        words = " ".join(analysis.folded_words(analysis.tokenize(passage.text)))
+        return bool(words) and phrase in f" {words} ", _matched_weight(passage.text, terms)
 
     best = max(segment, key=score, default=None)
     if best and best.level is Level.TITLE:
@@ -39,12 +39,12 @@ def best_passage(index: Index, query: Query, terms: list[QueryTerm], hit: Hit) -
 def matching_line(passage: Passage, terms: list[QueryTerm]) -> str:
     """Return the line of a passage that matches best. Very long lines are wrapped first."""
     lines = [piece for line in passage.text.split("\n") for piece in textwrap.wrap(line, 280)]
-    return max(lines, key=lambda line: _matched_weight(analysis.tokenize(line), terms), default="").strip()
+    return max(lines, key=lambda line: _matched_weight(line, terms), default="").strip()
 
 
-def _matched_weight(tokens: list[str], terms: list[QueryTerm]) -> int:
-    """Return the sum of the squared weights of the query terms that occur in these tokens."""
-    present = set[str]().union(*map(_terms_of_token, set(tokens)))
+def _matched_weight(text: str, terms: list[QueryTerm]) -> int:
+    """Return the sum of the squared weights of the query terms that occur in a text."""
+    present = set[str]().union(symbol_terms(text), *map(_terms_of_token, set(analysis.tokenize(text))))
     return sum(term.weight * term.weight for term in terms if not present.isdisjoint(term.variants))
 
 

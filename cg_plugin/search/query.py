@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from cg_plugin.search import analysis, boilerplate
 from cg_plugin.search.failing_tests import FailingTest, find_failing_tests
+from cg_plugin.search.symbols import query_symbols
 from cg_plugin.text import nfc
 
 # Terminal escape sequences, byte order marks and the timestamps of a CI log are removed from pasted text.
@@ -76,7 +77,7 @@ class Query:
     term_counts: Counter[str]
     # The terms that get full weight: those outside stack frames, and the longest suffix of each path.
     primary_terms: set[str]
-    # The words that a complete match must contain in some form, keyed by their term.
+    # The words and symbols that a complete match must contain in some form, keyed by their term.
     required: dict[str, str]
     # The `path_suffixes` of each path. This is empty unless the query consists mostly of paths.
     paths: list[list[str]]
@@ -120,19 +121,24 @@ def parse_query(text: str) -> Query:
     required = {analysis.stem(word): word for word in _content_words(tokens)}
     for token in tokens:
         required |= {analysis.COMPOUND_PREFIX + each: each for each in analysis.version_numbers(token)}
-    terms = [*_query_terms(tokens), *keywords]
+    words = _phrase_words(text)
+    # The symbols in pasted text are incidental, and a record that quotes a part of the text may have none of them.
+    is_typed = len(words) <= SHORT_QUERY_WORDS and not is_test_output
+    symbols = query_symbols(text, bool(words)) if is_typed else {}
+    required |= {term: term for term, is_required in symbols.items() if is_required}
+    terms = [*_query_terms(tokens), *keywords, *symbols]
     if is_test_output:
         terms = [term for term in terms if not _is_runner_term(term)]
         required = {term: word for term, word in required.items() if not _is_runner_term(term)}
         # A message ends with its line, because the next line may name another test.
-        messages = [words for words in _error_messages(lines) if not _is_generic_message(words)]
+        messages = [each for each in _error_messages(lines) if not _is_generic_message(each)]
     else:
         messages = _error_messages(prose)
     quoted = re.search(QUOTED, text) is not None
     return Query(
-        words=_phrase_words(text),
+        words=words,
         term_counts=Counter(terms),
-        primary_terms={*_query_terms(prose_tokens or tokens), *longest_keywords},
+        primary_terms={*_query_terms(prose_tokens or tokens), *longest_keywords, *symbols},
         required=required,
         paths=suffixes if is_mostly_paths and not failing_tests else [],
         location=None if failing_tests else _code_location(tokens, prose_tokens, paths, quoted),
@@ -198,13 +204,13 @@ def _is_generic_message(words: list[str]) -> bool:
 def _phrase_words(text: str) -> list[str]:
     """Return the words that a document must contain, in order, to match the text as a phrase.
 
-    The single character at the edge of a CJK run is dropped from either end of the phrase, because the run may be
-    longer in the document.
+    The single character at the edge of an unspaced run is dropped from either end of the phrase, because the run may
+    be longer in the document.
     """
     words = analysis.folded_words(analysis.tokenize(text))
 
     def is_edge(character: str, bigram: str) -> bool:
-        return len(bigram) == 2 and character in bigram and analysis.is_cjk(character) is not None
+        return len(bigram) == 2 and character in bigram and analysis.is_unspaced(character) is not None
 
     if len(words) < 3:
         return words

@@ -153,13 +153,14 @@ def rank(index: Index, query: Query, current_tree: Container[int] = ()) -> Ranki
 def coverage_units(query: Query, terms: Iterable[str]) -> set[str]:
     """Return the parts of the query's required words that these terms cover.
 
-    A unit is a term, or one CJK character. CJK text has no spaces, so some of its bigrams span two words, and a
-    character counts as covered if either of its bigrams is.
+    A unit is a term, or one Chinese, Japanese or Korean character. Some bigrams span two words, so such a character
+    counts as covered if either of its bigrams is. An alphabet such as Thai has too few letters for that rule.
     """
     units: set[str] = set()
     for term in terms:
         if term in query.required:
-            units.update(list(term) if analysis.is_cjk(term) else [term])
+            by_character = analysis.is_unspaced(term) and not analysis.is_unspaced_alphabet(term)
+            units.update(list(term) if by_character else [term])
     return units
 
 
@@ -197,7 +198,7 @@ def _expand_term(index: Index, query: Query, text: str) -> QueryTerm | None:
     info = index.lookup(text)
     variants = {text: info} if info else {}
     word = query.required.get(text)
-    if word and not query.quoted:
+    if word and not query.quoted and word[0] != analysis.SYMBOL_PREFIX:
         is_last = word == query.words[-1]
         if query.is_short and (is_last or not info):
             variants |= _completions(index, word)
@@ -217,14 +218,14 @@ def _total_frequency(variants: dict[str, TermInfo]) -> int:
 
 
 def _completions(index: Index, word: str) -> dict[str, TermInfo]:
-    """Return the most frequent terms that begin with a word, apart from other forms of the same word."""
-    # CJK text is already indexed by single characters, and line number 73 should not match 7312.
-    if analysis.is_cjk(word) or (word.isascii() and word.isdigit() and len(word) < 4):
+    """Return the most frequent terms that begin with a word, apart from its other forms. `C` is not `C++`."""
+    # Unspaced text is already indexed by single characters, and line number 73 should not match 7312.
+    if analysis.is_unspaced(word) or (word.isascii() and word.isdigit() and len(word) < 4):
         return {}
     candidates = [
         (term, info)
         for term, info in index.terms_with_prefix(word, COMPLETION_CANDIDATES)
-        if analysis.stem(term) != analysis.stem(word)
+        if analysis.stem(term) != analysis.stem(word) and not analysis.is_language_name(term)
     ]
     candidates.sort(key=lambda candidate: -candidate[1].document_frequency)
     completions, budget = {}, MAX_COMPLETION_POSTINGS
@@ -247,7 +248,13 @@ def _has_enough_known_words(query: Query, terms: list[QueryTerm]) -> bool:
     word_count = len(query.primary_terms & query.required.keys())
     min_length = 4 if word_count > 3 else 3
     words = [query.required.get(term) or term for term in known if term in query.primary_terms]
-    significant = [word for word in words if len(word) >= (2 if analysis.is_cjk(word) else min_length)]
+    significant = [
+        word
+        for word in words
+        if len(word) >= (2 if analysis.is_unspaced(word) else min_length)
+        or analysis.is_language_name(word)
+        or word[0] == analysis.SYMBOL_PREFIX
+    ]
     if any(len(word) > 7 for word in significant):
         return True
     # A stem here comes from a part of a camel-case name, such as "Error", and counts as half a word.
@@ -384,10 +391,10 @@ def _phrase_matches(index: Index, query: Query, documents: set[int]) -> list[int
     if not documents:
         return []
     words, pair_count = query.words, len(query.words) - 1
-    if pair_count == 0:
-        return [
-            each for each in _segments_with(index, words[0]) if index.document_of_segment[each] in documents
-        ]
+    if pair_count <= 0:
+        # A query without words consists of symbols.
+        term = words[0] if words else next(iter(query.required))
+        return [each for each in _segments_with(index, term) if index.document_of_segment[each] in documents]
     if query.is_short or query.quoted:
         offsets = list(range(pair_count))
     else:
@@ -428,12 +435,12 @@ def _intersect_pairs(
     looked_up: set[int] = set()
     for offset, pair in pairs.items():
         has_next = offset + 1 in pairs
-        # CJK bigrams overlap, so a bigram is implied by the bigrams before and after it.
+        # Bigrams overlap, so a bigram is implied by the bigrams before and after it.
         neighbours = words[offset - 1 : offset + 2]
         if (
             offset - 2 in looked_up
             and has_next
-            and all(analysis.is_cjk(w) and len(w) > 1 for w in neighbours)
+            and all(analysis.is_unspaced(w) and len(w) > 1 for w in neighbours)
         ):
             covered.add(offset)
         # The first word is already checked, and the next pair will check the second.

@@ -1,6 +1,6 @@
 """Convert texts to one array of token ids, for building the index.
 
-The tokens are the same as those of `analysis.tokenize`, but this is faster on a large amount of text.
+The tokens are those of `analysis.tokenize` and `symbols.symbol_terms`, but this is faster on a large amount of text.
 """
 
 from __future__ import annotations
@@ -14,10 +14,11 @@ from itertools import count
 import numpy as np
 
 from cg_plugin.search import analysis
+from cg_plugin.search.symbols import symbol_terms
 
-# A piece is a run of CJK characters, or a run of other characters without whitespace. No token spans two pieces.
-_split_pieces = re.compile(rf"[{analysis.CJK}]+|[^\s{analysis.CJK}]+").findall
-# This stands for the id of a CJK token until `TokenEncoder.flush` fills it in.
+# A piece is a run of unspaced text, or a run of other characters without whitespace. No token spans two pieces.
+_split_pieces = re.compile(rf"[{analysis.UNSPACED}]+|[^\s{analysis.UNSPACED}]+").findall
+# This stands for the id of an unspaced token until `TokenEncoder.flush` fills it in.
 _PLACEHOLDER = array("i", [-1]).tobytes()
 _MAX_CACHED_PIECES = 100_000
 _MAX_PENDING_RUNS = 5000
@@ -26,8 +27,8 @@ _MAX_PENDING_RUNS = 5000
 class _PieceCache(dict[str, bytes]):
     """A cache from a piece of text to its token ids, as the bytes of an array.
 
-    Words repeat, but Chinese sentences do not. A CJK run is therefore not cached: it gets placeholders, and waits in
-    `pending_runs` to be encoded together with other runs.
+    Words repeat, but Chinese sentences do not. An unspaced run is therefore not cached: it gets placeholders, and
+    waits in `pending_runs` to be encoded together with other runs.
     """
 
     def __init__(self, id_of: Callable[[str], int]) -> None:
@@ -35,12 +36,13 @@ class _PieceCache(dict[str, bytes]):
         self.pending_runs: list[str] = []
 
     def __missing__(self, piece: str) -> bytes:
-        if analysis.is_cjk(piece) and len(piece) > 1:
+        if analysis.is_unspaced(piece) and len(piece) > 1:
             self.pending_runs.append(piece)
             return _PLACEHOLDER * (len(piece) + 1)
         if len(self) > _MAX_CACHED_PIECES:
             self.clear()
-        encoded = self[piece] = array("i", map(self._id_of, analysis.tokenize(piece))).tobytes()
+        tokens = analysis.tokenize(piece) + symbol_terms(piece)
+        encoded = self[piece] = array("i", map(self._id_of, tokens)).tobytes()
         return encoded
 
 
@@ -61,7 +63,7 @@ class TokenEncoder:
         self.ids.extend(map(self._id_of, tokens))
 
     def add_text(self, text: str) -> None:
-        pieces = text.split() if text.isascii() else _split_pieces(text)
+        pieces = text.split() if text.isascii() else _split_pieces(analysis.normalize(text))
         self.ids.frombytes(b"".join(map(self._cache.__getitem__, pieces)))
         if len(self._cache.pending_runs) > _MAX_PENDING_RUNS:
             self.flush()
@@ -71,7 +73,7 @@ class TokenEncoder:
         return len(self.vocabulary)
 
     def flush(self) -> None:
-        """Encode the pending CJK runs, and replace their placeholders in `ids`."""
+        """Encode the pending runs, and replace their placeholders in `ids`."""
         if runs := self._cache.pending_runs:
             # Two adjacent code points are packed into one integer, which NumPy can also read as a string. A pair
             # that includes the NUL between two runs gives the first or last character of a run on its own.

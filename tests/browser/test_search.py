@@ -7,8 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from cg_plugin.checks.example import BUG
+from tests.browser.helpers import IDS
 from tests.helpers import SAMPLE, SYMPTOM, build, cli, edit, host, mkdocs, two_trees, write
 from tests.reports import WORDS, bugs, noise
+from tests.search.spellings import PUNCTUATION, QUERIES, REPORTS
 
 HITS = "#ct-results a"
 
@@ -349,3 +351,33 @@ def test_an_id_means_the_item_of_the_tree_whose_page_is_open(visit, address, tmp
     page.locator(".ct-host").get_by_text("Shop").click()
     expect(page.locator("h1")).to_have_text("Shop")
     assert search(page, "B001")[0] == "past/web/items/B1/"
+
+
+def test_signs_case_width_and_scripts_in_the_box_and_in_the_filter(visit, tmp_path):
+    tree = bugs(tmp_path / "tree", REPORTS)
+    page = visit("", build(tree, tmp_path / "site"))
+    first_hits = {query: item for item, queries in QUERIES.items() for query in queries}
+    agree(page, tree, [*first_hits, *PUNCTUATION])
+    for (query, item), hits in zip(first_hits.items(), engine(page, list(first_hits)), strict=True):
+        assert hits[0][0] == f"items/{item}/", query
+    for query, marked in {
+        "C++": "C++",
+        "??": "??",
+        "**": "**",
+        ".net": ".NET",
+        "GRÖSSE": "Größe",
+        "パスワード": "ﾊﾟｽﾜｰﾄﾞ",
+        "ชำระเงิน": "ชำระเงิน",
+    }.items():
+        search(page, query)
+        expect(page.locator(HITS).first.locator("mark")).to_have_text([marked])
+    page.goto(f"{page.url.split('#')[0]}bugs/")
+    for text, item in {
+        "GRÖSSE": "B12",
+        "ﾃﾞｰﾀﾍﾞｰｽ": "B13",
+        "パスワード": "B14",
+        "ｃ＋＋": "B2",
+        "C#": "B3",
+    }.items():
+        page.get_by_label("Filter").fill(text)
+        expect(page.locator(IDS)).to_have_text([item])

@@ -8,6 +8,9 @@ window.contextTreeFilter = (onChange) => {
   const control = (name) => controls.find((each) => each.name === name);
   const option = (name, value) => [...(control(name)?.options ?? [])].find((each) => each.value === value);
   const textOf = (element) => element.textContent.replace(/\s+/g, " ").trim();
+  // Removes the same differences of case, accents and width as `fold` in cg_plugin/search/analysis.py.
+  const fold = (text) =>
+    text.normalize("NFKD").toLowerCase().toUpperCase().toLowerCase().replace(/[\u0300-\u036f\u200b-\u200d]/g, "").replaceAll("ς", "σ").normalize("NFC");
   // The attributes that the rows have, which are looked up before tables.js removes most rows from the page.
   const rowAttributes = ["status", "priority", "proof", "release", "imported", "days"].filter((name) => document.querySelector(`.ct [data-${name}]`));
   const modules = [...(control("module")?.options ?? [])].slice(1).map((each) => [textOf(each), ...each.dataset.nodes.split(" ").map(Number)]);
@@ -37,7 +40,7 @@ window.contextTreeFilter = (onChange) => {
 
   // Returns a test for each word of the text filter. If the text is a line from a stack trace, only its path is used.
   function wordTests(query) {
-    const text = query.normalize("NFC").toLowerCase();
+    const text = fold(query);
     const fileBeforeLine = text.match(/([^\s"'`]+\.[a-z]\w*)(?:\?[^\s:]*)?(?::(?:line )?\d|\(\d|"?, line \d)/)?.[1];
     // Keep only what follows an unclosed bracket, as in `at Hold.reserve(Hold.java:12)`.
     const tracePath = fileBeforeLine?.replace(/^.*(?:\((?![^(]*\))|\[(?![^[]*\]))/, "");
@@ -45,14 +48,14 @@ window.contextTreeFilter = (onChange) => {
       const path = word
         .replace(/\\+/g, "/")
         .replace(/^["'`]|["'`]?[,.]?$/g, "")
-        .replace(/(\.[a-z]\w*)[:：#(][^/]*$/, "$1")
+        .replace(/(\.[a-z]\w*)[:#(][^/]*$/, "$1")
         .replace(/^(file:\/\/|(\.\.?\/)+)/, "");
-      const isSameFile = (file) => `/${path}`.endsWith(`/${textOf(file).toLowerCase()}`);
+      const isSameFile = (file) => `/${path}`.endsWith(`/${fold(textOf(file))}`);
       // As in the search, the zeros that pad an id do not count.
       const id = word.match(/^([bti])-?0*(\d+)(\/a\d+)?$/);
       const sameId = id && new RegExp(`(?<![a-z0-9])${id[1]}-?0*${id[2]}${id[3] ?? ""}(?!\\d)`);
       return (row) => {
-        row.searchText ??= [...[...(row.cells ?? [row])].map(textOf), row.dataset.rule, ...modulesOf(row), ...Object.values(fieldsOf(row)).flat()].join(" ").toLowerCase();
+        row.searchText ??= fold([...[...(row.cells ?? [row])].map(textOf), row.dataset.rule, ...modulesOf(row), ...Object.values(fieldsOf(row)).flat()].join(" "));
         if (sameId?.test(row.searchText)) return true;
         if (row.searchText.includes(word) || (path && row.searchText.includes(path))) return true;
         return path.includes("/") && [...row.querySelectorAll(".ct-file")].some(isSameFile);
@@ -94,7 +97,7 @@ window.contextTreeFilter = (onChange) => {
     const expand = (word) => option(name, word)?.dataset.any?.split(",") ?? word.trim();
     const wanted = [value, ...value.split(",").flatMap(expand)].filter(Boolean).map((each) => each.toLowerCase());
     // A text input has data-within, and matches any part of a value. A drop-down list matches the whole value.
-    const isWanted = (each) => wanted.some((word) => (control(name)?.matches("[data-within]") ? each?.toLowerCase().includes(word) : each?.toLowerCase() === word));
+    const isWanted = (each) => wanted.some((word) => (control(name)?.matches("[data-within]") ? fold(each ?? "").includes(fold(word)) : each?.toLowerCase() === word));
     if (customFields.includes(name)) return (row) => Object.hasOwn(fieldsOf(row), name) && fieldsOf(row)[name].some(isWanted);
     if (["status", "proof", "release", "rule", "severity", "fixable"].includes(name)) return (row) => isWanted(row.dataset[name]);
     return name === "priority" ? (row) => isWanted(row.dataset.priority) || isWanted(row.dataset.rank) : [];

@@ -8,7 +8,7 @@
   const parts = window.contextTreeSearchParts;
   const index = await parts.openIndex(base, loadScript);
   const analyzer = parts.createAnalyzer(index.constants);
-  const { tokensWithOffsets, isCjk } = analyzer;
+  const { tokensWithOffsets, symbolsWithOffsets, isUnspaced } = analyzer;
 
   function memoize(compute) {
     const cache = new Map();
@@ -18,7 +18,7 @@
     };
   }
   // Long reports repeat the same words many times.
-  const [splitWords, indexTerms, fold] = [analyzer.splitWords, analyzer.indexTerms, analyzer.fold].map(memoize);
+  const [splitWords, indexTerms, fold, normalize] = [analyzer.splitWords, analyzer.indexTerms, analyzer.fold, analyzer.normalize].map(memoize);
 
   // Returns the first element that has the highest score, or undefined for an empty list.
   const maxBy = (list, score) => list.map((element) => [score(element), element]).reduce((a, b) => (b[0] > a[0] ? b : a), [-1])[1];
@@ -26,15 +26,39 @@
   const stripMarkdown = (text) =>
     text
       .replace(/!?\[([^[\]\n]{0,200})\]\(([^()\n]{0,300})\)/g, "$1 ($2)")
-      .replace(/^ *(?:```+\w*|~~~+|#+ |[-*>] )|\*\*|`/gm, "")
+      .replace(/(?<![A-Za-z0-9*/])\*\*(?=[^\s*])([^*\n]{0,300}[^\s*(])\*\*(?![A-Za-z0-9])/g, "$1")
+      .replace(/^ *(?:```+\w*|~~~+|#+ |[-*>] )|`/gm, "")
       .replace(/\s+/g, " ")
       .trim();
 
+  // Returns the normalised text, and a function that converts a range in it to a range in the original. That range
+  // never separates a letter from its marks.
+  function normalizeWithRanges(original) {
+    if (/^[\0-\x7f]*$/.test(original)) return [original, (from, to) => ({ from, to })];
+    const [starts, ends] = [[], []];
+    const text = original.replace(/.[\p{M}\u0e33\u0eb3\u1160-\u11ff\u200b-\u200d\uff9e\uff9f]*/gsu, (letter, start) => {
+      const normalized = normalize(letter);
+      for (let count = normalized.length; count > 0; count--) {
+        starts.push(start);
+        ends.push(start + letter.length);
+      }
+      return normalized;
+    });
+    return [text, (from, to) => ({ from: starts[from], to: ends[to - 1] })];
+  }
+
   // Returns a text's score, the range of the query as a phrase if the text has it, and the ranges to highlight.
-  function findMatches(text, query, queryTerms) {
+  function findMatches(original, query, queryTerms) {
+    const [text, originalRange] = normalizeWithRanges(original);
     const matchedTerms = new Set();
     const words = [];
     const highlights = [];
+    // If the text has a whole unspaced run of the query, the same bigrams in other words are not highlighted.
+    const wholeRuns = query.unspacedRuns.filter((run) => text.includes(run));
+    const isStray = (bigram, at) => {
+      const runs = wholeRuns.filter((run) => run.includes(bigram));
+      return runs.length > 0 && !runs.some((run) => text.slice(Math.max(at + bigram.length - run.length, 0), at + run.length).includes(run));
+    };
     const termsMatching = memoize((token) => queryTerms.filter(({ variants }) => indexTerms(token).some((term) => variants.has(term) || variants.has(`:${term}`))));
     for (const [token, tokenStart] of tokensWithOffsets(text)) {
       const matching = termsMatching(token);
@@ -45,14 +69,21 @@
         const from = tokenStart + offset;
         const to = from + word.length;
         offset += word.length;
-        words.push({ word: fold(word), from, to });
+        words.push({ word: fold(word), ...originalRange(from, to) });
         for (const term of matching.filter(({ variants }) => indexTerms(word).some((each) => variants.has(each)))) {
-          // A single CJK character highlights only its half of a bigram.
-          const inside = isCjk(term.text) ? word.indexOf(term.text) : -1;
-          const range = inside < 0 ? { from, to } : { from: from + inside, to: from + inside + term.text.length };
+          // A single character highlights only its half of a bigram.
+          const inside = isUnspaced(term.text) ? word.indexOf(term.text) : -1;
+          if (inside >= 0 && isStray(term.text, from + inside)) continue;
+          const range = inside < 0 ? originalRange(from, to) : originalRange(from + inside, from + inside + term.text.length);
           highlights.push({ ...range, weight: term.weight });
         }
       }
+    }
+    for (const [symbol, from] of symbolsWithOffsets(text)) {
+      const term = queryTerms.find(({ variants }) => variants.has(`=${symbol}`));
+      if (!term) continue;
+      matchedTerms.add(term);
+      highlights.push({ ...originalRange(from, from + symbol.length), weight: term.weight });
     }
     const score = [...matchedTerms].reduce((sum, term) => sum + term.weight ** 2, 0);
     const start = words.findIndex((_, first) => query.words.every((word, step) => words[first + step]?.word === word));
@@ -82,11 +113,11 @@
     const at = centre?.from ?? 0;
     // CJK characters are about twice as wide as Latin ones.
     const width = /[^\0-\u2fff]/.test(text.slice(at, at + 20)) ? 80 : 170;
-    // Do not start inside a word, and do not split a surrogate pair at either end.
+    // Do not start inside a word, and do not split a surrogate pair or a letter and its marks at either end.
     let start = Math.max(at - Math.round(width / 3), 0);
-    if (start) start += text.slice(start, at).match(/^(?:[A-Za-z]{1,15} |[\udc00-\udfff])?/)[0].length;
+    if (start) start += text.slice(start, at).match(/^(?:[A-Za-z]{1,15} |[\udc00-\udfff]|[\p{M}\uff9e\uff9f]+)?/u)[0].length;
     let end = start + width;
-    if (/[\udc00-\udfff]/.test(text[end] ?? "")) end++;
+    while (/[\udc00-\udfff\p{M}\uff9e\uff9f]/u.test(text[end] ?? "")) end++;
     const pieces = splitAtHighlights(text, highlights, start, end);
     if (start) pieces[0] = `…${pieces[0]}`;
     if (end < text.length) pieces[pieces.length - 1] += "…";

@@ -1,37 +1,44 @@
-// Text analysis and query parsing: a port of analysis.py, boilerplate.py and query.py in cg_plugin/search, which document each function.
+// Text analysis and query parsing: a port of analysis.py, symbols.py, boilerplate.py and query.py in cg_plugin/search, which document each function.
 // `constants` has their patterns and limits, from the index's manifest.
 (window.contextTreeSearchParts ??= {}).createAnalyzer = (constants) => {
   const regex = (pattern) => new RegExp(pattern, "gu");
-  const WORD = `(?:(?![${constants.CJK}])[\\p{L}\\p{N}]){1,80}`;
+  const LETTER = `(?![${constants.UNSPACED}])[\\p{L}\\p{N}]`;
+  const WORD = `(?:${constants.LANGUAGE_NAME}|${LETTER}(?:${LETTER}|[\\u0300-\\u036f]){0,79})`;
   const wordPattern = regex(WORD);
-  const tokenPattern = regex(`[${constants.CJK}]+|${WORD}(?:${constants.SEPARATOR}${WORD}){0,40}`);
+  const tokenPattern = regex(`[${constants.UNSPACED}]+|${WORD}(?:${constants.SEPARATOR}${WORD}){0,40}`);
   const camelCasePattern = regex(constants.CAMEL_CASE_PART);
   const versionPattern = regex(constants.VERSION);
-  const cjkPattern = new RegExp(`^[${constants.CJK}]`, "u");
+  const unspacedPattern = new RegExp(`^[${constants.UNSPACED}]`, "u");
+  const unspacedAlphabetPattern = new RegExp(`^[${constants.UNSPACED_ALPHABETS}]`);
+  const languageNamePattern = new RegExp(`^(?:${constants.LANGUAGE_NAME})$`);
+  const [compatibilityPattern, zeroWidthPattern] = [constants.COMPATIBILITY_FORMS, constants.ZERO_WIDTH].map(regex);
   const extensionPattern = new RegExp(constants.FILE_EXTENSION);
   const stemRules = constants.STEM_RULES.map(([pattern, replacement]) => [regex(pattern), replacement.replace("\\", "$")]);
   const stopWords = new Set(constants.STOP_WORDS.split(" "));
 
-  const isCjk = (text) => cjkPattern.test(text);
+  const isUnspaced = (text) => unspacedPattern.test(text);
+  const isUnspacedAlphabet = (text) => unspacedAlphabetPattern.test(text);
+  const isLanguageName = (word) => languageNamePattern.test(word);
+  const normalize = (text) => text.replace(compatibilityPattern, (forms) => forms.normalize("NFKC")).replace(zeroWidthPattern, "").normalize("NFC");
   // Counts code points, as Python's len() does.
   const length = (text) => [...text].length;
-  const fold = (text) => text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").normalize("NFC");
+  const fold = (text) => text.normalize("NFKD").toLowerCase().toUpperCase().toLowerCase().replace(/[\u0300-\u036f]/g, "").replaceAll("ς", "σ").normalize("NFC");
   const isStemmable = (word) => /^[a-z]+$/.test(word);
-  const splitWords = (token) => (isCjk(token) ? [token] : token.match(wordPattern));
+  const splitWords = (token) => (isUnspaced(token) ? [token] : token.match(wordPattern));
   const versionNumbers = (token) => token.match(versionPattern) ?? [];
   const foldedWords = (tokens) => tokens.flatMap(splitWords).map(fold);
-  const tokenize = (text, edges) => tokensWithOffsets(text, edges).map(([token]) => token);
+  const tokenize = (text, edges) => tokensWithOffsets(normalize(text), edges).map(([token]) => token);
 
-  // A term's prefix gives its type: "*" for a stem, "/" for a compound, "#" for an id and ":" for a keyword.
+  // A term's prefix gives its type: "*" for a stem, "/" for a compound, "#" for an id, "=" for a symbol and ":" for a keyword.
   function stem(word) {
     if (!isStemmable(word)) return word;
     return `*${stemRules.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), word)}`;
   }
 
-  // Returns [token, offset in the text] pairs. The offsets are needed to highlight matches.
+  // Returns [token, offset] pairs for normalised text. The offsets are needed to highlight matches.
   function tokensWithOffsets(text, edges = true) {
     return [...text.matchAll(tokenPattern)].flatMap(({ 0: piece, index }) => {
-      const characters = isCjk(piece) ? [...piece] : [];
+      const characters = isUnspaced(piece) ? [...piece] : [];
       if (characters.length < 2) return [[piece, index]];
       const bigrams = [];
       let offset = index;
@@ -41,6 +48,32 @@
       }
       return edges ? [[characters[0], index], ...bigrams, [characters.at(-1), offset]] : bigrams;
     });
+  }
+
+  // Returns [symbol, offset] pairs for normalised text.
+  function symbolsWithOffsets(normalized) {
+    const text = normalized.replace(regex(constants.NOT_A_SYMBOL), (found) => " ".repeat(found.length));
+    const symbols = [...text.matchAll(regex(constants.DOT_NAME))].map(({ 0: name, index }) => [name.toLowerCase(), index]);
+    const [ruler, operator] = [new RegExp(constants.RULER), regex(constants.OPERATOR)];
+    for (const { 0: run, index } of text.matchAll(regex(constants.PUNCTUATION))) {
+      if (ruler.test(run)) continue;
+      const operators = [...run.matchAll(operator)];
+      for (const match of operators) symbols.push([match[0], index + match.index]);
+      if (run.length <= constants.MAX_SYMBOL_LENGTH && operators[0]?.[0] !== run) symbols.push([run, index]);
+    }
+    return symbols;
+  }
+
+  function querySymbols(query, hasWords) {
+    const text = normalize(query).replace(regex(constants.SENTENCE_END), "");
+    const alone = new Set(text.split(regex(constants.SYMBOL_BOUNDARY)));
+    const terms = new Map();
+    for (const [symbol] of symbolsWithOffsets(text)) {
+      const isName = /[a-z0-9]$/.test(symbol);
+      const isRequired = regex(constants.REQUIRED_SYMBOL).test(symbol) || (!isName && (alone.has(symbol) || !hasWords));
+      if (isRequired || isName) terms.set(`=${symbol}`, isRequired);
+    }
+    return terms;
   }
 
   function camelCaseParts(word) {
@@ -62,13 +95,13 @@
 
   function indexTerms(token) {
     const words = splitWords(token).flatMap((word) => [fold(word), ...camelCaseParts(word)]);
-    const characters = isCjk(token) ? [...words[0]] : [];
+    const characters = isUnspaced(token) ? [...words[0]] : [];
     return [...compoundTerms(token), ...words.flatMap((word) => [word, stem(word)]), ...characters];
   }
 
   function phraseWords(text) {
     const words = foldedWords(tokenize(text));
-    const isEdge = (character, bigram) => length(bigram) === 2 && bigram.includes(character) && isCjk(character);
+    const isEdge = (character, bigram) => length(bigram) === 2 && bigram.includes(character) && isUnspaced(character);
     if (words.length < 3) return words;
     const start = isEdge(words[0], words[1]) ? 1 : 0;
     const end = isEdge(words.at(-1), words.at(-2)) ? -1 : words.length;
@@ -151,7 +184,11 @@
 
     const required = new Map(contentWords(tokens).map((word) => [stem(word), word]));
     for (const version of tokens.flatMap(versionNumbers)) required.set(`/${version}`, version);
-    let terms = [...queryTerms(tokens), ...keywords];
+    const words = phraseWords(text);
+    const isShort = words.length <= constants.SHORT_QUERY_WORDS;
+    const symbols = isShort && !isTestOutput ? querySymbols(text, words.length > 0) : new Map();
+    for (const [term, isRequired] of symbols) if (isRequired) required.set(term, term);
+    let terms = [...queryTerms(tokens), ...keywords, ...symbols.keys()];
     let messages = errorMessages(isTestOutput ? lines : prose);
     if (isTestOutput) {
       terms = terms.filter((term) => !isRunnerTerm(term));
@@ -160,12 +197,11 @@
     }
     const termCounts = new Map();
     for (const term of terms) termCounts.set(term, (termCounts.get(term) ?? 0) + 1);
-    const words = phraseWords(text);
     const quoted = regex(constants.QUOTED).test(text);
     return {
       words,
       termCounts,
-      primaryTerms: new Set([...queryTerms(proseTokens.length ? proseTokens : tokens), ...longestKeywords]),
+      primaryTerms: new Set([...queryTerms(proseTokens.length ? proseTokens : tokens), ...longestKeywords, ...symbols.keys()]),
       required,
       paths: isMostlyPaths && !failingTests.length ? suffixes : [],
       location: failingTests.length ? null : codeLocation(tokens, proseTokens, paths, quoted),
@@ -174,9 +210,11 @@
       quoted,
       isTestOutput,
       failingTests,
-      isShort: words.length <= constants.SHORT_QUERY_WORDS,
+      isShort,
+      // Only the browser needs these, for highlighting.
+      unspacedRuns: isShort ? (normalize(text).match(tokenPattern) ?? []).filter(isUnspaced) : [],
     };
   }
 
-  return { parseQuery, tokensWithOffsets, splitWords, indexTerms, stem, fold, isCjk, length };
+  return { parseQuery, normalize, tokensWithOffsets, symbolsWithOffsets, splitWords, indexTerms, stem, fold, isUnspaced, isUnspacedAlphabet, isLanguageName, length };
 };

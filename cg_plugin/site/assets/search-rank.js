@@ -1,7 +1,7 @@
 // A port of cg_plugin/search/rank.py, which explains the ranking and each function. A test checks that both give the same order.
 // Only the browser has `filters`, such as { kind: "bug" }. A document must have a keyword for each filter that is set.
 // `currentTree` is the number of the tree whose page is open, if the site has several.
-(window.contextTreeSearchParts ??= {}).rank = async (index, { stem, isCjk, length }, query, filters, currentTree) => {
+(window.contextTreeSearchParts ??= {}).rank = async (index, { stem, isUnspaced, isUnspacedAlphabet, isLanguageName, length }, query, filters, currentTree) => {
   const { constants, documentOfSegment, segmentStride } = index;
   const [ID, TEST, CHANGED_FILE, PHRASE, MESSAGE, PATH, ALL_WORDS, SOME_WORDS] = [0, 1, 2, 3, 4, 5, 6, 7];
   const [LINE, FILE, NOTHING] = [0, 1, 2];
@@ -11,7 +11,7 @@
   const mapAsync = (list, task) => Promise.all([...list].map(task));
   const range = (count) => Array.from({ length: count }, (_, at) => at);
   const totalFrequency = (variants) => [...variants.values()].reduce((sum, info) => sum + info.documentFrequency, 0);
-  const coverageUnits = (terms) => new Set(terms.filter((term) => query.required.has(term)).flatMap((term) => (isCjk(term) ? [...term] : [term])));
+  const coverageUnits = (terms) => new Set(terms.filter((term) => query.required.has(term)).flatMap((term) => (isUnspaced(term) && !isUnspacedAlphabet(term) ? [...term] : [term])));
 
   // Returns the first elements of a list, up to and including the one that uses up the budget.
   function takeWithinBudget(budget, list, cost) {
@@ -45,8 +45,8 @@
   }
 
   async function completions(word) {
-    if (isCjk(word) || /^[0-9]{1,3}$/.test(word)) return [];
-    const candidates = (await index.termsWithPrefix(word, constants.COMPLETION_CANDIDATES)).filter(([term]) => stem(term) !== stem(word));
+    if (isUnspaced(word) || /^[0-9]{1,3}$/.test(word)) return [];
+    const candidates = (await index.termsWithPrefix(word, constants.COMPLETION_CANDIDATES)).filter(([term]) => stem(term) !== stem(word) && !isLanguageName(term));
     candidates.sort((a, b) => b[1].documentFrequency - a[1].documentFrequency);
     return takeWithinBudget(constants.MAX_COMPLETION_POSTINGS, candidates.slice(0, constants.MAX_COMPLETIONS), ([, info]) => info.documentFrequency);
   }
@@ -55,7 +55,7 @@
     const info = await index.lookup(text);
     const variants = new Map(info ? [[text, info]] : []);
     const word = query.required.get(text);
-    if (word && !query.quoted) {
+    if (word && !query.quoted && word[0] !== "=") {
       const isLast = word === query.words.at(-1);
       if (query.isShort && (isLast || !info)) {
         for (const [term, found] of await completions(word)) variants.set(term, found);
@@ -76,7 +76,7 @@
     const wordCount = [...query.required.keys()].filter((term) => query.primaryTerms.has(term)).length;
     const minLength = wordCount > 3 ? 4 : 3;
     const words = known.filter((term) => query.primaryTerms.has(term)).map((term) => query.required.get(term) ?? term);
-    const significant = words.filter((word) => length(word) >= (isCjk(word) ? 2 : minLength));
+    const significant = words.filter((word) => length(word) >= (isUnspaced(word) ? 2 : minLength) || isLanguageName(word) || word[0] === "=");
     if (significant.some((word) => length(word) > 7)) return true;
     return significant.reduce((sum, word) => sum + (word[0] === "*" ? 0.5 : 1), 0) >= Math.min(wordCount / 4, 4);
   }
@@ -175,7 +175,7 @@
     if (!documents.size) return [];
     const { words } = query;
     const pairCount = words.length - 1;
-    if (pairCount === 0) return (await segmentsWith(words[0])).filter((segment) => documents.has(documentOfSegment(segment)));
+    if (pairCount <= 0) return (await segmentsWith(words[0] ?? [...query.required.keys()][0])).filter((segment) => documents.has(documentOfSegment(segment)));
     const offsets = query.isShort || query.quoted
       ? range(pairCount)
       : range(constants.MAX_PHRASE_PAIRS).map((step) => Math.floor(((pairCount - 1) * step) / (constants.MAX_PHRASE_PAIRS - 1)));
@@ -198,7 +198,7 @@
     for (const [offset, pair] of pairs) {
       const hasNext = pairs.has(offset + 1);
       const neighbours = words.slice(offset - 1, offset + 2);
-      if (lookedUp.has(offset - 2) && hasNext && neighbours.every((word) => isCjk(word) && length(word) > 1)) covered.add(offset);
+      if (lookedUp.has(offset - 2) && hasNext && neighbours.every((word) => isUnspaced(word) && length(word) > 1)) covered.add(offset);
       if (covered.has(offset) && hasNext) continue;
       const starts = (await index.pairPositions(...pair))
         .filter((position) => !documents || documents.has(documentOfSegment(Math.floor(position / segmentStride))))
