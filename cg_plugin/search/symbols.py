@@ -12,9 +12,9 @@ import re
 
 from cg_plugin.search import analysis
 
-# Any run of two or three of these characters is a symbol. Brackets surround most code, so only
-# the few pairs that have a meaning of their own are symbols.
-PUNCTUATION = r"[-!#$%&*+./:<=>?@^|~]{2,}|\[[\[\]]|\{\{|\$[({_]"
+# Any run of two or three of these characters is a symbol. Brackets surround most code, so only the few pairs that
+# have a meaning of their own are symbols.
+PUNCTUATION = r"(?:[-!#%&*+./:<=>?@^|~]|\$(?![({_])){2,}|\[[\[\]]|\{\{|\$[({_]"
 MAX_SYMBOL_LENGTH = 3
 # These are also found next to other punctuation, as in `x=$?` and `a&&!b`. None of them is usual in prose or paths.
 OPERATOR = (

@@ -368,6 +368,7 @@ def test_signs_case_width_and_scripts_in_the_box_and_in_the_filter(visit, tmp_pa
         "GRÖSSE": "Größe",
         "パスワード": "ﾊﾟｽﾜｰﾄﾞ",
         "ชำระเงิน": "ชำระเงิน",
+        "ទូទាត់ប្រាក់": "ទូទាត់\u200bប្រាក់",
     }.items():
         search(page, query)
         expect(page.locator(HITS).first.locator("mark")).to_have_text([marked])

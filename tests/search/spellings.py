@@ -9,7 +9,7 @@ REPORTS = {
     "B6": ("Upload fails", "The service runs on ASP.NET and reads .env on a long day at the quay."),
     "B7": ("Zero becomes the default", "It is computed as `price??fallback`, and as user?.name too."),
     "B8": ("Empty name is replaced", "It is computed as price||fallback, or ok&&!done."),
-    "B9": ("Exit status is lost", 'The script runs cmd "$@"; status=$?.'),
+    "B9": ("Exit status is lost", 'The script runs DIR=${HOME} cmd "$@"; status=$?.'),
     "B10": ("Comparison is loose", "We map(x=>x!==-1), then 2 ** 8, f <$> xs, p->next and count++."),
     "B11": ("Report is cut", "It has a != b and row->>key.\n\nline ======== and ???????? and |||||| end"),
     "B12": ("Größe der Datei", "ΟΔΟΣ İstanbul kırmızı conﬁguration ＴＩＭＥＲ Widget™"),
@@ -31,7 +31,7 @@ QUERIES = {
     "B6": [".NET", ".net", "asp.net", ".env"],
     "B7": ["??", '"??"', "？？", "?.", "price??fallback", "price ?? fallback"],
     "B8": ["||", "&&", "price||fallback"],
-    "B9": ["$?", "$@", '"$@"'],
+    "B9": ["${", "$?", "$@", '"$@"'],
     "B10": ["=>", "!==", "**", "<$>", "++", "count", "count++"],
     "B11": ["!=", "->>"],
     "B12": [

@@ -48,13 +48,13 @@
   }
 
   // Returns a text's score, the range of the query as a phrase if the text has it, and the ranges to highlight.
-  function findMatches(original, query, queryTerms) {
+  function findMatches(original, query, queryTerms, title = "") {
     const [text, originalRange] = normalizeWithRanges(original);
     const matchedTerms = new Set();
     const words = [];
     const highlights = [];
-    // If the text has a whole unspaced run of the query, the same bigrams in other words are not highlighted.
-    const wholeRuns = query.unspacedRuns.filter((run) => text.includes(run));
+    // If the text or its title has a whole unspaced run of the query, the same bigrams in other words are not highlighted.
+    const wholeRuns = query.unspacedRuns.filter((run) => text.includes(run) || normalize(title).includes(run));
     const isStray = (bigram, at) => {
       const runs = wholeRuns.filter((run) => run.includes(bigram));
       return runs.length > 0 && !runs.some((run) => text.slice(Math.max(at + bigram.length - run.length, 0), at + run.length).includes(run));
@@ -131,7 +131,7 @@
     if (passage?.level === TITLE) passage = passages[1]?.attempt ? undefined : passages[1];
     const title = [metadata.id, metadata.title].filter(Boolean).join(" ");
     const text = stripMarkdown(passage?.text ?? "");
-    const { pieces, matchedText } = makeExcerpt(text, findMatches(text, query, terms));
+    const { pieces, matchedText } = makeExcerpt(text, findMatches(text, query, terms, title));
     return {
       metadata,
       attempt: metadata.attempts?.includes(hit.attempt) ? hit.attempt : passage?.attempt,
