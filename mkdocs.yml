@@ -67,6 +67,7 @@ nav:
       - Extending: extending.md
   - Reference:
       - Record format: format.md
+      - Working folder: working-folder.md
       - Format variations: variations.md
       - Markdown rendering: rendering.md
       - Size limits: limits.md

@@ -18,6 +18,7 @@ from cg_plugin.files.patterns import matcher
 from cg_plugin.files.reader import name_as_text
 from cg_plugin.setup import Setup
 from cg_plugin.sources.discover import is_private_tree
+from cg_plugin.sources.working_folder.store import Store
 
 
 def refuse_exposed_files(setup: Setup, report: Report | None = None) -> None:
@@ -29,6 +30,7 @@ def refuse_exposed_files(setup: Setup, report: Report | None = None) -> None:
         return
     tree = setup.folder
     secrets = report.sources.problems.get("secret", ()) if report and not report.failed else ()
+    store = Store.of(tree)
     for docs in setup.host.folders:
         for entry, target in _reachable_from(docs):
             is_link = entry != docs
@@ -39,13 +41,22 @@ def refuse_exposed_files(setup: Setup, report: Report | None = None) -> None:
                 private += _private_inside(setup)
                 private += (tree / secret.at.path for secret in secrets)
             private += filter(Path.exists, private_siblings(setup))
-            exposed = [path for path in private if path.is_relative_to(target) or target.is_relative_to(path)]
+            exposed = [path for path in private if _overlap(path, target)]
             if exposed and is_link:
-                raise _exposure_error(
-                    entry, exposed[0], f"Remove that link:\n\n  {_shell_command('rm', entry)}"
-                )
+                raise _exposure_error(entry, exposed[0], _how_to_unlink(entry))
             if exposed and overlaps_tree:
                 raise _exposure_error(entry, exposed[0], _how_to_move(setup, exposed, target))
+            if store and _overlap(store.path, target) and store.path.exists():
+                remedy = _how_to_unlink(entry) if is_link else "Use another folder as 'docs_dir'."
+                raise _exposure_error(entry, store.path, remedy)
+
+
+def _overlap(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
+
+
+def _how_to_unlink(link: Path) -> str:
+    return f"Remove that link:\n\n  {_shell_command('rm', link)}"
 
 
 def _exposure_error(entry: Path, example: Path, remedy: str) -> UsageError:

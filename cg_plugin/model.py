@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, GetPydanticSchema, field_serializer
@@ -69,6 +70,13 @@ class Text(Location):
     """Markdown, as its author wrote it."""
 
     text: str
+
+
+@dataclass(slots=True)
+class Note(Text):
+    """A short entry of a node's memory, with the state that Context Guard gave it, such as `failed`."""
+
+    state: str | None
 
 
 @dataclass(slots=True)
@@ -166,6 +174,18 @@ class Problem:
     remedy: str = ""
     other: Location | None = None
     auto_fix: AutoFix | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that a source left out on purpose. It is not a finding, so it never fails a check."""
+
+    message: str
+    places: Sequence[Location] = ()
+    # What the user can do. It may name paths on this machine, so it is printed but never published.
+    advice: str = ""
+    # Whether newer records may exist, so that the commands that answer questions print the notice too.
+    is_stale: bool = False
 
 
 class Event(BaseModel):
@@ -323,7 +343,10 @@ class Node(BaseModel):
     description: Text | None
     entries: dict[str, list[Entry]] = _Option(description="By section: related, sub, bug, todo, idea.")
     sections: list[Section]
-    memory: list[Text]
+    memory: list[Note | Text]
+    status: str | None = _Option(
+        default=None, description="Proposed or Cancelled; null for an ordinary node."
+    )
     language: Language
     location: Location
     # The index's sections, with the same keys as `entries`. `relations` is the heading above Related and Sub.
@@ -399,6 +422,11 @@ class SourceFiles:
     missing_folders: frozenset[str] = frozenset()
     # The problems that were found while reading, by rule.
     problems: Mapping[str, Sequence[Problem]] = field(default_factory=dict)
+    # The real path of each file that is read from git's directory. The repository's URL has no such file.
+    elsewhere: Mapping[str, Path] = field(default_factory=dict)
+    # The map that was asked for, if the source did not choose one itself.
+    named_map: Path | None = None
+    notices: Sequence[Notice] = ()
 
     def lines(self, path: str) -> list[str]:
         return self.texts.get(path, "").split("\n")

@@ -13,7 +13,7 @@ from cg_plugin.errors import NoTreeError, UsageError
 from cg_plugin.files.patterns import matcher
 from cg_plugin.model import Location
 from cg_plugin.options import Options
-from cg_plugin.sources.discover import find_tree
+from cg_plugin.sources.discover import locate_tree
 from cg_plugin.text import nfc
 
 # The folders below a mount that a tree's pages and files may use. Another tree cannot be mounted in them.
@@ -48,6 +48,8 @@ class Setup:
     config_file: Path | None = None
     # Under `check --staged`, the staged content of the baseline if it differs from the file on disk.
     staged_baseline: bytes | None = None
+    # The map to read a working folder with, if the user named one.
+    named_map: Path | None = None
 
     @classmethod
     def find(
@@ -59,7 +61,13 @@ class Setup:
         config_file: Path | None = None,
     ) -> Setup:
         """Create a setup for the tree in or below the folder that the `tree` option names."""
-        return cls(options, base, find_tree(base / options.tree), tuple(all_options), host, config_file)
+        folder, named_map = locate_tree(base / options.tree)
+        return cls(options, base, folder, tuple(all_options), host, config_file, named_map=named_map)
+
+    @property
+    def origin(self) -> Path:
+        """The folder that leads to this tree when it is named. It tells apart the maps of one working folder."""
+        return self.named_map.parent if self.named_map else self.folder
 
     def with_options(self, **changes: object) -> Setup:
         return with_options([self], **changes)[0]
@@ -105,6 +113,11 @@ class Setup:
     def display_folder(self) -> str:
         """Return the tree's folder for display: relative to the current folder if it is nearby, otherwise absolute."""
         return _relative(self.folder, Path.cwd())
+
+    @staticmethod
+    def display_file(path: Path) -> str:
+        """Return the path of a file outside the tree's folder, in the style of `display_folder`."""
+        return _relative(path, Path.cwd())
 
     def folder_in_repository(self) -> str:
         """Return the tree's folder relative to the repository's root or, outside git, to the folder of mkdocs.yml."""

@@ -70,7 +70,7 @@ def take_snapshot(
     # git runs in the background while the tree is parsed.
     pending_history = start_reading_history(setup) if needs_history and options.history else None
     with gc_paused():
-        tree = read_tree(setup.folder, options.exclude, options.encoding, overlay)
+        tree = read_tree(setup.folder, options.exclude, options.encoding, overlay, setup.named_map)
         if not runs_checks:
             refuse_unmatched_patterns(tree)
             _refuse_unreadable_tree(setup, tree)
@@ -125,4 +125,5 @@ def _refuse_unreadable_tree(setup: Setup, tree: Tree) -> None:
     for rule in ("unreadable-file", "merge-conflict"):
         for problem in tree.sources.problems.get(rule, ()):
             if problem.at.path == tree.capabilities.essential_file:
-                raise UsageError(f"{setup.folder}/{problem.at}: {problem.message} {problem.remedy}")
+                file = tree.sources.elsewhere.get(problem.at.path, setup.folder / problem.at.path)
+                raise UsageError(f"{file}:{problem.at.line}: {problem.message} {problem.remedy}")

@@ -13,11 +13,12 @@ from cg_plugin.checks.baseline import BaselineEntry
 from cg_plugin.checks.finding import Finding
 from cg_plugin.checks.report import Report
 from cg_plugin.files.names import join
-from cg_plugin.model import Location
+from cg_plugin.model import Location, Notice
 from cg_plugin.text import count, markdown_text, nfc, printable, to_json
 
 Colorize = Callable[[str, str], str]
 _SUMMARY_ROWS = 300
+_NOTICE_PLACES = 10
 
 
 def _unique_by_report(reports: Sequence[Report]) -> Iterator[tuple[Report, list[Finding]]]:
@@ -36,7 +37,13 @@ def _with_repository_paths(reports: Sequence[Report]) -> Iterator[tuple[str, Fin
     """Yield each finding with its path relative to the repository's root."""
     for report, findings in _unique_by_report(reports):
         folder = report.setup.folder_in_repository()
-        yield from ((normpath(join(folder, finding.path)), finding) for finding in findings)
+        yield from ((_file(report, folder, finding.path), finding) for finding in findings)
+
+
+def _file(report: Report, folder: str, path: str) -> str:
+    """Return where a file of the tree really is, which is in `folder` unless it was read from git's directory."""
+    real_path = report.sources.elsewhere.get(path)
+    return report.setup.display_file(real_path) if real_path else normpath(join(folder, path))
 
 
 def summary(reports: Sequence[Report]) -> str:
@@ -50,8 +57,22 @@ def summary(reports: Sequence[Report]) -> str:
     return " ".join(parts)
 
 
+def notice_text(report: Report, notice: Notice) -> str:
+    """Format a notice as one line. It names places, but never shows their text."""
+    folder, more = report.setup.display_folder(), len(notice.places) - _NOTICE_PLACES
+    places = ", ".join(f"{_file(report, folder, at.path)}:{at.line}" for at in notice.places[:_NOTICE_PLACES])
+    see = places and (f"See {places} and {more:,} more." if more > 0 else f"See {places}.")
+    return _one_line(" ".join(filter(None, ("notice:", notice.message, see, notice.advice))))
+
+
 def notes(reports: Sequence[Report]) -> list[str]:
-    """List the baseline entries that no longer match a finding. They never fail the check."""
+    """List the notices and the stale baseline entries. They never fail the check."""
+    notices = (notice_text(report, notice) for report in reports for notice in report.sources.notices)
+    return [*dict.fromkeys(notices), *_stale_entries(reports)]
+
+
+def _stale_entries(reports: Sequence[Report]) -> list[str]:
+    """List the baseline entries that no longer match a finding."""
     # Two mounts of one tree may have different rules, so an entry is stale only if neither mount uses it.
     stale: dict[tuple[str, Path | None], Counter[BaselineEntry]] = {}
     for report in reports:
@@ -85,14 +106,15 @@ def _blocks(report: Report, findings: list[Finding], colorize: Colorize) -> Iter
 
     for finding in findings:
         problem, color = finding.problem, "red" if finding.severity == "error" else "yellow"
-        place = _one_line(f"{normpath(join(folder, finding.path))}:{finding.line}:")
+        place = _one_line(f"{_file(report, folder, finding.path)}:{finding.line}:")
         lines = [
             f"{place} {colorize(f'{finding.severity}[{finding.rule}]', color)}: {_one_line(problem.message)}"
         ]
         # A line with a secret is not shown, because it may contain another one that was not detected.
         lines += excerpt(problem.at) if finding.rule != "secret" else []
         if other := problem.other:
-            lines += [f"  {colorize('see', 'blue')} {_one_line(join(folder, str(other)))}", *excerpt(other)]
+            place = _one_line(f"{_file(report, folder, other.path)}:{other.line}")
+            lines += [f"  {colorize('see', 'blue')} {place}", *excerpt(other)]
         lines += [f"  {colorize('help:', 'green')} {_one_line(problem.remedy)}"] if problem.remedy else []
         yield "\n".join(lines) + "\n"
 
@@ -118,9 +140,18 @@ def as_json(reports: Sequence[Report]) -> str:
             "fixable": finding.problem.auto_fix is not None,
         }
 
-    return to_json(
-        {"findings": [with_tree(row(finding), finding.tree) for finding in _unique_findings(reports)]}
-    )
+    findings = [with_tree(row(finding), finding.tree) for finding in _unique_findings(reports)]
+    notices = [
+        with_tree(_notice_row(notice), report.setup.label)
+        for report in {report.setup.origin: report for report in reports}.values()
+        for notice in report.sources.notices
+    ]
+    return to_json({"findings": findings, **({"notices": notices} if notices else {})})
+
+
+def _notice_row(notice: Notice) -> dict[str, object]:
+    places = [{"path": at.path, "line": at.line} for at in notice.places]
+    return {"message": f"{notice.message} {notice.advice}".rstrip(), "places": places}
 
 
 def _escape_for_github(text: str) -> str:

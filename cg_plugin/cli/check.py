@@ -31,6 +31,7 @@ from cg_plugin.git.staged import read_staged, staged_overlay
 from cg_plugin.options import BASELINE
 from cg_plugin.setup import Setup, repository_root, with_options
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
+from cg_plugin.sources.discover import source_of
 from cg_plugin.text import count
 
 
@@ -118,7 +119,8 @@ def _changed_files(snapshot: Snapshot) -> list[str]:
 
 def _check_staged(setup: Setup, since: str | None) -> Snapshot | None:
     """Check the tree and the baseline as they are staged. Return None if no file of the tree is staged."""
-    overlay = staged_overlay(setup.folder, setup.options.encoding)
+    is_in_git_directory = setup.named_map and setup.origin == setup.folder
+    overlay = None if is_in_git_directory else staged_overlay(setup.folder, setup.options.encoding)
     if overlay is None:
         return None
     baseline = setup.baseline
@@ -128,6 +130,9 @@ def _check_staged(setup: Setup, since: str | None) -> Snapshot | None:
             setup,
             staged_baseline=baseline_text([]).encode() if changed is None else changed.get(baseline.name),
         )
+    if essential_file := source_of(setup.folder).CAPABILITIES.essential_file:
+        # A commit has the working folder's own map, and none of those in git's directory.
+        setup = replace(setup, named_map=setup.folder / essential_file)
     return take_snapshot(setup, Depth.CHECKED, since=since, overlay=overlay)
 
 

@@ -6,11 +6,13 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import click
 
+from cg_plugin.checks.formats import notice_text
 from cg_plugin.disk.journal import recover
 from cg_plugin.errors import UsageError
 from cg_plugin.host.mkdocs_yml import Config, ReadFile, find_config, read_config
@@ -19,7 +21,7 @@ from cg_plugin.options import Options
 from cg_plugin.parse.reference import listed_references
 from cg_plugin.setup import Setup, find_all
 from cg_plugin.snapshot import Depth, Snapshot, take_snapshot
-from cg_plugin.sources.discover import find_tree
+from cg_plugin.sources.discover import TreeLocation, locate_tree
 from cg_plugin.text import did_you_mean, printable
 from cg_plugin.tree.node_names import nodes_named
 
@@ -36,7 +38,7 @@ class Trees(NamedTuple):
     def first(self) -> Setup:
         """Return the first tree, for a command that handles only one. Print a note if there are others."""
         first = self.setups[0]
-        if others := [setup.name for setup in self.setups if setup.folder != first.folder]:
+        if others := [setup.name for setup in self.setups if setup.origin != first.origin]:
             note = (
                 f"context-tree: using only '{first.name}'. To use another tree, name it: {', '.join(others)}"
             )
@@ -47,8 +49,18 @@ class Trees(NamedTuple):
         """Take a snapshot of each tree. A tree that is mounted twice is read once."""
         distinct: dict[Path, Setup] = {}
         for setup in self.setups:
-            distinct.setdefault(setup.folder, setup)
-        return [take_snapshot(setup, depth, since=since) for setup in distinct.values()]
+            distinct.setdefault(setup.origin, setup)
+        snapshots = [take_snapshot(setup, depth, since=since) for setup in distinct.values()]
+        for snapshot in snapshots:
+            warn_if_stale(snapshot)
+        return snapshots
+
+
+def warn_if_stale(snapshot: Snapshot) -> None:
+    """Print the notices that say that newer records may exist, so that an answer is not taken to be complete."""
+    for notice in snapshot.tree.sources.notices:
+        if notice.is_stale:
+            click.echo(f"context-tree: {notice_text(snapshot.report, notice)}", err=True)
 
 
 def find_trees(tree: str | None, config_file: str | None, read: ReadFile = Path.read_bytes) -> Trees:
@@ -72,14 +84,15 @@ def _find_trees(tree: str | None, config_file: str | None, read: ReadFile) -> Tr
             setups = find_all(config.all_options, config.path, config.host)
             return Trees(setups or [Setup.find(config.all_options[0], config.path.parent)], config.language)
         return Trees([Setup.find(Options(), Path())])
-    folder = find_tree(tree)
+    location = locate_tree(tree)
+    folder, named_map = location
     # The mkdocs.yml nearest to the tree takes precedence over the one nearest to the current folder.
-    tree_config = explicit_config or find_config(Path(tree).resolve(), read)
-    if tree_config and (trees := _trees_in_config(tree_config, folder)):
+    tree_config = explicit_config or find_config(folder if named_map else Path(tree).resolve(), read)
+    if tree_config and (trees := _trees_in_config(tree_config, location)):
         return trees
     config = explicit_config or find_config(Path.cwd(), read)
     if not config:
-        return Trees([Setup(Options(tree=tree), Path(), folder)])
+        return Trees([Setup(Options(tree=tree), Path(), folder, named_map=named_map)])
     # If mkdocs.yml does not name this tree, its rules still apply, but not the options specific to its own
     # tree.
     overrides: dict[str, object] = {
@@ -95,19 +108,25 @@ def _find_trees(tree: str | None, config_file: str | None, read: ReadFile) -> Tr
             each.model_copy(update={"optional": True}) for each in config.all_options[0].exclude
         ]
     options = config.all_options[0].model_copy(update=overrides)
-    setup = Setup(options, config.path.parent, folder, config_file=config.path)
-    return (_trees_in_config(config, folder) if config != tree_config else None) or Trees([setup])
+    setup = Setup(options, config.path.parent, folder, config_file=config.path, named_map=named_map)
+    return (_trees_in_config(config, location) if config != tree_config else None) or Trees([setup])
 
 
-def _trees_in_config(config: Config, folder: Path) -> Trees | None:
-    """Return the configuration's entries for the tree in `folder`, or None if it has none."""
+def _trees_in_config(config: Config, location: TreeLocation) -> Trees | None:
+    """Return the configuration's entries for the tree, or None if it has none.
+
+    The entry of a working folder also applies to its other maps, so that the same records are excluded.
+    """
     setups = []
     for options in config.all_options:
         with suppress(UsageError):
             setups.append(
                 Setup.find(options, config.path.parent, config.all_options, config.host, config.path)
             )
-    setups = [setup for setup in setups if setup.folder == folder]
+    setups = [setup for setup in setups if setup.folder == location.folder]
+    setups = [setup for setup in setups if setup.named_map == location.named_map] or [
+        replace(setup, named_map=location.named_map) for setup in setups
+    ]
     return Trees(setups, config.language) if setups else None
 
 
@@ -126,7 +145,9 @@ def in_one_tree(
     """
     found = [(snapshot, each) for snapshot in snapshots if (each := find(snapshot.tree))]
     if len(found) > 1:
-        choices = " or ".join(f"'--tree {snapshot.setup.display_folder() or '.'}'" for snapshot, _ in found)
+        choices = " or ".join(
+            f"'--tree {Setup.display_file(snapshot.setup.origin) or '.'}'" for snapshot, _ in found
+        )
         raise UsageError(f"{len(found)} trees have '{name}'. Choose one with {choices}.")
     return found[0] if found else (snapshots[0], [])
 

@@ -117,7 +117,9 @@ class Build:
                 # After other errors the preview still shows the pages. After this one, they may be private.
                 raise error
             self.fail(error)
-        elif not self._is_translation and any(report.findings or report.stale for report in reports):
+        elif not self._is_translation and any(
+            report.findings or report.stale or report.sources.notices for report in reports
+        ):
             # Log at the info level, or `--strict` would fail on findings that `fail_on` allows.
             log.info("context-tree:\n%s", as_text(reports))
         for notice in dict.fromkeys(filter(None, (snapshot.history.notice for snapshot in snapshots))):

@@ -24,6 +24,7 @@ from cg_plugin.errors import UsageError, log
 from cg_plugin.host.page import TreePage
 from cg_plugin.host.watch import Watcher, git_paths
 from cg_plugin.setup import Setup
+from cg_plugin.sources.working_folder.store import Store
 from cg_plugin.text import printable
 
 _mkdocs_log = logging.getLogger("mkdocs")
@@ -59,6 +60,7 @@ class Preview:
         self._page_renderers: dict[str, Callable[[], str]] = {}
         self._folder_writers: dict[str, Callable[[], None]] = {}
         self._watched: set[Path] = set()
+        self._stores: set[Store] = set()
         self._lock = threading.Lock()
 
     def watch_setups(self, setups: Sequence[Setup], docs: Path) -> None:
@@ -69,13 +71,19 @@ class Preview:
             self._watched.update(setup.base / name for name in setup.options.custom_rules)
             for folder in {setup.folder, setup.code_folder or setup.folder}:
                 self._watched.update(git_paths(folder))
+            if store := Store.of(setup.folder):
+                self._stores.add(store)
             if setup.baseline:
                 self._watched.add(setup.baseline)
+
+    def _maps_in_stores(self) -> list[Path]:
+        """Of a store, only the maps are watched, because Context Guard often rewrites the files beside them."""
+        return [path for store in self._stores.copy() for path in (store.shared_map, *store.private_copies())]
 
     def attach(self, server: Any, source: ConfigSource) -> None:
         """Start watching for changes, and intercept the rebuilds of MkDocs' server and the requests to it."""
         self._watched.update(source.files())
-        self.watcher = Watcher(self._watched, self._start_time)
+        self.watcher = Watcher(self._watched, self._start_time, self._maps_in_stores)
         server.watch(str(self.watcher.signal_file))
         server.set_app(partial(self._respond, server.get_app(), server.mount_path))
         server.builder = partial(self._rebuild, server.builder, source, server.root)

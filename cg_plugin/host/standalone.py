@@ -149,7 +149,7 @@ def _plugin_options(setup: Setup) -> dict[str, Any]:
         return str((setup.base / name).absolute()) if name else name
 
     return options.model_dump() | {
-        "tree": absolute(options.tree),
+        "tree": str(setup.origin) if setup.named_map else absolute(options.tree),
         "mount": "",
         "enabled": True,
         "ignore": [{pattern: levels} for pattern, levels in options.ignore],

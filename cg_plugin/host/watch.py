@@ -11,7 +11,7 @@ import os
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,18 +25,21 @@ _SERVER_START_SECONDS = 1.0
 
 
 class Watcher:
-    def __init__(self, paths: set[Path], build_start: int) -> None:
+    def __init__(
+        self, paths: set[Path], build_start: int, find_more: Callable[[], Iterable[Path]] = tuple
+    ) -> None:
         """Watch these files and folders. They need not exist yet, and the caller may add to the set.
 
         `build_start` is when the first build began, in nanoseconds. A file that was saved after that counts as changed.
+        `find_more` is called before each scan, for files whose names are not known in advance.
         """
-        self._paths = paths
+        self._paths, self._find_more = paths, find_more
         self.is_building = threading.Event()
         self._is_stopped = threading.Event()
         self._folder = tempfile.TemporaryDirectory(prefix="context-tree-")
         self.signal_file = Path(self._folder.name, "changed")
         self.signal_file.touch()
-        states, now = dict(_scan(paths)), time.time_ns()
+        states, now = self._states(), time.time_ns()
         self._known_states = {
             path: state for path, state in states.items() if not build_start <= state[0] <= now
         }
@@ -46,15 +49,15 @@ class Watcher:
         self._is_stopped.set()
         self._folder.cleanup()
 
+    def _states(self) -> dict[str, _FileState]:
+        return dict(_scan(self._paths.union(self._find_more())))
+
     def _run(self) -> None:
         # At first the server is not watching the signal file yet.
         pause = _SERVER_START_SECONDS
         while not self._is_stopped.wait(pause):
             start = time.monotonic()
-            if (
-                not self.is_building.is_set()
-                and (states := dict(_scan(self._paths.copy()))) != self._known_states
-            ):
+            if not self.is_building.is_set() and (states := self._states()) != self._known_states:
                 self._known_states = states
                 with suppress(OSError):
                     self.signal_file.write_text(str(time.time_ns()))

@@ -15,7 +15,8 @@ from cg_plugin.files.reader import Files, PathFilter
 from cg_plugin.memory import gc_paused
 from cg_plugin.model import Tree
 from cg_plugin.options import ExcludePattern, read_options
-from cg_plugin.sources.discover import find_tree, is_private_tree, source_of
+from cg_plugin.sources import working_folder
+from cg_plugin.sources.discover import is_private_tree, locate_tree, source_of
 
 
 def load_tree(
@@ -31,8 +32,9 @@ def load_tree(
     `{"pattern": ..., "optional": True}`.
     """
     options = read_options({"exclude": exclude, "encoding": encoding})
+    folder, named_map = locate_tree(path)
     with gc_paused():
-        tree = read_tree(find_tree(path), options.exclude, options.encoding)
+        tree = read_tree(folder, options.exclude, options.encoding, named_map=named_map)
     refuse_unmatched_patterns(tree)
     return tree
 
@@ -42,19 +44,27 @@ def read_tree(
     exclude: Sequence[ExcludePattern] = (),
     encoding: str | None = None,
     overlay: Mapping[str, bytes | None] | None = None,
+    named_map: Path | None = None,
 ) -> Tree:
     """Read the tree whose top folder is `folder`.
 
     `overlay` maps paths to contents that replace those on disk, with None for a file or folder that is treated as
-    absent.
+    absent. `named_map` is the map to read a working folder with, instead of the one that it would choose.
     """
     source, patterns = source_of(folder), matcher([entry.pattern for entry in exclude])
     files = Files(
         str(folder), PathFilter(patterns, source.may_read, is_private_tree), encoding, overlay or {}
     )
-    tree = source.read(files)
+    tree = working_folder.read(files, named_map) if named_map else source.read(files)
     unmatched = unmatched_patterns(exclude, files, [*tree.items_by_path, *filter(folder_kind, files.hidden)])
-    sources = replace(files.finish(), capabilities=source.CAPABILITIES, unmatched_patterns=unmatched)
+    sources = replace(
+        files.finish(),
+        capabilities=source.CAPABILITIES,
+        unmatched_patterns=unmatched,
+        elsewhere=tree.sources.elsewhere,
+        named_map=named_map,
+        notices=tree.sources.notices,
+    )
     return tree.model_copy(update={"generated": bool(source.CAPABILITIES.edit_elsewhere), "sources": sources})
 
 

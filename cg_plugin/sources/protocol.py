@@ -66,4 +66,7 @@ class Source(Protocol):
         """Return whether a path in the tree may be read and published. A folder's path ends in a slash."""
 
     def read(self, files: Files) -> Tree:
-        """Build the tree. Report problems in files through `files` instead of raising them."""
+        """Build the tree. Report problems in files through `files` instead of raising them.
+
+        Of the tree's `sources`, only `notices` and `elsewhere` are kept. The loader fills in the rest.
+        """

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from cg_plugin.model import KINDS, Entry, Node, Text
+from cg_plugin.model import KINDS, Entry, Node, Note, Text
 from cg_plugin.site.catalog import Catalog
 from cg_plugin.site.page import Page
 from cg_plugin.site.views import ItemView, NodeView
@@ -32,7 +32,12 @@ def context(site: Site, page: Page) -> dict[str, Any]:
         "listed_items": list(
             dict.fromkeys(view for view in listed if view and view.node_view is not node_view)
         ),
-        "memory": [prose.document(text, 3, f"m{index}-")[0] for index, text in enumerate(node.memory)],
+        "memory": [
+            prose.document(text, 3, f"m{index}-")[0]
+            for index, text in enumerate(node.memory)
+            if not isinstance(text, Note)
+        ],
+        "notes": [text for text in node.memory if isinstance(text, Note)],
         "index_notes": list(_index_notes(catalog, node)),
     }
 
