@@ -6,7 +6,7 @@ import click
 
 from cg_plugin import export
 from cg_plugin.cli.common import tree_argument
-from cg_plugin.cli.trees import find_trees
+from cg_plugin.cli.trees import find_trees, warn_if_stale
 from cg_plugin.releases import read_releases
 from cg_plugin.snapshot import Depth, take_snapshot
 from cg_plugin.text import printable, to_json
@@ -34,6 +34,7 @@ def command(tree: str | None, config_file: str | None, style: str, schema: bool)
         click.echo(to_json(export.json_schema()))
         return
     snapshot = take_snapshot(find_trees(tree, config_file).first(), Depth.WITH_HISTORY)
+    warn_if_stale(snapshot)
     model, releases = snapshot.tree, read_releases(snapshot)
     if style == "csv" and snapshot.history.notice:
         click.echo(printable(snapshot.history.notice), err=True)

@@ -79,7 +79,9 @@ def command(
             print_text(f"{_NO_KNOWN_FAILURE} These results only share some words with it.\n")
         elif results[0].similar:
             print_text("Nothing matches the whole query. These results are only similar.\n")
-        print_text("\n\n".join(_as_text(each) for each in results))
+        elsewhere = {each.setup.origin: each.tree.sources.elsewhere for each in snapshots}
+        blocks = (_as_text(each, elsewhere[each.setup.origin].get(each.path)) for each in results)
+        print_text("\n\n".join(blocks))
     else:
         print_text(f"No results. {_NO_KNOWN_FAILURE}" if query.is_test_output else "No results.")
 
@@ -108,7 +110,7 @@ def _search(
     return results
 
 
-def _as_text(result: _Result) -> str:
+def _as_text(result: _Result, real_path: Path | None) -> str:
     document, item, attempt = result.document, result.document.item, result.attempt
     tags = [(item.status or "no status") if item else document.kind]
     if result.similar:
@@ -126,7 +128,8 @@ def _as_text(result: _Result) -> str:
         f"{shorten(f'{item.id} {document.title}' if item else document.title, _WIDTH)} ({', '.join(tags)})"
     ]
     lines += [f"  {label}: {shorten(text, _WIDTH)}" for label, text in rows.items() if text]
-    return "\n".join([*lines, f"  {join(result.setup.display_folder(), result.path)}"])
+    file = Setup.display_file(real_path) if real_path else join(result.setup.display_folder(), result.path)
+    return "\n".join([*lines, f"  {file}"])
 
 
 def _is_refuted(result: _Result) -> bool:

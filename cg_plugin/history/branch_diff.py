@@ -108,7 +108,9 @@ def _versions_of_whole_tree(
     blobs = {path: blob for path, blob in repository.files(base).items() if may_read(path)}
     contents = repository.blobs(blobs.values())
     overlay = dict.fromkeys(tree.sources.paths) | {path: contents.get(blob) for path, blob in blobs.items()}
-    before = read_tree(folder, options.exclude, options.encoding, overlay).items_by_path
+    before = read_tree(
+        folder, options.exclude, options.encoding, overlay, tree.sources.named_map
+    ).items_by_path
     # If the current tree cannot be read at all, no item is known to be deleted.
     deleted = [old for path, old in before.items() if path not in tree.items_by_path and tree.items]
     return [

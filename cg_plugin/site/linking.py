@@ -59,7 +59,9 @@ class Links:
         return f"{found.partition('#')[0]}#{fragment}" if found and fragment else found
 
     def source_url(self, path: str, line: int | None = None) -> str | None:
-        """Return the forge's URL for a path relative to the tree."""
+        """Return the forge's URL for a path relative to the tree, unless the file is not in the repository."""
+        if path in self.sources.elsewhere:
+            return None
         return self.forge.file(posixpath.join(self.tree_in_repository, path), str(line) if line else None)
 
     def code_url(self, ref: CodeRef, revision: str | None = None) -> str | None:

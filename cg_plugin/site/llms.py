@@ -72,7 +72,12 @@ def _link(view: NodeView, base: str, url: str | None = None, title: str | None =
 
 def _node_digest(site: Site, view: NodeView) -> str:
     base, node = "../" * _digest_path(view).count("/"), view.node
-    lines = [f"# {view.title}", "", *list_entry("About", node.description)]
+    lines = [
+        f"# {view.title}",
+        "",
+        *list_entry("Status", node.status),
+        *list_entry("About", node.description),
+    ]
     for memory in node.memory:
         lines += list_entry("Memory", memory)
     if view.children:
