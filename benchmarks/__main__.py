@@ -21,13 +21,13 @@ from benchmarks.cases import CASES, Bench
 @click.option(
     "--reports",
     type=click.Path(exists=True, path_type=Path),
-    help='For `search` and `import-issues`: a JSON Lines file of bug reports, each with "id", "title", "text" and the '
-    'list "duplicate_of".',
+    help='For `search`, `import-issues` and `pasted`: a JSON Lines file of bug reports, each with "id", "title", '
+    '"text" and the list "duplicate_of".',
 )
 @click.option(
     "--repository",
     type=click.Path(exists=True, path_type=Path, resolve_path=True),
-    help="For `import-history` and `warnings`: a full clone of a project.",
+    help="For `import-history`, `warnings` and `pasted`: a full clone of a project.",
 )
 @click.option(
     "--known-fixes",

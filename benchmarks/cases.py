@@ -13,6 +13,7 @@ from statistics import median
 from benchmarks.branch_warnings import measure_warnings
 from benchmarks.browser import measure_in_browser, measure_search_downloads
 from benchmarks.importing import measure_import
+from benchmarks.lost_characters import commit_messages, measure_losses
 from benchmarks.measure import Job, compare, print_ratio, run
 from benchmarks.reports import measure_search_quality, read_reports, sample_queries, write_reports
 from benchmarks.repository import commit_fixes, commit_history
@@ -272,6 +273,19 @@ def warnings(bench: Bench) -> None:
     measure_warnings(bench.work, bench.repository, bench.runs)
 
 
+def pasted(bench: Bench) -> None:
+    """Count the bug reports and the commit messages that lose a character on their page."""
+    if not bench.reports and not bench.repository:
+        print("\nPasted text: skipped, since it needs --reports or --repository")
+    if bench.reports:
+        texts = [report.text for report in read_reports(bench.reports)]
+        measure_losses("reports", bench.project("pasted-reports", {}), texts)
+    if bench.repository:
+        measure_losses(
+            "commit messages", bench.project("pasted-commits", {}), commit_messages(bench.repository)
+        )
+
+
 CASES = {
     case.__name__.replace("_", "-"): case
     for case in (
@@ -290,5 +304,6 @@ CASES = {
         import_history,
         import_issues,
         warnings,
+        pasted,
     )
 }

@@ -236,11 +236,11 @@ def link_target(index: str, path: str) -> str:
 
 
 def _link_label(title: str) -> str:
-    """Return a title as the label of a link. Brackets are escaped only if they do not pair up."""
+    """Return a title as the label of a link. Brackets are escaped only if they would not read back as they are."""
     if title.endswith("\\"):
         title += " "
     return (
         title
-        if LINK.fullmatch(f"[{title}](x)") and "](" not in title
+        if LINK.fullmatch(f"[{title}](x)") and "](" not in title and "\\]" not in title
         else re.sub(r"[\[\]]", r"\\\g<0>", title)
     )

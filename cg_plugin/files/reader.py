@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from cg_plugin.files import limits, names
 from cg_plugin.files.decode import ENCODING_REMEDY, decode, first_bad_line
+from cg_plugin.files.invisible import strip_invisible
 from cg_plugin.files.limits import RefusedError
 from cg_plugin.files.patterns import Matcher
 from cg_plugin.files.secrets import ALLOW_MARKER, mask_secrets
@@ -268,6 +269,8 @@ class Files:
             if path in self.paths or path in self.folders:
                 return path
             found = self._by_normalised_path.get(nfc(path))
+            if found is None:
+                found = self._by_visible_path.get(strip_invisible(nfc(path)))
             if found is None and any_case:
                 found = self._by_casefolded_path.get(nfc(path).casefold())
             if found is not None:
@@ -327,6 +330,11 @@ class Files:
                     name = name[:-3] + ".md"
                 found.setdefault(names.join(normalised, nfc(name)), path)
         return found
+
+    @cached_property
+    def _by_visible_path(self) -> dict[str, str]:
+        """Each path as a person would type it. macOS names a screenshot with a narrow space before AM or PM."""
+        return {strip_invisible(normalised): path for normalised, path in self._by_normalised_path.items()}
 
     @cached_property
     def _by_casefolded_path(self) -> dict[str, str]:

@@ -38,27 +38,30 @@ def _line_text(state: StateBlock, line: int) -> str:
 
 def _before_pasted(state: StateBlock, start: int, end: int) -> int:
     """Return the line at which a paragraph must end. The built-in rule would continue into an indented trace."""
-    starts = scope_of(state).pasted_starts
+    starts = scope_of(state).output_lines
     following = bisect_right(starts, start)
     return min(starts[following], end) if following < len(starts) else end
 
 
 def pasted(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parse a block that `pasted.py` found, such as a stack trace, as code."""
-    stop = scope_of(state).pasted.get(start)
-    is_indented_code = state.is_code_block(start) and (not start or state.isEmpty(start - 1))
-    if stop is None or is_indented_code:
-        return False
+    """Parse a block of output as code."""
+    block = scope_of(state).output.get(start)
     # If the block's first line also opens a list or a quote, that container is parsed first.
-    opens = (rule(state, start, end, True) for rule in (list_block, quote))
-    if not silent and any(opens):
+    if not block or (start == block.start and _line_text(state, start).strip() != block.first_line):
         return False
     if not silent:
-        state.line = min(stop, end)
-        state.push("code_block", "code", 0).content = state.getLines(
-            start, state.line, state.blkIndent, False
-        )
+        state.line = min(block.end, end)
+        # A block that is indented as a whole is Markdown's own indented code.
+        is_indented = all(state.isEmpty(at) or state.is_code_block(at) for at in range(start, state.line))
+        margin = state.blkIndent + 4 * (is_indented and (not start or state.isEmpty(start - 1)))
+        state.push("code_block", "code", 0).content = state.getLines(start, state.line, margin, False)
     return True
+
+
+def fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parse fenced code. Backticks above more text open it even if they are never closed, and tildes do not."""
+    is_open = _line_text(state, start).startswith("```") and start + 1 < end and not state.isEmpty(start + 1)
+    return (is_open or start in scope_of(state).fences) and builtin.fence(state, start, end, silent)
 
 
 def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -70,8 +73,9 @@ def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parse a heading. In a record, a line with a single `#` is a shell comment and stays text."""
-    is_comment = not scope_of(state).document and not _line_text(state, start).startswith("##")
+    """Parse a heading. In a record, a shell comment with a single `#` and a banner that ends in `#` stay text."""
+    line = _line_text(state, start).rstrip()
+    is_comment = not scope_of(state).document and (not line.startswith("##") or line.endswith((" #", "##")))
     return not is_comment and builtin.heading(state, start, end, silent)
 
 
@@ -83,9 +87,11 @@ def underlined_heading(state: StateBlock, start: int, end: int, silent: bool) ->
 
 
 def horizontal_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parse a horizontal rule. In a record, dashes directly under a line are part of the pasted text."""
-    underlines = state.parentType == "paragraph" and not scope_of(state).document
-    return not (silent and underlines) and builtin.hr(state, start, end, silent)
+    """Parse a horizontal rule. In a record, dashes under a line or a long row of them above one are pasted text."""
+    is_under = silent and state.parentType == "paragraph"
+    is_above = start + 1 < end and not state.isEmpty(start + 1) and len(_line_text(state, start)) > 5
+    is_text = (is_under or is_above) and not scope_of(state).document
+    return not is_text and builtin.hr(state, start, end, silent)
 
 
 def quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -125,13 +131,24 @@ def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         if state.tokens[index].type == "inline" and (lines := state.tokens[index].map):
             rows.setdefault(lines[0], []).append(index)
     for line, indexes in rows.items():
-        row = re.sub(r"^\||(?<!\\)\|$", "", _line_text(state, line).strip())
-        if len(_CELL_END.findall(row)) >= len(indexes):
-            cuts = [match.start() for match in _CELL_END.finditer(hide_code(row))][: len(indexes) - 1]
-            cells = [row[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
+        if cells := _cells(_line_text(state, line).strip().removeprefix("|"), len(indexes)):
             for index, cell in zip(indexes, cells + [""] * len(indexes), strict=False):
-                state.tokens[index].content = cell.strip().replace("\\|", "|")
+                state.tokens[index].content = cell.strip()
     return True
+
+
+def _cells(row: str, columns: int) -> list[str] | None:
+    """Return the cells of a row, or None if the built-in rule has read them correctly."""
+    trimmed = re.sub(r"(?<!\\)\|$", "", row)
+    ends, plain = len(_CELL_END.findall(trimmed)), row.removesuffix("|").split("|")
+    # A path may end in a backslash, which then does not escape the end of its cell.
+    if len(plain) == columns and (ends < columns - 1 or row.endswith("\\|")):
+        return plain
+    if ends < columns:
+        return None
+    cuts = [match.start() for match in _CELL_END.finditer(hide_code(trimmed))][: columns - 1]
+    spans = zip([-1, *cuts], [*cuts, len(trimmed)], strict=True)
+    return [trimmed[start + 1 : end].replace("\\|", "|") for start, end in spans]
 
 
 def sparse_table_end(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -1,23 +1,20 @@
-"""Find the lines of fenced code.
-
-Pasted text may open a fence and never close it. Such a fence is text, or it would hide the rest of the record.
-"""
+"""Find the lines of fenced code. A fence that is never closed, or that is part of pasted output, is text."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from cg_plugin.files.invisible import strip_invisible
-from cg_plugin.vocabulary import item_section
 
+_MARGIN = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?")
 _OPENER = re.compile(
-    r"[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?(?:[^`~\n]{1,80}[:：] ?)?(`{3,}+|~{3,}+)([^`]*+)$"
+    rf"({_MARGIN.pattern})(?:[^`~\n]{{1,80}}[:：] ?)?(`{{3,}}+|~{{3,}}+(?![^~^]*+[~^]))[^`]*+$"
 )
-_ATTEMPT = re.compile(r"#{2,4} A\d+")
-_ENTRY = re.compile(r"#{2,4} (?:\[.*\)|Todo|Idea)")
+_HUNK = re.compile(r"( *+)@@ -\d++(?:,(\d{1,6}))? \+\d++(?:,(\d{1,6}))? @@")
+# How many fences of one text may turn out to be accidents. Each costs a search for its end.
+_MAX_ACCIDENTS = 1000
 
 
 class _FenceLine(NamedTuple):
@@ -27,12 +24,17 @@ class _FenceLine(NamedTuple):
     alone: bool
 
 
-def fences(lines: list[str], in_index: bool = False) -> Iterator[tuple[int, int]]:
-    """Yield the indexes of the first and the last line of each closed fence."""
+def fences(
+    lines: list[str], is_accident: Callable[[int, int], bool] | None = None
+) -> Iterator[tuple[int, int]]:
+    """Yield the indexes of the first and the last line of each closed fence.
+
+    `is_accident` may reject such a pair. The first of the two lines is then text.
+    """
     candidates = [
-        candidate
+        _FenceLine(at, match[2], match.string.strip(" \t>") == match[2])
         for at, line in enumerate(lines)
-        if ("```" in line or "~~~" in line) and (candidate := _read_fence_line(at, line))
+        if ("```" in line or "~~~" in line) and (match := _OPENER.match(strip_invisible(line)))
     ]
     # The length of the longest closing fence from each candidate on. An opener that has none then needs no search.
     longest = {"`": [0] * (len(candidates) + 1), "~": [0] * (len(candidates) + 1)}
@@ -41,61 +43,51 @@ def fences(lines: list[str], in_index: bool = False) -> Iterator[tuple[int, int]
             lengths[index] = max(
                 lengths[index + 1], len(candidate.fence) * (candidate.alone and candidate.fence[0] == char)
             )
-    # With an odd number of plain fences, one of them was never closed.
-    unpaired = sum(candidate.fence == "```" for candidate in candidates) % 2 == 1
-    sections = _section_lines(lines) if unpaired else {}
-    index = skipped = 0
+    in_diff = set(hunk_lines(lines)) if candidates else set()
+    index = accidents = 0
     while index < len(candidates):
         start, fence, _ = candidates[index]
         index += 1
-        if longest[fence[0]][index] < len(fence):
+        if longest[fence[0]][index] < len(fence) or start in in_diff or _is_underline(lines, start, fence):
             continue
         close = next(
             n for n in range(index, len(candidates)) if candidates[n].alone and fence in candidates[n].fence
         )
-        end = candidates[close].at
-        if in_index and skipped < 1000 and _hides_entry(lines[start:end]):
-            skipped += 1
-        elif unpaired and fence == "```" and _hides_structure(lines, start, end, sections):
-            unpaired = False
+        if is_accident and accidents < _MAX_ACCIDENTS and is_accident(start, candidates[close].at):
+            accidents += 1
         else:
-            yield start, end
+            yield start, candidates[close].at
             index = close + 1
 
 
-def _read_fence_line(at: int, line: str) -> _FenceLine | None:
-    match = _OPENER.match(strip_invisible(line))
-    if not match or (match[1][0] == "~" and "~" in match[2]):
-        return None
-    return _FenceLine(at, match[1], match.string.strip(" \t>") == match[1])
-
-
-def _section_lines(lines: list[str]) -> dict[int, tuple[int, int]]:
-    """Return, for each section number, the first and the last line that has its heading."""
-    found: dict[int, tuple[int, int]] = {}
-    for at, line in enumerate(lines):
-        if line.startswith("#") and (section := item_section(line[:100].lstrip("# "))):
-            found[section[1]] = found.get(section[1], (at, at))[0], at
-    return found
-
-
-def _hides_structure(lines: list[str], start: int, end: int, sections: dict[int, tuple[int, int]]) -> bool:
-    """Return whether a block holds a section that the file has nowhere else, or an attempt and another block."""
-    hidden = [start < first and last < end for first, last in sections.values()]
-    if all(hidden):
+def _is_underline(lines: list[str], at: int, fence: str) -> bool:
+    """Return whether tildes mark a part of the line above them, as a compiler's do."""
+    line, above = lines[at].rstrip(), lines[at - 1].rstrip() if at else ""
+    if fence[0] != "~" or line.strip(" \t>+") != fence or not above.strip(" \t>~`") or above[0] == "#":
         return False
-    inside = lines[start + 1 : end]
-    attempt = next((at for at, line in enumerate(inside) if _ATTEMPT.fullmatch(line)), None)
-    reopens = attempt is not None and any("```" in line for line in inside[attempt:])
-    # If code follows the closing fence directly, that fence really opens the next block.
-    opens_next = attempt is not None and bool("".join(lines[end + 1 : end + 2]).strip())
-    return any(hidden) or reopens or opens_next
+    if "+" in line or not "".join(lines[at + 1 : at + 2]).strip():
+        return True
+    # A fence begins where the text above it begins, and that text is not code.
+    margin = _MARGIN.match(above)
+    shift = line.index("~") - (margin.end() if margin else 0)
+    if above.endswith((":", "：", ".", "。")):
+        return shift > 3
+    return len(line) <= len(above) + 1 and (shift > 0 or re.search(r"[;{}=]|\w\(", above) is not None)
 
 
-def _hides_entry(lines: list[str]) -> bool:
-    """Return whether a block in an index holds the start of another entry.
-
-    A summary may be cut off inside a fence, so two summaries can seem to enclose the entries between them.
-    """
-    used = [line for line in lines if line.strip()]
-    return any(above.startswith("Status: ") and _ENTRY.fullmatch(below) for above, below in pairwise(used))
+def hunk_lines(lines: list[str]) -> Iterator[int]:
+    """Yield the index of each line in a hunk of a diff. The hunk's header says how many lines it has."""
+    margin, old, new = "", 0, 0
+    for at, line in enumerate(lines):
+        if "@@ -" in line and (header := _HUNK.match(line)):
+            margin, old, new = header[1], int(header[2] or 1), int(header[3] or 1)
+            yield at
+        elif old > 0 or new > 0:
+            # An editor may have trimmed the space from an empty line.
+            sign = line[len(margin) : len(margin) + 1]
+            if sign not in " +-\\" or line[: len(margin)].strip():
+                old = new = 0
+                continue
+            old, new = old - (sign in " -"), new - (sign in " +")
+            if sign:
+                yield at

@@ -6,7 +6,7 @@ import re
 
 from markdown_it.rules_inline import StateInline
 
-from cg_plugin.markdown.link_syntax import as_label, is_relative
+from cg_plugin.markdown.link_syntax import as_label, is_image, is_relative
 from cg_plugin.markdown.scope import FOOTNOTE, scope_of
 from cg_plugin.text import HAN
 
@@ -35,6 +35,11 @@ _ADDRESS_AFTER_SPACE, _ADDRESS_AFTER_TEXT = (
     re.compile(_ADDRESS.replace("%s[", "(?<![A-Za-z0-9])[")),
 )
 _BRACKETED = re.compile(r"<((?:https?|ftp)://[^\s<>]++|mailto:[^\s<>]++)>")
+# A picture as HTML or Obsidian writes it.
+_PICTURE = re.compile(
+    r"(?i)<img\s(?:[^<>]{0,300}?\s)?src=(?:\"([^\"<>]++)\"|'([^'<>]++)'|([^\s\"'<>]++))[^<>]{0,300}+>"
+    r"|!\[\[([^\[\]|\n]{1,300}+)(?:\|[^\[\]\n]{0,100}+)?\]\]"
+)
 # A link's target, its title, where it ends, and the label of its definition if it has one.
 _Target = tuple[str, str, int, str | None]
 
@@ -96,6 +101,20 @@ def _defined_target(state: StateInline, label: re.Match[str], is_index: bool) ->
         return None
     scope.used.add(name)
     return *scope.definitions.links[name], (second or label).end(), name
+
+
+def picture(state: StateInline, silent: bool) -> bool:
+    """Parse `<img src="shot.png">` or `![[shot.png]]`, if it names an image file. Only its `alt` text is used."""
+    match = _PICTURE.match(state.src, state.pos, state.posMax)
+    target = next(filter(None, match.groups())) if match else ""
+    if not match or not is_relative(target) or not is_image(target):
+        return False
+    alt = re.search(r"\salt=(?:\"([^\"]*+)|'([^']*+))", match[0])
+    label = (alt[1] or alt[2] or "") if alt else ""
+    meta = {"target": target, "title": "", "typed": match[0], "label": label, "definition": None}
+    state.push("image", "img", 0).meta = meta
+    state.pos = match.end()
+    return True
 
 
 def footnote(state: StateInline, silent: bool) -> bool:

@@ -17,15 +17,20 @@ from markdown_it.token import Token
 
 from cg_plugin.files import limits
 from cg_plugin.markdown import blocks, emphasis, inline, links
+from cg_plugin.markdown.fences import fences
 from cg_plugin.markdown.link_syntax import as_label
-from cg_plugin.markdown.pasted import pasted_blocks
+from cg_plugin.markdown.pasted import output_blocks
 from cg_plugin.markdown.scope import NO_DEFINITIONS, Definitions, Scope, candidate_definitions
 
 _BRACKETED = re.compile(r"\[([^\[\]]++)\]")
+_DOCUMENT_MARKUP = re.compile(
+    r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->|(?:\A|(?<=\n\n))(?:# |\w.*+\n(?:=++|-++)(?!.))"
+)
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]
 # Each of these replaces the built-in rule of that name. The list names the blocks that it may interrupt.
 _BLOCK_RULES: tuple[tuple[str, RuleFuncBlockType, list[str]], ...] = (
     ("table", blocks.table, ["paragraph"]),
+    ("fence", blocks.fence, [*_INTERRUPTS, "list"]),
     ("blockquote", blocks.quote, [*_INTERRUPTS, "list"]),
     ("hr", blocks.horizontal_rule, [*_INTERRUPTS, "list"]),
     ("list", blocks.list_block, _INTERRUPTS),
@@ -54,11 +59,12 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("js-default", {"alerts": True})
     for name, block_rule, interrupts in _BLOCK_RULES:
         parser.block.ruler.at(name, block_rule, {"alt": interrupts})
-    parser.block.ruler.before("table", "pasted", blocks.pasted, {"alt": _INTERRUPTS})
+    parser.block.ruler.before("table", "pasted", blocks.pasted, {"alt": [*_INTERRUPTS, "list"]})
     # The table rule ends at any block that may interrupt a quote.
     parser.block.ruler.before("table", "sparse_table_end", blocks.sparse_table_end, {"alt": ["blockquote"]})
     for name, inline_rule in _INLINE_RULES:
         parser.inline.ruler.at(name, inline_rule)
+    parser.inline.ruler.before("html_inline", "picture", links.picture)
     # Our emphasis rule also handles `~~`.
     parser.inline.ruler.disable("strikethrough")
     return parser
@@ -71,10 +77,22 @@ def parse(text: str, definitions: Definitions = NO_DEFINITIONS, document: bool =
 
 def _parse(text: str, definitions: Definitions, document: bool) -> tuple[list[Token], Scope]:
     if len(text) > limits.MARKDOWN_CHARACTERS:
-        return [Token("code_block", "code", 0, content=text)], Scope(definitions, document, {})
+        return [Token("code_block", "code", 0, content=text)], Scope(definitions, document)
     lines = blocks.fences_on_their_own(text.replace("\0", "\ufffd").split("\n"))
-    scope = Scope(definitions, document, pasted_blocks(lines))
+    found = output_blocks(lines, _document_markup(lines) if document else ())
+    output = {line: block for block in found for line in range(block.start, block.end)}
+    scope = Scope(definitions, document, output, frozenset(start for start, _ in fences(lines)))
     return _parser().parse("\n".join(lines), {"scope": scope}), scope
+
+
+def _document_markup(lines: list[str]) -> set[int]:
+    """Return the lines of what only a document has: hidden comments, and headings of the first level."""
+    text, found = "\n".join(lines), set[int]()
+    line = done = 0
+    for match in _DOCUMENT_MARKUP.finditer(text):
+        line, done = line + text.count("\n", done, match.start()), match.start()
+        found.update(range(line, line + match[0].count("\n") + 1))
+    return found
 
 
 def definitions_in(source: str) -> Definitions:

@@ -1,154 +1,240 @@
-"""Find stack traces, diffs, shell sessions and drawings that were pasted without a code fence."""
+"""Decide which blocks of a text are a program's output, which is shown as typed, and which are prose.
+
+`signs.py` judges single lines. Here a line of output takes along the lines around it that are not clearly prose,
+and the mark of a list or a quote counts only where the writer clearly meant one.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator
+from enum import Enum, auto
+from itertools import groupby
+from typing import NamedTuple
 
 from cg_plugin.files import limits
+from cg_plugin.markdown.fences import fences, hunk_lines
+from cg_plugin.markdown.link_syntax import hide_code
+from cg_plugin.markdown.signs import (
+    MACHINE_TEXT,
+    POINTER,
+    PROMPT,
+    are_aligned,
+    is_markup,
+    is_printed,
+    is_sentence,
+)
 
-BOX_DRAWING = re.compile("[\u2500-\u257f]")
-_QUOTES = re.compile(r"(?: {0,3}>(?!>>|=) ?){1,40}+")
-_BULLET = re.compile(r" *+(?:[-*+]|\d{1,9}[.)]) ++")
-_FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?(?:```|~~~)")
+_CONTAINER = re.compile(r" {0,3}(?:([-*+]|\d{1,9}[.)])(?: {1,4}(?! )|[ \t]|$)|(>)(?![=\d]|>>) ?)")
+_SIGN = re.compile(r"[*<>](?: {3})?(?=\s|$)|-(?!-)|\+(?!\d++ )")
+# No list or quote has both signs of such a pair in its first column.
+_CLASHES = ({"-", "+"}, {"*", "+"}, {"*", ">"}, {"*", "<"}, {"<", ">"}, {"+", ">"}, {"*", "*   "})
+_NO_ITEM = re.compile(r"$|[-*+](?: |$)| {4}|(?:\S++ ){0,3}\* \*(?: |$)")
+_TABLE_DELIMITER = re.compile(r"(?=.*\|)\|?+(?:\s*+:?-++:?\s*+(?:\||$))++\s*+$")
+_RULE = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+ *+$")
+# What Markdown could take away from a line.
+_AT_RISK = re.compile(r"^\s*+[-+>]|[*`]|\\\W|(?<![^\W_])_|~~")
+# Output is not looked for in lists and quotes that nest deeper.
+_MAX_DEPTH = 8
+# This stands for a line that is already known not to be output.
+_SKIPPED = "## \0"
 
-_PYTHON_FRAME = re.compile(r"\s*+File \"[^\"]++\", line \d")
-_PYTHON_ERROR = re.compile(r"\s*+(?:\w++\.)*+[A-Z]\w*?(?:(?:Error|Exception|Warning|Interrupt|Exit)\b|: \S)")
-# A stack frame of Java, C#, JavaScript or Rust, and then of Go, Ruby, gdb or PHP.
-_FRAME = re.compile(
-    r"\s*+(?:(?:at|在) (?:[\w$<>/@`+-]++\.[\w$<>/.`+\[\],-]*+ ?\(|[^\s(]*+(?: [^\s(]++){0,4} \(\S*?:\d"
-    r"|\S*?\.\w++:\d[\d:]*+(?!\S|\s\w))"
-    r"|\.\.\. \d++ (?:more|common frames)|(?:Caused by|Suppressed): [\w$]++\.[\w$]"
-    r"|goroutine \d++ \[|\S*?\.go:\d++(?: \+0x|$)|(?:from )?\S*?:\d++:in |#\d++ ++(?:0x|\S*?\(|\S++ \(|\{main)"
-    r"|\d++: ++(?:0x|\S*?::))"
-)
-# The line above the first frame, if it names the error and is not somebody's sentence about the error.
-_ERROR = re.compile(
-    r"(?:Exception|Error|Throwable|^panic)(?: \[\w++\])?(?:: \S|$)|^stack (?:back)?trace:$|^\S++\)$"
-)
-_MARKUP = re.compile(r"\]\(|`.*`|\*\*\w[^*]*+\*\*")
-_DIFF_START = re.compile(r"diff --git |@@ -\d|--- \S")
-_DIFF_LINE = re.compile(r"[-+ \\]|@@ |diff --git |index \w++\.\.|(?:new|deleted) file |rename |similarity ")
-_PROMPT = re.compile(
-    r"\$ [\w./~]|>>> |PS [^>]++> |[A-Z]:\\[^>]*+>\w|\[?[\w.-]++@[\w.-]++[: ][^$#]{0,80}+[$#] "
-)
+
+class _Kind(Enum):
+    BLANK = auto()
+    MARKUP = auto()
+    OUTPUT = auto()
+    # Any other line. It goes with the output next to it, unless it is a sentence.
+    TEXT = auto()
+
+
+class Block(NamedTuple):
+    start: int
+    end: int
+    # The first line, without the marks of the lists and quotes that the block is in.
+    first_line: str
+
+
+def output_blocks(lines: list[str], skipped: Container[int] = ()) -> list[Block]:
+    """Return the blocks of output that have no fence, in order. None includes a line that is in `skipped`."""
+    fenced = {at for start, end in fences(lines) for at in range(start, end + 1)}
+    visible = [
+        re.sub(r"[^\s>].*", _SKIPPED, line) if at in fenced or at in skipped else line
+        for at, line in enumerate(lines)
+    ]
+    return sorted(_Scanner(visible, 0, 0).blocks())
 
 
 def pasted_blocks(lines: list[str]) -> dict[int, int]:
-    """Map the first line of each pasted block to the line after it.
-
-    A block never includes a blank line, a fence, or the prose around it.
-    """
-    found: dict[int, int] = {}
-    for first, group in _paragraphs(lines):
-        if len(group) > limits.PARAGRAPH_LINES or max(map(len, group)) > limits.LINE_CHARACTERS:
-            found[first] = first + len(group)
-            continue
-        at = previous_end = 0
-        while at < len(group) and len(group) > 1:
-            start, end = next((span for find in _BLOCK_FINDERS if (span := find(group, at))), (at, at + 1))
-            if end - max(start, previous_end) > 1:
-                found[first + max(start, previous_end)] = first + end
-                previous_end = end
-            at = end
-    return found
+    """Map the first line of each block of output to the line after it."""
+    return {block.start: block.end for block in output_blocks(lines)}
 
 
-def _paragraphs(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
-    """Yield each run of lines that has no blank line or fence, with its first index and without quote marks."""
-    group: list[str] = []
-    for at, line in enumerate((*lines, "")):
-        quotes = _QUOTES.match(line)
-        line = line[quotes.end() :] if quotes else line
-        if line.strip() and not _FENCE.match(line):
-            group.append(line)
-        elif group:
-            yield at - len(group), group
-            group = []
-
-
-def _without_bullet(line: str) -> str:
-    """Return the line with spaces in place of its bullet."""
-    bullet = _BULLET.match(line)
-    return " " * bullet.end() + line[bullet.end() :] if bullet else line
+def is_output(text: str) -> bool:
+    """Return whether a whole text is a program's output, and not prose or output that a writer has introduced."""
+    lines = text.strip("\n").split("\n")
+    inside = {at for block in output_blocks(lines) for at in range(block.start, block.end)}
+    others = [line for at, line in enumerate(lines) if line.strip() and at not in inside]
+    if not inside or any(fences(lines)) or any(map(is_markup, others)):
+        return False
+    if 0 not in inside and is_sentence(lines[0]) and lines[0].rstrip()[-1] in ".:!?。：！？":
+        return False
+    # Programs print sentences too, but few. One at the very end is more likely the writer's remark.
+    lines_per_sentence = 8 if len(lines) - 1 not in inside and is_sentence(lines[-1]) else 2
+    return len(inside) >= len(others) and len(inside) >= lines_per_sentence * sum(map(is_sentence, others))
 
 
 def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+    return len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
 
 
-def _block_end(lines: list[str], at: int, continues: Callable[[int], object]) -> int:
-    return next((below for below in range(at + 1, len(lines)) if not continues(below)), len(lines))
+class _Scanner:
+    """Finds the output in a text, or in the content of one list item or quote that begins at the line `offset`."""
 
+    def __init__(self, lines: list[str], offset: int, depth: int) -> None:
+        self.lines, self.offset, self.depth = lines, offset, depth
+        self.kinds = [_Kind.TEXT if line.strip() else _Kind.BLANK for line in lines]
+        self.nested: list[Block] = []
 
-def _python_traceback(lines: list[str], at: int) -> tuple[int, int] | None:
-    line = _without_bullet(lines[at])
-    if not line.lstrip().startswith("Traceback (most recent call last)") and not _PYTHON_FRAME.match(line):
-        return None
+    def blocks(self) -> list[Block]:
+        for at in hunk_lines(self.lines):
+            self.kinds[at] = _Kind.OUTPUT
+        paragraphs = list(self._runs(_Kind.TEXT, _Kind.OUTPUT))
+        for paragraph in paragraphs:
+            self._mark_paragraph(paragraph)
+        if _Kind.OUTPUT not in self.kinds:
+            return self.nested
+        for paragraph in paragraphs:
+            self._spread(paragraph)
+        self._join()
+        return self.nested + [
+            Block(self.offset + run.start, self.offset + run.stop, self.lines[run.start].strip())
+            for run in self._runs(_Kind.OUTPUT)
+            # A single line with nothing to lose reads better as text, in which ids and places are links.
+            if len(run) > 1
+            or _AT_RISK.search(line := self.lines[run.start])
+            or len(line) > limits.LINE_CHARACTERS
+        ]
 
-    def continues(below: int) -> object:
-        # A web page may have dropped the indentation. Then a frame still has its line of source.
-        is_source = _PYTHON_FRAME.match(lines[below - 1]) and not _PYTHON_ERROR.match(lines[below])
-        return _indent(lines[below]) > _indent(line) or is_source or _PYTHON_FRAME.match(lines[below])
+    def _runs(self, *kinds: _Kind) -> Iterator[range]:
+        start = 0
+        for is_wanted, group in groupby(self.kinds, kinds.__contains__):
+            end = start + len(list(group))
+            if is_wanted:
+                yield range(start, end)
+            start = end
 
-    end = _block_end(lines, at, continues)
-    return at, end + bool(end < len(lines) and _PYTHON_ERROR.match(lines[end]))
+    def _mark(self, lines: range, kind: _Kind) -> None:
+        self.kinds[lines.start : lines.stop] = [kind] * len(lines)
 
-
-def _stack_frames(lines: list[str], at: int) -> tuple[int, int] | None:
-    if not _FRAME.match(lines[at]):
-        return None
-
-    def continues(below: int) -> object:
-        # One line between two frames is the next error, or the rest of a frame that was wrapped.
-        between = (
-            below + 1 < len(lines) and _FRAME.match(lines[below + 1]) and not _MARKUP.search(lines[below])
+    def _mark_paragraph(self, paragraph: range) -> None:
+        """Mark the lines that are output or markup by their own shape."""
+        lines, kinds = self.lines[paragraph.start : paragraph.stop], self.kinds
+        if len(lines) > limits.PARAGRAPH_LINES or max(map(len, lines)) > limits.LINE_CHARACTERS:
+            self._mark(paragraph, _Kind.OUTPUT)
+        signs = {sign[0] for line in lines if (sign := _SIGN.match(line))}
+        clashes = {"-", "+"} <= signs or (
+            any(map(signs.issuperset, _CLASHES)) and not any(map(is_markup, lines))
         )
-        return _FRAME.match(lines[below]) or between
+        for at in (at for at in paragraph if kinds[at] is _Kind.TEXT):
+            line, below = self.lines[at], self.lines[at + 1] if at + 1 < paragraph.stop else ""
+            if (clashes and _SIGN.match(line)) or self._continues_output(at):
+                kinds[at] = _Kind.OUTPUT
+            elif (mark := _CONTAINER.match(line)) and not _RULE.match(line):
+                self._mark_container(at, mark)
+            elif "|" in line and _TABLE_DELIMITER.match(below):
+                self._mark(range(at, paragraph.stop), _Kind.MARKUP)
+            elif is_markup(line):
+                kinds[at] = _Kind.MARKUP
+            elif is_printed(line) or self._is_row(at, paragraph):
+                kinds[at] = _Kind.OUTPUT
 
-    named = at > 0 and _ERROR.search(lines[at - 1]) and not _MARKUP.search(lines[at - 1])
-    return at - bool(named), _block_end(lines, at, continues)
-
-
-def _diff(lines: list[str], at: int) -> tuple[int, int] | None:
-    margin = _indent(lines[at])
-    opens = _DIFF_START.match(lines[at], margin)
-    if not opens or (opens[0][0] == "-" and "+++ " not in "".join(lines[at + 1 : at + 2])):
-        return None
-    return at, _block_end(
-        lines, at, lambda below: _DIFF_LINE.match(lines[below], margin) and not lines[below][:margin].strip()
-    )
-
-
-def _shell_session(lines: list[str], at: int) -> tuple[int, int] | None:
-    line = _without_bullet(lines[at])
-    if not _PROMPT.match(line, _indent(line)):
-        return None
-    # Output looks like prose, so the block ends only at markup, a numbered step or the end of a list item.
-    return at, _block_end(
-        lines, at, lambda below: _indent(lines[below]) >= _indent(line) and not _is_prose(lines[below])
-    )
-
-
-def _is_prose(line: str) -> bool:
-    return "](" in line or re.match(r" *\d{1,2}[.)] |.*\*\*\w[^*]*\*\*", line[:300]) is not None
-
-
-def _drawing(lines: list[str], at: int) -> tuple[int, int] | None:
-    if not BOX_DRAWING.search(lines[at]) or lines[at].startswith("|") or _BULLET.match(lines[at]):
-        return None
-
-    def continues(below: int) -> object:
-        return _indent(lines[below]) > _indent(lines[at]) or any(
-            map(BOX_DRAWING.search, lines[below : below + 3])
+    def _is_row(self, at: int, paragraph: range) -> bool:
+        """Return whether a line lines up with its neighbour, or is one of three that begin with a program's name."""
+        line, near = self.lines[at], [self.lines[each] for each in (at - 1, at + 1) if each in paragraph]
+        prefix = re.match(r"[a-z]++ [a-z]++ |[A-Z] {3}", line) if len(near) == 2 else None
+        return any(are_aligned(line, other) for other in near) or bool(
+            prefix and all(other.startswith(prefix[0].rstrip()) for other in near) and "  " in "".join(near)
         )
 
-    end = _block_end(lines, at, continues)
-    # A tree of folders has its root above it.
-    has_root = at > 0 and lines[at].lstrip()[0] in "├└│" and " " not in lines[at - 1].strip()
-    has_root = has_root and lines[at - 1][-1] not in ":："
-    return (at - has_root, end) if sum(bool(BOX_DRAWING.search(line)) for line in lines[at:end]) > 1 else None
+    def _continues_output(self, at: int) -> bool:
+        """Return whether a line is indented under output, or has a sign like the output just above it."""
+        line = self.lines[at]
+        above = at - 1 - (at > 1 and self.kinds[at - 1] is _Kind.BLANK)
+        if above < 0 or self.kinds[above] is not _Kind.OUTPUT or is_markup(line):
+            return False
+        if above < at - 1:
+            is_alone = not "".join(self.lines[at + 1 : at + 2]).strip()
+            has_same_sign = line[0] in "*>" and any(
+                each[:2] == line[:2] for each in self.lines[max(at - 6, 0) : at]
+            )
+            return _indent(line) > 3 or (is_alone and has_same_sign)
+        return line[0] in " \t" or (line[0] in "-+*>" and not is_sentence(line[1:]))
+
+    def _mark_container(self, at: int, mark: re.Match[str]) -> None:
+        """Mark a list item or a quote and look for output inside it, or mark it as output if it is not clearly one."""
+        content = [self.lines[at][mark.end() :]]
+        for below in range(at + 1, len(self.lines)):
+            line = self.lines[below]
+            if mark[2] and (quote := _CONTAINER.match(line)) and quote[2]:
+                content.append(line[quote.end() :])
+            elif mark[1] and (not line.strip() or _indent(line) >= mark.end()):
+                content.append(line.expandtabs(4)[mark.end() :])
+            else:
+                break
+        is_meant = self._is_quote(at, content) if mark[2] else _is_item(mark[1], content)
+        if not is_meant:
+            self._mark(range(at, at + (len(content) if mark[2] else 1)), _Kind.OUTPUT)
+            return
+        self._mark(range(at, at + len(content)), _Kind.MARKUP)
+        if any(content[1:]) and self.depth < _MAX_DEPTH:
+            blocks = _Scanner(content, self.offset + at, self.depth + 1).blocks()
+            self.nested += blocks
+
+    def _is_quote(self, at: int, content: list[str]) -> bool:
+        """Return whether the lines after `>` are somebody's words, and do not continue a program's message."""
+        if any(is_markup(line) or "`" in line for line in content):
+            return True
+        above = self.lines[at - 1] if at and self.kinds[at - 1] is _Kind.TEXT else ""
+        if MACHINE_TEXT.search(hide_code(above)) and not above.endswith((":", "：")):
+            return False
+        text = re.sub(r"https?://\S++", "", "\n".join(content))
+        is_words = bool(text.strip() or any(content)) and not MACHINE_TEXT.search(text)
+        return not content[0].startswith("   ") and (is_words or any(map(is_sentence, content)))
+
+    def _spread(self, paragraph: range) -> None:
+        """Extend each line of output over its neighbours, up to a sentence or markup."""
+        lines, kinds = self.lines, self.kinds
+        after_prompt = False
+        for at in paragraph[1:]:
+            follows = kinds[at - 1] is _Kind.OUTPUT
+            after_prompt = follows and (after_prompt or PROMPT.match(lines[at - 1]) is not None)
+            is_between = at + 1 in paragraph and kinds[at + 1] is _Kind.OUTPUT and lines[at][-1] not in ":："
+            is_taken = after_prompt or is_between or lines[at][0] in " \t"
+            if follows and kinds[at] is _Kind.TEXT and (is_taken or not is_sentence(lines[at])):
+                kinds[at] = _Kind.OUTPUT
+        for at in reversed(paragraph[:-1]):
+            below = lines[at + 1]
+            if kinds[at + 1] is _Kind.OUTPUT and kinds[at] is _Kind.TEXT and not PROMPT.match(below):
+                is_taken = lines[at][0] in " \t" or POINTER.match(below) is not None
+                kinds[at] = _Kind.OUTPUT if is_taken or not is_sentence(lines[at]) else _Kind.TEXT
+
+    def _join(self) -> None:
+        """Join two blocks if there is no sentence and no markup between them."""
+        for gap in list(self._runs(_Kind.BLANK, _Kind.TEXT)):
+            is_between = gap.start and gap.stop < len(self.lines)
+            if is_between and self.kinds[gap.start - 1] is self.kinds[gap.stop] is _Kind.OUTPUT:
+                texts = [self.lines[at] for at in gap if self.kinds[at] is _Kind.TEXT]
+                if not any(line[0] not in " \t" and is_sentence(line) for line in texts):
+                    self._mark(gap, _Kind.OUTPUT)
 
 
-# Each takes the lines of a paragraph and an index, and returns the start and the end of a block found there.
-_BLOCK_FINDERS = (_python_traceback, _stack_frames, _diff, _shell_session, _drawing)
+def _is_item(mark: str, content: list[str]) -> bool:
+    """Return whether a line that begins like a list item is one. Few people begin an item with a plus sign."""
+    first = content[0]
+    if mark[0].isdigit() or is_markup(first):
+        return True
+    if _NO_ITEM.match(first):
+        return not first and any(content)
+    is_words = (first[0].isupper() or not first.isascii()) and not MACHINE_TEXT.search(first)
+    return mark != "+" or is_words or "`" in first or (is_sentence(first) and first[-1] in ".。")

@@ -12,6 +12,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
 from cg_plugin.markdown.link_syntax import as_label
+from cg_plugin.markdown.pasted import Block
 
 # A formatter may move the address to a line of its own.
 DEFINITION = re.compile(
@@ -39,15 +40,16 @@ class Scope:
     definitions: Definitions
     # A document is written as Markdown, whereas much of a record is pasted text.
     document: bool
-    # Maps the first line of each pasted block to the line after it.
-    pasted: dict[int, int]
+    # The block of output that each line is in, and the lines that open a closed fence.
+    output: dict[int, Block] = field(default_factory=dict)
+    fences: frozenset[int] = frozenset()
     # The labels that the rules have seen defined, and seen used.
     defined: set[str] = field(default_factory=set)
     used: set[str] = field(default_factory=set)
 
     @cached_property
-    def pasted_starts(self) -> list[int]:
-        return sorted(self.pasted)
+    def output_lines(self) -> list[int]:
+        return sorted(self.output)
 
 
 def scope_of(state: StateBlock | StateInline) -> Scope:

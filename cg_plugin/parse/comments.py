@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cg_plugin.markdown.link_syntax import hide_code
+from cg_plugin.parse.outline import Outline
 
 
 def commented_lines(lines: list[str]) -> Iterator[int]:
@@ -12,12 +13,14 @@ def commented_lines(lines: list[str]) -> Iterator[int]:
 
     A line with other text before its comment is left out: its value is read without the comment.
     """
-    index = 0
+    index, outline = 0, Outline(lines)
     while index < len(lines):
         line = hide_code(lines[index]) if "<!--" in lines[index] else ""
         opener = line.rfind("<!--")
         starts_line = line.lstrip(" \t>").startswith("<!--") and line.count("<!--") == 1
         last = _last_line(lines, index, opener, starts_line) if opener >= 0 else None
+        if last is not None and outline.is_accidental_comment(index, last):
+            last = None
         if last is not None and (last > index or line.endswith("-->")):
             yield from range(index + (not starts_line), last + 1)
         index = (last or index) + 1

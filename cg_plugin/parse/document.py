@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cg_plugin.files.names import stem
+from cg_plugin.markdown.escapes import without_escapes
 from cg_plugin.markdown.link_syntax import LINK
 from cg_plugin.model import CodeRef, Document, Field, Lesson, Link, Location, Text
 from cg_plugin.parse.code_index import code_ref, places_in
@@ -19,7 +20,7 @@ from cg_plugin.parse.passages import field_passages
 from cg_plugin.parse.prose import prose_links
 from cg_plugin.parse.title import find_title
 from cg_plugin.parse.values import plain_value
-from cg_plugin.text import shorten, unescape
+from cg_plugin.text import shorten
 from cg_plugin.vocabulary import DOCUMENT_FIELD_KEYS, fold
 
 _REPORT_KEYS = ("title", "type", "priority", "location", "date")
@@ -61,7 +62,7 @@ def read_document(path: str, source: str, node: str | None) -> tuple[Document, l
     code += places_in("\n".join(line.text for line in body.lines), Location(path, 1))
     text = body.text()
     document = Document(
-        title=unescape(title.text) if title and title.text else given_title or stem(path),
+        title=without_escapes(title.text) if title and title.text else given_title or stem(path),
         node=node,
         body=text,
         fields=fields,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import NamedTuple
 
+from cg_plugin.markdown.escapes import without_escapes
 from cg_plugin.model import KINDS, Entry, Language, Link, Part, Section, Text
 from cg_plugin.parse.excerpt import Excerpt, Heading, block_ends
 from cg_plugin.parse.front_matter import read_front_matter
@@ -14,7 +15,7 @@ from cg_plugin.parse.passages import index_passages
 from cg_plugin.parse.problems import Problems
 from cg_plugin.parse.prose import definitions_of, prose_links
 from cg_plugin.parse.title import find_title, split_title
-from cg_plugin.text import collapse_whitespace, has_han, unescape
+from cg_plugin.text import collapse_whitespace, has_han
 from cg_plugin.vocabulary import has_remark, index_section
 
 ENTRY_SECTIONS = ("related", "sub", *KINDS)
@@ -53,7 +54,7 @@ class IndexReader:
         self.line, words = (
             (title.line, title.text) if title else (field.line, field.value) if field else (1, "")
         )
-        self.title = unescape(collapse_whitespace(words))
+        self.title = without_escapes(collapse_whitespace(words))
 
     def has_sections(self) -> bool:
         """Return whether the file has at least two of the sections of an index."""

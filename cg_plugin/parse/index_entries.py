@@ -7,13 +7,14 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from cg_plugin.markdown.escapes import without_escapes
 from cg_plugin.markdown.link_syntax import LINK, LINK_DEFINITION, as_label, is_relative
 from cg_plugin.model import Entry, Field, Text
 from cg_plugin.parse.entry_status import STATUS_LABEL, read_entry_fields, unread_status
 from cg_plugin.parse.excerpt import BARE, BULLET, LITERAL, Excerpt, Heading, block_ends, dedented
 from cg_plugin.parse.problems import Problems
 from cg_plugin.parse.title import split_title
-from cg_plugin.text import collapse_whitespace, unescape
+from cg_plugin.text import collapse_whitespace
 from cg_plugin.vocabulary import EMPTY, fold
 
 # The marker of a list item or of a table row, and the start of bold text.
@@ -188,7 +189,7 @@ class _HeadFinder:
             return None
         if not is_relative(link.target) or (self.lists_items and not has_markup and not leads_to_record):
             return None
-        title = unescape(collapse_whitespace(f"{words} {link.label}" if is_id else link.label))
+        title = _label_as_title(collapse_whitespace(f"{words} {link.label}" if is_id else link.label))
         before = link.before.replace(words, "", 1) if is_id else link.before
         rest = link.after.removeprefix("**").removeprefix("~~").strip(" \t|:：–—").removeprefix("- ")
         if fold(before):
@@ -226,6 +227,13 @@ class _HeadFinder:
             if definition := self.definitions.get(as_label(match[2] or match[1])):
                 return _Link(line[: match.start()], match[1], definition[0], line[match.end() :])
         return None
+
+
+def _label_as_title(label: str) -> str:
+    """Remove the escapes from a link's label. If every bracket in it has a backslash, the link needed those."""
+    if not re.search(r"(?<!\\)[\[\]]", label) and without_escapes(label) == label:
+        return re.sub(r"\\(?=[\[\]])", "", label)
+    return without_escapes(label)
 
 
 def _with_wrapped_title(body: Excerpt, heading: Heading) -> Heading:

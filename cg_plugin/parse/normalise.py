@@ -16,6 +16,7 @@ from cg_plugin.messages import Message
 from cg_plugin.parse.comments import commented_lines
 from cg_plugin.parse.excerpt import LITERAL, Excerpt, Heading, Line
 from cg_plugin.parse.nesting import first_line_too_deep
+from cg_plugin.parse.outline import Outline
 
 _INVISIBLE = re.compile("[\xa0\xad\u2007\u200b-\u200f\u202f\u2060\u3000\ufeff]")
 _HEADING = re.compile(r" {0,3}(#{2,6}+(?!#)|#(?=[ \t]))(.*)")
@@ -57,7 +58,8 @@ def _read_line(number: int, visible: str) -> Line:
 
 def _code_lines(file: Excerpt, raw: list[str], is_index: bool) -> Iterator[Line]:
     """Yield the lines inside each fence, and the line that closes it, marked as literal."""
-    for opener, closer in fences(raw, is_index):
+    outline = Outline(raw)
+    for opener, closer in fences(raw, outline.hides_entry if is_index else outline.is_accidental_fence):
         for index in range(opener + 1, closer + 1):
             line = file.lines[index]
             # Code keeps its invisible characters and trailing spaces.

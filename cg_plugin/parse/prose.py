@@ -47,8 +47,8 @@ def prose_links(
 ) -> list[Link]:
     """Return every link and picture in the passages that leads to a file. `source` is the text of `file`."""
     # Parsing Markdown is slow, and most passages have no link.
-    link_sign = "]" if _may_have_definitions(source) else "]("
-    passages = [(line, text) for line, text in passages if link_sign in text]
+    signs = ("]" if _may_have_definitions(source) else "](", "![[", "<img", "<IMG")
+    passages = [(line, text) for line, text in passages if any(sign in text for sign in signs)]
     if not passages:
         return []
     definitions, finder = definitions_of(source), _SpanFinder(file)

@@ -6,14 +6,17 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from cg_plugin.markdown.escapes import without_escapes
 from cg_plugin.parse.excerpt import Excerpt, Heading, Line, is_rule
 from cg_plugin.parse.field_lines import read_field
-from cg_plugin.text import unescape
 
 _ID = re.compile(
     r"[\[*`【]{0,3}([BTIbtiＢＴＩ](?:\d{1,12}|-[A-Za-z0-9]{1,40})(?:[-_.][A-Za-z0-9]{1,40}){0,8})"
 )
-_AFTER_ID = re.compile(r"[\]*`】]{0,3}(?:\s*+[:：|·]\s*+|\s++[-–—]\s++|[.、]\s*+|\s++|$|(?=[^\x00-\x7f]))")
+# A sign after a space separates the id from the title only if it stands alone. In `::before` it begins the title.
+_AFTER_ID = re.compile(
+    r"[\]*`】]{0,3}(?:(?:[:|](?![:|])|\s*+[：·])\s*+|\s++(?:[-–—]\s++|[:|](?:\s++|$))|[.、]\s*+|\s++|$|(?=[^\x00-\x7f]))"
+)
 # A title that is not the first line must be among this many headings.
 _FIRST_HEADINGS = 8
 
@@ -27,7 +30,7 @@ class Title(NamedTuple):
 
 def split_title(title: str, item_id: str = "") -> tuple[str | None, str]:
     """Return the id that a title begins with, if any, and the rest of the title."""
-    title = unescape(" ".join(title.split()))
+    title = without_escapes(" ".join(title.split()))
     if title[:2] == title[-2:] == "**" and "**" not in title[2:-2]:
         title = title[2:-2]
     has_own_id = item_id and title[: len(item_id)].casefold() == item_id.casefold()

@@ -6,14 +6,19 @@ import re
 import unicodedata
 from functools import lru_cache
 from html import escape
+from itertools import pairwise
 from typing import Any
 
-from cg_plugin.markdown.pasted import BOX_DRAWING
+from cg_plugin.markdown.signs import BOX_DRAWING, POINTER, are_aligned
 
 _PLAIN_LANGUAGES = ("text", "log", "txt", "plain", "plaintext")
 # Every Mermaid block begins with this text, so a page can be searched for it.
 MERMAID = '<div class="ct-code ct-mermaid">'
 _IRREGULAR_WIDTH = re.compile("[^\x00-\u02ff\u2500-\u257f]")
+_MAX_ALIGNED_SIZE = 200_000
+_MAX_TAB_SIZE = 80
+# The line under a table's header, with a joint between two columns.
+_TABLE_RULE = re.compile(r"[-=:] ?[+|] ?[-=:]{2}")
 # Larger blocks are not highlighted, because lexers can backtrack badly on huge input.
 _MAX_HIGHLIGHT_SIZE, _MAX_HIGHLIGHT_LINE = 20_000, 500
 # This maps a part of a Pygments token type to a CSS class suffix. The first match is used.
@@ -41,17 +46,16 @@ def code_block(code: str, info: str = "") -> str:
     classes, body = "ct-code", None
     if language == "mermaid":
         classes += " ct-mermaid"
-    elif len(code) < 200_000 and BOX_DRAWING.search(code):
-        classes, body = (
-            "ct-code ct-diagram",
-            _IRREGULAR_WIDTH.sub(_fixed_width_span, escape(code, quote=False)),
-        )
+    elif len(code) < _MAX_ALIGNED_SIZE and (layout := _fixed_layout(code, language)):
+        classes += f" {layout}"
+        body = _IRREGULAR_WIDTH.sub(_fixed_width_span, escape(code, quote=False))
     elif (
         language and len(code) < _MAX_HIGHLIGHT_SIZE and max(map(len, code.split("\n"))) < _MAX_HIGHLIGHT_LINE
     ):
         body = _highlight(code, language)
     # A text diagram scrolls instead of wrapping, and a scrolling element must be focusable with the keyboard.
     focus_attributes = ' tabindex="0" lang="en"' if "diagram" in classes else ""
+    tab_size = _tab_size(code) if "columns" in classes else ""
     # Text after the fence is shown as a caption, unless it is only the name of a language.
     is_language = not info.strip() or language in _PLAIN_LANGUAGES or "mermaid" in classes or _lexer(language)
     caption_text = info.strip() if " " in info.strip() or not is_language else ""
@@ -62,15 +66,40 @@ def code_block(code: str, info: str = "") -> str:
         else ""
     )
     body = body or escape(code, quote=False)
-    return f'{caption}<div class="{classes}"{focus_attributes}{language_attribute}><pre><code>{body}</code></pre></div>'
+    attributes = f'class="{classes}"{focus_attributes}{language_attribute}'
+    return f"{caption}<div {attributes}><pre><code{tab_size}>{body}</code></pre></div>"
+
+
+def _fixed_layout(code: str, language: str) -> str | None:
+    """Return the classes of a block whose lines must not wrap, because its characters line up across them."""
+    if BOX_DRAWING.search(code):
+        return "ct-diagram"
+    if language and _lexer(language):
+        return None
+    has_columns = _TABLE_RULE.search(code) or any(
+        POINTER.match(below) or are_aligned(above, below) for above, below in pairwise(code.split("\n"))
+    )
+    return "ct-diagram ct-columns" if has_columns else None
+
+
+def _tab_size(code: str) -> str:
+    """Return an attribute that puts the tab stops past the widest cell, if one tab separates each two cells."""
+    cells = [cell for line in code.split("\n") for cell in line.split("\t")[:-1]]
+    if not cells or any(line.startswith("\t") or "\t\t" in line for line in code.split("\n")):
+        return ""
+    widest = max(sum(map(_width, cell)) for cell in cells)
+    return f' style="tab-size: {min(widest + 2, _MAX_TAB_SIZE)}"'
+
+
+def _width(char: str) -> int:
+    return 2 if unicodedata.east_asian_width(char) in "WF" else 1
 
 
 def _fixed_width_span(match: re.Match[str]) -> str:
     """Wrap a character in a fixed-width span, because no font makes CJK exactly twice as wide as Latin."""
     if unicodedata.category(match[0]) in ("Mn", "Cf"):
         return match[0]
-    width = 2 if unicodedata.east_asian_width(match[0]) in "WF" else 1
-    return f'<span class="ct-w{width}">{match[0]}</span>'
+    return f'<span class="ct-w{_width(match[0])}">{match[0]}</span>'
 
 
 @lru_cache(maxsize=64)

@@ -1,0 +1,80 @@
+"""Count the texts that lose a character on the way to their page.
+
+This knows nothing of the renderer. It builds a site, and looks on each page for the text's characters in order, apart
+from white space and from the Markdown that `_MEANT` describes.
+"""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import lxml.html
+
+from benchmarks.reports import Report, write_reports
+
+_WORDS = r"[^\W_](?:[^*_~\n]|\b_\b|(?<=\w)_(?=\w))*?(?:\n[^*_~\n]+?)?"
+# Markdown that nobody types by accident. Each pattern is replaced by its group `kept`.
+_MEANT = [
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (
+        r"^ *```\w*\n(?P<kept>(?s:.*?))\n *```$",
+        r"(?<![\w`])(?P<ticks>`+)(?P<kept>[^`\s](?:[^`]*[^`\s])?)(?P=ticks)(?!`)",
+        r"!?\[(?P<kept>[^\[\]]+)\]\((?:https?://|#)\S+\)",
+        r"<(?P<kept>https?://[^\s<>]+)>",
+        rf"(?<![^\s(\"])(?!__\w+__)(?P<marks>\*{{1,3}}|__?|~~)(?P<kept>{_WORDS})(?<=\S)(?P=marks)(?![^\s.,:;!?)\"])",
+        r"^ *\d{1,3}[.)](?P<kept>\s)",
+        # A bullet or a quote mark before words, and a rule that stands alone.
+        r"^ *(?:[-*]|>(?= *[A-Za-z]+ [A-Za-z]+ |$))(?P<kept>\s{1,4}(?![-+*]\s|\s)|$)",
+        r"(?<=\n\n)(?P<kept>) *(?:-{3,}|\*{3,}|_{3,})(?=\n\n|\Z)",
+    )
+]
+_TABLE = re.compile(r"(?m)^(\|.*)\n\|[-:| ]+$((?:\n\|.*)*)")
+_DIFF = re.compile(r"(?m)^[-+].*(?:\n[-+ ].*)+")
+
+
+def required_characters(text: str) -> str:
+    """Return the characters of a text that its page must show."""
+    text = _TABLE.sub(lambda table: (table[1] + table[2]).replace("|", ""), text)
+    # Lines that begin with both signs are a diff. The NUL keeps its minus signs from being taken for bullets.
+    text = _DIFF.sub(
+        lambda rows: re.sub(r"(?m)^", "\0", rows[0]) if "\n+" in f"\n{rows[0]}" else rows[0], text
+    )
+    for pattern in _MEANT:
+        text = pattern.sub(r"\g<kept>", text)
+    return "".join(filter(str.isprintable, "".join(text.split())))
+
+
+def first_loss(required: str, shown: str) -> int | None:
+    """Return the index of the first required character that is not shown in its turn."""
+    remaining = iter(shown)
+    return next((at for at, char in enumerate(required) if char not in remaining), None)
+
+
+def shown_texts(folder: Path, texts: Sequence[str]) -> Iterator[str]:
+    """Build a site in which each text is a bug's symptoms, and yield what each page shows of the record's text."""
+    write_reports(folder / "tree", [Report(f"B{n}", "Text", text, []) for n, text in enumerate(texts, 1)])
+    command = [sys.executable, "-m", "cg_plugin", "build", str(folder / "tree"), "-o", str(folder / "site")]
+    subprocess.run(command, check=True, capture_output=True)
+    for number in range(1, len(texts) + 1):
+        page = lxml.html.fromstring((folder / f"site/items/B{number}/index.html").read_text(encoding="utf-8"))
+        yield "".join(each.text_content() for each in page.xpath("//div[@class='ct-text']"))
+
+
+def commit_messages(repository: Path) -> list[str]:
+    """Return the latest 1,000 messages that have a body."""
+    log = subprocess.run(["git", "log", "-z", "--format=%B"], cwd=repository, check=True, capture_output=True)
+    return [each for each in log.stdout.decode(errors="replace").split("\0") if "\n" in each.strip()][:1000]
+
+
+def measure_losses(name: str, folder: Path, texts: Sequence[str]) -> None:
+    """Print how many texts lose a character. One in which a secret was masked is not counted."""
+    pairs = zip(texts, shown_texts(folder, texts), strict=True)
+    losses = sum(
+        "[secret]" not in shown and first_loss(required_characters(text), shown) is not None
+        for text, shown in pairs
+    )
+    print(f"\n{losses:,} of {len(texts):,} {name} lose a character")
