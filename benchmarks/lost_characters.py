@@ -16,28 +16,32 @@ import lxml.html
 
 from benchmarks.reports import Report, write_reports
 
-_WORDS = r"[^\W_](?:[^*_~\n]|\b_\b|(?<=\w)_(?=\w))*?(?:\n[^*_~\n]+?)?"
+# Text that has no mark of emphasis, other than an underscore in a name, and no sign of code.
+_WORDS = r"(?=\S)(?:[^*_~;={}\\\n]|(?<=\w)_(?=\w)|\n(?!\n))+?"
 # Markdown that nobody types by accident. Each pattern is replaced by its group `kept`.
 _MEANT = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
-        r"^ *```\w*\n(?P<kept>(?s:.*?))\n *```$",
-        r"(?<![\w`])(?P<ticks>`+)(?P<kept>[^`\s](?:[^`]*[^`\s])?)(?P=ticks)(?!`)",
+        r"^ *(?P<fence>```|^~~~)\w*\n(?P<kept>(?s:.*?))\n *(?P=fence)$",
+        r"(?<![\w`])(?P<ticks>`+)(?P<kept>[^`]*[^`\s]| )(?P=ticks)(?!`)",
         r"!?\[(?P<kept>[^\[\]]+)\]\((?:https?://|#)\S+\)",
         r"<(?P<kept>https?://[^\s<>]+)>",
-        rf"(?<![^\s(\"])(?!__\w+__)(?P<marks>\*{{1,3}}|__?|~~)(?P<kept>{_WORDS})(?<=\S)(?P=marks)(?![^\s.,:;!?)\"])",
+        *[rf"(?<![^\s(\[|'\"_])(?!__\w+__)(?P<marks>\*+|__?|~~)(?P<kept>{_WORDS})(?<=\S)(?P=marks)(?![^\W_])"]
+        * 2,
         r"^ *\d{1,3}[.)](?P<kept>\s)",
-        # A bullet or a quote mark before words, and a rule that stands alone.
-        r"^ *(?:[-*]|>(?= *[A-Za-z]+ [A-Za-z]+ |$))(?P<kept>\s{1,4}(?![-+*]\s|\s)|$)",
+        # Quote marks before words, a bullet, and a rule that stands alone.
+        r"^ *(?:> ?)+(?P<kept>)(?=.*[A-Za-z]+ [a-z]+ [a-z]+|$)",
+        r"^ *[-*](?P<kept>[^\S\n]{1,4})(?![-+*]\s|\s)(?:\[[ x]\] )?",
         r"(?<=\n\n)(?P<kept>) *(?:-{3,}|\*{3,}|_{3,})(?=\n\n|\Z)",
     )
 ]
-_TABLE = re.compile(r"(?m)^(\|.*)\n\|[-:| ]+$((?:\n\|.*)*)")
+_TABLE = re.compile(r"(?m)^( *\|.*)\n *\|[-:| ]+$((?:\n *\|.*)*)")
 _DIFF = re.compile(r"(?m)^[-+].*(?:\n[-+ ].*)+")
 
 
 def required_characters(text: str) -> str:
     """Return the characters of a text that its page must show."""
+    text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").splitlines())
     text = _TABLE.sub(lambda table: (table[1] + table[2]).replace("|", ""), text)
     # Lines that begin with both signs are a diff. The NUL keeps its minus signs from being taken for bullets.
     text = _DIFF.sub(

@@ -87,9 +87,9 @@ def underlined_heading(state: StateBlock, start: int, end: int, silent: bool) ->
 
 
 def horizontal_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parse a horizontal rule. In a record, dashes under a line or a long row of them above one are pasted text."""
+    """Parse a horizontal rule. In a record, dashes directly under or above a line are part of the pasted text."""
     is_under = silent and state.parentType == "paragraph"
-    is_above = start + 1 < end and not state.isEmpty(start + 1) and len(_line_text(state, start)) > 5
+    is_above = start + 1 < end and _line_text(state, start + 1)[:2] not in ("", "##", "**")
     is_text = (is_under or is_above) and not scope_of(state).document
     return not is_text and builtin.hr(state, start, end, silent)
 
@@ -117,8 +117,9 @@ def _quote_end(state: StateBlock, start: int, end: int) -> int:
 
 
 def list_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parse a list, unless it nests too deeply."""
-    return state.level <= _MAX_DEPTH and builtin.list_block(state, start, end, silent)
+    """Parse a list, unless it nests too deeply, or its number is one that no list has."""
+    is_text = state.level > _MAX_DEPTH or re.match(r"\d{4}|0\d", _line_text(state, start))
+    return not is_text and builtin.list_block(state, start, end, silent)
 
 
 def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:

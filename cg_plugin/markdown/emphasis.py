@@ -18,6 +18,7 @@ _NAME = re.compile(
     r"(?<![A-Za-z0-9])(?:__(?![A-Z][a-z]+__)[A-Za-z]\w*__\w*+|_++[^\W_]++(?:_++[^\W_]++)++_*+)", re.ASCII
 )
 _LONGEST_RUN = 6
+_CODE = re.compile(r"[;={}\\]|->|::")
 
 
 def emphasis(state: StateInline, silent: bool) -> bool:
@@ -43,6 +44,27 @@ def emphasis(state: StateInline, silent: bool) -> bool:
         state.delimiters.append(Delimiter(ord(mark[0]), length, len(state.tokens) - 1, -1, opens, closes))
     state.pos = run.end()
     return True
+
+
+def restore_unclear(state: StateInline) -> None:
+    """Turn a pair of marks back into text if it encloses code, or if it took only a part of a run of marks."""
+    tokens, openers = state.tokens, []
+    # How many of the tokens so far look like code, and how many parentheses are open.
+    code = depth = 0
+    for index, token in enumerate(tokens):
+        if token.type == "text":
+            code += _CODE.search(token.content) is not None
+            depth += token.content.count("(") - token.content.count(")")
+        elif token.type in ("em_open", "strong_open"):
+            openers.append((index, code, depth))
+        elif token.type in ("em_close", "strong_close"):
+            start, *before = openers.pop()
+            reach = len(token.markup)
+            outside = tokens[max(start - reach, 0) : start] + tokens[index + 1 : index + 1 + reach]
+            is_partial = any(each.type == "text" and each.content == token.markup[0] for each in outside)
+            if is_partial or (token.markup != "**" and before != [code, depth]):
+                for each in (tokens[start], token):
+                    each.type, each.tag, each.nesting, each.content = "text", "", 0, each.markup
 
 
 def _opens_and_closes(marks: str, before: str, after: str) -> tuple[bool, bool]:

@@ -10,7 +10,7 @@ from cg_plugin.files.invisible import strip_invisible
 
 _MARGIN = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?")
 _OPENER = re.compile(
-    rf"({_MARGIN.pattern})(?:[^`~\n]{{1,80}}[:：] ?)?(`{{3,}}+|~{{3,}}+(?![^~^]*+[~^]))[^`]*+$"
+    rf"({_MARGIN.pattern})(?:(?!#++ )[^`~\n]{{1,80}}[:：] ?)?(`{{3,}}+|~{{3,}}+(?![^~^]*+[~^]))[^`]*+$"
 )
 _HUNK = re.compile(r"( *+)@@ -\d++(?:,(\d{1,6}))? \+\d++(?:,(\d{1,6}))? @@")
 # How many fences of one text may turn out to be accidents. Each costs a search for its end.

@@ -17,7 +17,9 @@ _COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->)){0,2000}+-->")
 # The marks after a backslash that is kept. They belong to the path too, unless they close bold text around it.
 _IN_PATH = re.compile(r"\\(?:\\|_++|\*(?!\*))?")
 # An apostrophe, or the start of `name' or of other text whose next backtick opens a word.
-_QUOTATION_MARK = re.compile(r"(?<=[A-Za-z])`(?=[a-z]{1,2}\s)|`[^`\s][^`]{0,2000}+(?<=\s)`(?=[\w/.-])")
+_QUOTATION_MARK = re.compile(
+    r"(?<=[A-Za-z])`(?=[a-z]{1,2}\b(?![`(.]))|`[\w./-]++'(?![\w`'])|`[^`\s][^`]{0,2000}+(?<=\s)`(?=[\w/.-])"
+)
 
 
 def text(state: StateInline, silent: bool) -> bool:

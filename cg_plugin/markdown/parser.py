@@ -67,6 +67,7 @@ def _parser() -> MarkdownIt:
     parser.inline.ruler.before("html_inline", "picture", links.picture)
     # Our emphasis rule also handles `~~`.
     parser.inline.ruler.disable("strikethrough")
+    parser.inline.ruler2.after("emphasis", "restore_unclear", emphasis.restore_unclear)
     return parser
 
 

@@ -14,23 +14,25 @@ from typing import NamedTuple
 
 from cg_plugin.files import limits
 from cg_plugin.markdown.fences import fences, hunk_lines
-from cg_plugin.markdown.link_syntax import hide_code
 from cg_plugin.markdown.signs import (
-    MACHINE_TEXT,
     POINTER,
     PROMPT,
     are_aligned,
+    has_machine_text,
     is_markup,
     is_printed,
     is_sentence,
 )
 
 _CONTAINER = re.compile(r" {0,3}(?:([-*+]|\d{1,9}[.)])(?: {1,4}(?! )|[ \t]|$)|(>)(?![=\d]|>>) ?)")
-_SIGN = re.compile(r"[*<>](?: {3})?(?=\s|$)|-(?!-)|\+(?!\d++ )")
+_SIGN = re.compile(r"\* {3}(?=\S)|[*<>](?=\s|$)|-(?!-)|\+(?!\d++ )")
 # No list or quote has both signs of such a pair in its first column.
-_CLASHES = ({"-", "+"}, {"*", "+"}, {"*", ">"}, {"*", "<"}, {"<", ">"}, {"+", ">"}, {"*", "*   "})
+_CLASHES = ({"*", "+"}, {"*", ">"}, {"*", "<"}, {"<", ">"}, {"+", ">"}, {"*", "*   "})
 _NO_ITEM = re.compile(r"$|[-*+](?: |$)| {4}|(?:\S++ ){0,3}\* \*(?: |$)")
+# A key of YAML, whose lists look like those of Markdown.
+_KEY = re.compile(r"[a-z][\w.-]*+:(?: \S++)?$")
 _TABLE_DELIMITER = re.compile(r"(?=.*\|)\|?+(?:\s*+:?-++:?\s*+(?:\||$))++\s*+$")
+_PREFIX = re.compile(r"[a-z]++ (?:error|warn(?:ing)?|notice|info)\b|[A-Z] {3}")
 _RULE = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+ *+$")
 # What Markdown could take away from a line.
 _AT_RISK = re.compile(r"^\s*+[-+>]|[*`]|\\\W|(?<![^\W_])_|~~")
@@ -57,6 +59,8 @@ class Block(NamedTuple):
 
 def output_blocks(lines: list[str], skipped: Container[int] = ()) -> list[Block]:
     """Return the blocks of output that have no fence, in order. None includes a line that is in `skipped`."""
+    if len(lines) == 1 and not _AT_RISK.search(lines[0]) and len(lines[0]) <= limits.LINE_CHARACTERS:
+        return []
     fenced = {at for start, end in fences(lines) for at in range(start, end + 1)}
     visible = [
         re.sub(r"[^\s>].*", _SKIPPED, line) if at in fenced or at in skipped else line
@@ -79,9 +83,11 @@ def is_output(text: str) -> bool:
         return False
     if 0 not in inside and is_sentence(lines[0]) and lines[0].rstrip()[-1] in ".:!?。：！？":
         return False
-    # Programs print sentences too, but few. One at the very end is more likely the writer's remark.
-    lines_per_sentence = 8 if len(lines) - 1 not in inside and is_sentence(lines[-1]) else 2
-    return len(inside) >= len(others) and len(inside) >= lines_per_sentence * sum(map(is_sentence, others))
+    # Programs print sentences too, but few. One that stands alone at the end is a count or the writer's remark.
+    has_remark = len(lines) - 1 not in inside and not lines[-2].strip() and is_sentence(lines[-1])
+    if has_remark and not re.search(r"\d|--", lines[-1]):
+        return False
+    return len(inside) >= max(len(others), (4 if has_remark else 2) * sum(map(is_sentence, others)))
 
 
 def _indent(line: str) -> int:
@@ -127,37 +133,37 @@ class _Scanner:
     def _mark(self, lines: range, kind: _Kind) -> None:
         self.kinds[lines.start : lines.stop] = [kind] * len(lines)
 
+    def _margin(self, paragraph: range) -> int:
+        """Return the indentation that all lines of a paragraph have, as far as Markdown ignores it."""
+        return min(3, *(_indent(self.lines[at]) for at in paragraph))
+
     def _mark_paragraph(self, paragraph: range) -> None:
         """Mark the lines that are output or markup by their own shape."""
         lines, kinds = self.lines[paragraph.start : paragraph.stop], self.kinds
         if len(lines) > limits.PARAGRAPH_LINES or max(map(len, lines)) > limits.LINE_CHARACTERS:
             self._mark(paragraph, _Kind.OUTPUT)
-        signs = {sign[0] for line in lines if (sign := _SIGN.match(line))}
-        clashes = {"-", "+"} <= signs or (
-            any(map(signs.issuperset, _CLASHES)) and not any(map(is_markup, lines))
-        )
+        margin = self._margin(paragraph)
+        clashes = _has_clashing_signs(lines)
         for at in (at for at in paragraph if kinds[at] is _Kind.TEXT):
             line, below = self.lines[at], self.lines[at + 1] if at + 1 < paragraph.stop else ""
-            if (clashes and _SIGN.match(line)) or self._continues_output(at):
+            if "|" in line and _TABLE_DELIMITER.match(below.strip()) and _indent(line) < 4:
+                self._mark(range(at, paragraph.stop), _Kind.MARKUP)
+            elif (clashes and _SIGN.match(line)) or self._continues_output(at, margin):
                 kinds[at] = _Kind.OUTPUT
             elif (mark := _CONTAINER.match(line)) and not _RULE.match(line):
                 self._mark_container(at, mark)
-            elif "|" in line and _TABLE_DELIMITER.match(below):
-                self._mark(range(at, paragraph.stop), _Kind.MARKUP)
             elif is_markup(line):
                 kinds[at] = _Kind.MARKUP
             elif is_printed(line) or self._is_row(at, paragraph):
                 kinds[at] = _Kind.OUTPUT
 
     def _is_row(self, at: int, paragraph: range) -> bool:
-        """Return whether a line lines up with its neighbour, or is one of three that begin with a program's name."""
+        """Return whether a line lines up with its neighbour, or begins with the same program and level."""
         line, near = self.lines[at], [self.lines[each] for each in (at - 1, at + 1) if each in paragraph]
-        prefix = re.match(r"[a-z]++ [a-z]++ |[A-Z] {3}", line) if len(near) == 2 else None
-        return any(are_aligned(line, other) for other in near) or bool(
-            prefix and all(other.startswith(prefix[0].rstrip()) for other in near) and "  " in "".join(near)
-        )
+        prefix = _PREFIX.match(line)
+        return any(are_aligned(line, other) or (prefix and other.startswith(prefix[0])) for other in near)
 
-    def _continues_output(self, at: int) -> bool:
+    def _continues_output(self, at: int, margin: int) -> bool:
         """Return whether a line is indented under output, or has a sign like the output just above it."""
         line = self.lines[at]
         above = at - 1 - (at > 1 and self.kinds[at - 1] is _Kind.BLANK)
@@ -169,7 +175,7 @@ class _Scanner:
                 each[:2] == line[:2] for each in self.lines[max(at - 6, 0) : at]
             )
             return _indent(line) > 3 or (is_alone and has_same_sign)
-        return line[0] in " \t" or (line[0] in "-+*>" and not is_sentence(line[1:]))
+        return _indent(line) > margin or (line.lstrip()[0] in "-+*>" and not is_sentence(line.lstrip()[1:]))
 
     def _mark_container(self, at: int, mark: re.Match[str]) -> None:
         """Mark a list item or a quote and look for output inside it, or mark it as output if it is not clearly one."""
@@ -188,35 +194,34 @@ class _Scanner:
             return
         self._mark(range(at, at + len(content)), _Kind.MARKUP)
         if any(content[1:]) and self.depth < _MAX_DEPTH:
-            blocks = _Scanner(content, self.offset + at, self.depth + 1).blocks()
-            self.nested += blocks
+            self.nested += _Scanner(content, self.offset + at, self.depth + 1).blocks()
 
     def _is_quote(self, at: int, content: list[str]) -> bool:
         """Return whether the lines after `>` are somebody's words, and do not continue a program's message."""
         if any(is_markup(line) or "`" in line for line in content):
             return True
         above = self.lines[at - 1] if at and self.kinds[at - 1] is _Kind.TEXT else ""
-        if MACHINE_TEXT.search(hide_code(above)) and not above.endswith((":", "：")):
+        if has_machine_text(above) and not above.endswith((":", "：")):
             return False
-        text = re.sub(r"https?://\S++", "", "\n".join(content))
-        is_words = bool(text.strip() or any(content)) and not MACHINE_TEXT.search(text)
-        return not content[0].startswith("   ") and (is_words or any(map(is_sentence, content)))
+        is_words = any(content) and not any(map(has_machine_text, content))
+        has_sentence = any(is_sentence(line) and line[-1] != ":" for line in content)
+        return not content[0].startswith("   ") and (is_words or has_sentence)
 
     def _spread(self, paragraph: range) -> None:
         """Extend each line of output over its neighbours, up to a sentence or markup."""
         lines, kinds = self.lines, self.kinds
-        after_prompt = False
+        after_prompt, margin = False, self._margin(paragraph)
         for at in paragraph[1:]:
             follows = kinds[at - 1] is _Kind.OUTPUT
             after_prompt = follows and (after_prompt or PROMPT.match(lines[at - 1]) is not None)
             is_between = at + 1 in paragraph and kinds[at + 1] is _Kind.OUTPUT and lines[at][-1] not in ":："
-            is_taken = after_prompt or is_between or lines[at][0] in " \t"
+            is_taken = after_prompt or is_between or _indent(lines[at]) > margin
             if follows and kinds[at] is _Kind.TEXT and (is_taken or not is_sentence(lines[at])):
                 kinds[at] = _Kind.OUTPUT
         for at in reversed(paragraph[:-1]):
             below = lines[at + 1]
             if kinds[at + 1] is _Kind.OUTPUT and kinds[at] is _Kind.TEXT and not PROMPT.match(below):
-                is_taken = lines[at][0] in " \t" or POINTER.match(below) is not None
+                is_taken = _indent(lines[at]) > margin or POINTER.match(below) is not None
                 kinds[at] = _Kind.OUTPUT if is_taken or not is_sentence(lines[at]) else _Kind.TEXT
 
     def _join(self) -> None:
@@ -225,8 +230,16 @@ class _Scanner:
             is_between = gap.start and gap.stop < len(self.lines)
             if is_between and self.kinds[gap.start - 1] is self.kinds[gap.stop] is _Kind.OUTPUT:
                 texts = [self.lines[at] for at in gap if self.kinds[at] is _Kind.TEXT]
-                if not any(line[0] not in " \t" and is_sentence(line) for line in texts):
+                if not any(_indent(line) < 4 and is_sentence(line) for line in texts):
                     self._mark(gap, _Kind.OUTPUT)
+
+
+def _has_clashing_signs(lines: list[str]) -> bool:
+    """Return whether the signs in the first column of a paragraph cannot be those of one list or quote."""
+    signs = {sign[0] for line in lines if (sign := _SIGN.match(line))}
+    if "+" in signs and ("-" in signs or any(line[0] == "+" and POINTER.match(line) for line in lines)):
+        return True
+    return any(map(signs.issuperset, _CLASHES)) and not any(map(is_markup, lines))
 
 
 def _is_item(mark: str, content: list[str]) -> bool:
@@ -236,5 +249,11 @@ def _is_item(mark: str, content: list[str]) -> bool:
         return True
     if _NO_ITEM.match(first):
         return not first and any(content)
-    is_words = (first[0].isupper() or not first.isascii()) and not MACHINE_TEXT.search(first)
+    if len(content) > 1 and _KEY.match(first) and _KEY.match(content[1]):
+        return False
+    is_words = (
+        (first[0].isupper() or not first.isascii())
+        and not has_machine_text(first)
+        and not first.endswith(":")
+    )
     return mark != "+" or is_words or "`" in first or (is_sentence(first) and first[-1] in ".。")

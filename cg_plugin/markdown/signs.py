@@ -12,7 +12,7 @@ from cg_plugin.text import HAN
 
 BOX_DRAWING = re.compile("[\u2500-\u257f]")
 # A line that points at a place in the line above it.
-POINTER = re.compile(r"[\s|+]*+[~^][\s~^-]*+$")
+POINTER = re.compile(r"[\s|+]*+[~^][\s~^-]*+$|\s*+--> \S++$")
 PROMPT = re.compile(
     r"\s*+(?:\$ [\w./~]|>>> |PS [^>]++> |[A-Z]:\\[^>]*+>\w|\[?[\w.-]++@[\w.-]++[: ][^$#]{0,80}+[$#] )"
 )
@@ -20,24 +20,29 @@ _LEVEL = r"(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERR(?:OR)?|FATAL|FAIL(?:ED|URE)?|PAS
 _OUTPUT = re.compile(
     rf"""(?-x:{PROMPT.pattern})
     | \s*+(?: (?![-=.\s]++$|[-*_\s]++$|[:;]-?[()]$)[!-/:-@\[-`{{-~\s]++$  # Symbols, but no rule or smiley
-      | [\u2500-\u257f] | (?:[|\s]{{0,80}}+)[+\\]-++\ \S | \d*+\ *+\|\s   # A drawing, a tree or a margin
-      | ([-=_*\#])\1{{3,}}+\ .*\ \1{{4}}                                  # A banner
+      | [\u2500-\u257f] | (?:[|\s]{{0,80}}+)[+\\]-++\ \S                   # A drawing or a tree
+      | \d*+\ *+\|\s(?!.*\|$) | -->\ \S++$ | [✓✔✗✘✖×❯ℹ●]\ [^\0]*+$          # A margin
+      | ([-=_*\#])\1{{2,}}+\ .*\ \1{{4}}                                  # A banner
       | (?=[\[\d]|\w{{3}}\ ++\d|[A-Z]\d).{{0,24}}?\d\d:\d\d:\d\d          # A log's time
       | (?:\[\ *+|[a-z]++\ )?{_LEVEL}(?!:\ [A-Z][a-z]*+\ .*\.$)           # A log's level
       | [^\s:]*?\w\.\w++(?::\d[\d:]*+(?<=:)\s|:\d++:\d++\ -|\(\d[\d,]*+\):)  # A message about a place
-      | [a-z]++(?:\[\w++\]:|:\ \*\*\*) | (?:error|warning|fatal):\        # A message with its kind
+      | [a-z]++(?:\[\w++\]:|:\ \*\*\*) | (?:\S++:\ )?(?:error|warning|fatal):\s  # A message with its kind
       | (?:at|在|\#\d++)\ ++(?:[\w$<>/@`+-]++\.[\w$<>/.`+\[\],-]*+\ ?\(|0x|.{{0,200}}?\S:\d[\d:]*+\)?$)  # A frame
-      | \w++\ "[^"]++",\ line\ \d | \S++:\d++:in\s
+      | \w++\ "[^"]++",\ line\ \d | \S++:\d++:in\s | /[\w./-]++:\s
     )
-    | \s++\S*?\w\.\w++:\d++(?:\S*+$|\ \+0x) | \s++</?\w[^<>]*+>           # An indented place or tag
+    | \s++\S*?\w\.\w++:\d++(?:\S*+$|\ \+0x) | \s\s++</?(?!details|summary)\w[^<>]*+>  # An indented place or tag
     | .*?\x1b\[                                                           # A colour""",
     re.VERBOSE,
 )
-# Source code and drawings. A sentence may have these too.
-_CODE = re.compile(rf"(?:[)\]\w\"'];|[{{]|\);?\s*+\}})$|^\s*+[\w.$\[\]-]++ ?[:+]?= ?\S|{BOX_DRAWING.pattern}")
+# Source code, a test's result, or a drawing. A sentence may have these too.
+_CODE = re.compile(
+    r"(?:[)\]\"'];|[.=] ?\w++;|\{|\);?\s*+\}|\.\.\. \w++)$|^\s*+[\w.$\[\]-]++ ?[:+]?= ?\S"
+    rf"|^\s++[a-z]\w*+: \S++$| (?:PASSED|FAILED|SKIPPED)\b|{BOX_DRAWING.pattern}"
+)
 # A link, a picture, bold text, a heading or a definition.
 _MARKUP = re.compile(
-    r"\]\((?:https?:|[^()]{0,300}[./#][^()]{0,300}+\))|!\[\[|^<img |(?<![\w*(/])\*\*[^\s*/,.][^*]{0,300}+(?<![\s/(])\*\*"
+    r"\]\((?:https?:|[^()]{0,300}[./#][^()]{0,300}+\))|!\[\[|^<img "
+    r"|(?<![\w*(/])\*\*[^\s*/,.][^*]{0,300}+(?<![\s/(])\*\*(?!\d)"
     r"|^ {0,3}(?:#{2,6} [^#]*+$|\[[^\[\]]{1,200}+\]:(?: \S*[./#]\S*+(?: \".*)?)?$|\[\^)",
     re.ASCII,
 )
@@ -47,11 +52,16 @@ _WORD = re.compile(
 _CHINESE = re.compile(f"[{HAN}\u3041-\u30ff][，。；！？、]|[{HAN}]{{6}}|：$")
 # The name of an error, a file or a program, before its message.
 _NAME = re.compile(
-    r"\s*+(?:(?:Caused by|[a-z]++): |[\w$/-]++(?:\.[\w$]++)++: |[A-Z]\w*?[a-z][A-Z]\w*+[: ]*?[:\[]|Exception\b)"
+    r"\s*+(?:(?:Caused by|[a-z]++): |[\w$/-]*+(?:[./][\w$]++)++:|Exception\b"
+    r"|[A-Z][a-z]++[A-Z]\w*+(?::| \[))"
 )
 # What commands and code have, and words do not.
-MACHINE_TEXT = re.compile(r"\w[@\\]\w|(?<![^\s'])(?:[:/]|--?)[A-Za-z]|[a-z]::?[a-z]|\w\(|[{}=]|\d\.\d++\.\d")
-_GAP = re.compile(r"(?<=[^\s.,!?;])(?: {2,}+| *+\t\s*+)(\S++)")
+_MACHINE_TEXT = re.compile(
+    r"\w@\w|\S\\\w|(?<![^\s'])(?:[:/]|--?)[A-Za-z]|[a-z]::?[a-z]|\w\(|[{}=]|\d\.\d++\.\d"
+)
+_ADDRESS = re.compile(r"https?://\S++")
+_FIRST_COLUMN = re.compile(r"( *+)[^\s|]++( ++\|)?(?= )")
+_GAP = re.compile(r"(?<=[^\s.,!?;#])(?: {2,}+| *+\t\s*+)(\S++)")
 
 
 def is_markup(line: str) -> bool:
@@ -59,16 +69,22 @@ def is_markup(line: str) -> bool:
     return _MARKUP.search(hide_code(line[:2000])) is not None
 
 
+def has_machine_text(text: str) -> bool:
+    """Return whether the text has an option, a path, a call or the like, outside code spans and web addresses."""
+    return _MACHINE_TEXT.search(_ADDRESS.sub("", hide_code(text[:2000]))) is not None
+
+
 def is_sentence(line: str) -> bool:
     """Return whether the line is mostly words, and is long enough or ends as a sentence does."""
     line = hide_code(line[:400]).rstrip()
-    if _NAME.match(line) or line.endswith(("):", "]:")):
+    if _NAME.match(line) or line.endswith(("):", "]:")) or re.search(r"[^\s.!?] {3}", line):
         return False
     tokens = line.split()
     words = sum(_WORD.fullmatch(token) is not None for token in tokens)
     has_end = line.rstrip("*_").endswith((".", "!", "?", ":")) and not line.endswith("..")
-    is_mostly_words = 2 * words > len(tokens) if has_end else words > 4 and 3 * words > 2 * len(tokens)
-    return is_mostly_words or _CHINESE.search(line) is not None
+    if _CHINESE.search(line) or (has_end and 2 * words > len(tokens)):
+        return True
+    return words > 4 and 3 * words > 2 * len(tokens) and not has_machine_text(line)
 
 
 def is_printed(line: str) -> bool:
@@ -78,12 +94,19 @@ def is_printed(line: str) -> bool:
 
 
 def are_aligned(above: str, below: str) -> bool:
-    """Return whether two lines are rows of one table: both have tabs, or both have a gap before the same column."""
-    if not (_GAP.search(above) and _GAP.search(below)):
+    """Return whether two lines are rows of one table: both have tabs, or their columns begin or end together."""
+    if above.lstrip()[:1] == "|" and len(above) != len(below):
         return False
-    if "\t" in above.strip() and "\t" in below.strip():
-        return True
-    return not _column_edges(above).isdisjoint(_column_edges(below))
+    if _GAP.search(above) and _GAP.search(below):
+        have_tabs = "\t" in above.strip() and "\t" in below.strip()
+        return have_tabs or not _column_edges(above).isdisjoint(_column_edges(below))
+    first, second = _FIRST_COLUMN.match(above), _FIRST_COLUMN.match(below)
+    if not first or not second or first.end() != second.end():
+        return False
+    # The first column is aligned to the right, or a bar follows it, or the first six spaces are in the same places.
+    spaces = [[at for at, char in enumerate(line[:80]) if char == " "][:6] for line in (above, below)]
+    is_grid = spaces[0] == spaces[1] and len(spaces[0]) == 6 and not re.match(r"\W*+[A-Z]|\D*+$", above)
+    return is_grid or bool(first[2] and second[2]) or 0 < len(first[1]) != len(second[1]) > 0
 
 
 def _column_edges(line: str) -> set[int]:

@@ -66,7 +66,7 @@ class Outline:
         return {each.place: each.line for each in self._headings}
 
     def _hidden(self, start: int, end: int) -> tuple[list[_Heading], bool]:
-        """Return the file's own headings between two lines, and whether the rest of the file depends on them."""
+        """Return the file's own headings between two lines, and whether the rest of the file leads one to expect them."""
         if not any(line.startswith(("#", "**")) or line[1:3] == ". " for line in self.lines[start:end]):
             return [], False
         headings = self._headings
@@ -88,10 +88,13 @@ class Outline:
             return ([] if inside[0].place <= (above[0], 0) else own), False
         mentions = _attempt_names(self.lines[start:end])
         is_named = any(self._mentions[f"A{each.attempt}"] > mentions[f"A{each.attempt}"] for each in own)
-        return own, is_named or any(each.attempt or not own[0].attempt for each in following)
+        is_next_section = first > 2 and own[0].place == (above[0] + 1, 0)
+        return own, is_named or is_next_section or any(
+            each.attempt or not own[0].attempt for each in following
+        )
 
     def is_accidental_fence(self, start: int, end: int) -> bool:
-        hidden, is_needed = self._hidden(start, end)
+        hidden, is_expected = self._hidden(start, end)
         if not hidden:
             return False
         lines, fence = self.lines, self.lines[end].strip(" \t>")
@@ -102,7 +105,7 @@ class Outline:
         )
         is_unpaired = fence in self._unpaired_fences and (not hidden[0].attempt or bool(below))
         is_quotation = hidden[0].line == start + 1 or lines[start].rstrip().endswith(("md", "markdown"))
-        return is_taken or is_unpaired or (is_needed and not is_quotation)
+        return is_taken or is_unpaired or (is_expected and not is_quotation)
 
     def is_accidental_comment(self, start: int, end: int) -> bool:
         """A writer who comments out sections or attempts begins directly above one, and ends where one ends."""

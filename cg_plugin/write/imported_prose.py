@@ -47,9 +47,9 @@ def as_line(text: str) -> str:
 
 
 def as_title(text: str) -> str:
-    """Return a title. One that a heading would change, such as one that ends in ` #`, becomes code."""
-    is_changed = re.search(r"(?:^| )#+$", text) or split_title(f"B1 {text}", "B1")[1] != text
-    return inline_code(text) if is_changed or _OPENS_BLOCK.search(text) else text
+    """Return a title, as code if a heading would take a part of it for markup, such as a closing ` #`."""
+    is_text = split_title(f"B1 {text}", "B1")[1] == text and not re.search(r"(?:^| )#+$|<!--|<{7}", text)
+    return text if is_text else inline_code(text)
 
 
 def as_symptoms(text: str) -> str:

@@ -49,6 +49,8 @@ def symptoms(tree, text):
         'Traceback (most recent call last):\n  File "a/__init__.py", line 1, in <module>\n    x = y\n    ~~^~~\nKeyError',
         "@@ -1 +1 @@\n- old\n+ new",
         "it's ` alone",
+        "it`s one `two, and `main' calls `exit'",
+        "One line,\\\nand the next",
         r"lib\__init__.py, %TEMP%\_old, rm dist\* out\*.o, docs\_build, ..\_x and 目录\_缓存\a",
         "make all \\\n  -j2 in C:\\dir\\\nnext",
         "parse[2](com.example.Suite), [ok](com.example.Suite) and [JEP]([x])",
@@ -86,8 +88,6 @@ def test_pasted_text_survives_character_for_character(tree, text):
             "a[href$=b], a[href$=ト], a[title=tip]",
             ["https://a.example/a|b", "https://a.example/テスト", "c"],
         ),
-        ("One line,\\\nand the next", "p", ["One line, and the next"]),
-        ("it`s one `two", "p", ["its one two"]),
         (
             "It is **never\nstored**, *at\nall*, in `a\nb` or [the\nwiki](https://a.example)",
             "strong, em, code, a",
@@ -316,7 +316,15 @@ def test_any_text_adds_no_element_or_attribute(usual, place, text):
     new_tags, new_attributes, elements = shape(exercise(root))
     assert new_tags <= tags | _MARKDOWN
     findings = {"data-rule", "data-severity", "data-fixable", "data-shown"}
-    assert new_attributes <= attributes | findings | {"data-language", "lang", "start", "align", "title"}
+    assert new_attributes <= attributes | findings | {
+        "data-language",
+        "lang",
+        "tabindex",
+        "style",
+        "start",
+        "align",
+        "title",
+    }
     assert all(
         re.match(r"https?://|[.#?]|mailto:", each.get("href")) for each in elements if each.get("href")
     )
