@@ -24,7 +24,7 @@ _OUTPUT = re.compile(
       | \d*+\ *+\|\s(?!.*\|$) | -->\ \S++$ | [✓✔✗✘✖×❯ℹ●]\ [^\0]*+$          # A margin
       | ([-=_*\#])\1{{2,}}+\ .*\ \1{{4}}                                  # A banner
       | (?=[\[\d]|\w{{3}}\ ++\d|[A-Z]\d).{{0,24}}?\d\d:\d\d:\d\d          # A log's time
-      | (?:\[\ *+|[a-z]++\ )?{_LEVEL}(?!:\ [A-Z][a-z]*+\ .*\.$)           # A log's level
+      | (?:\[\ *+|[a-z]++\ ){_LEVEL} | {_LEVEL}(?!.*\0|:\ [A-Za-z *_,']++[.!]?$)  # A log's level
       | [^\s:]*?\w\.\w++(?::\d[\d:]*+(?<=:)\s|:\d++:\d++\ -|\(\d[\d,]*+\):)  # A message about a place
       | [a-z]++(?:\[\w++\]:|:\ \*\*\*) | (?:\S++:\ )?(?:error|warning|fatal):\s  # A message with its kind
       | (?:at|在|\#\d++)\ ++(?:[\w$<>/@`+-]++\.[\w$<>/.`+\[\],-]*+\ ?\(|0x|.{{0,200}}?\S:\d[\d:]*+\)?$)  # A frame
@@ -36,7 +36,7 @@ _OUTPUT = re.compile(
 )
 # Source code, a test's result, or a drawing. A sentence may have these too.
 _CODE = re.compile(
-    r"(?:[)\]\"'];|[.=] ?\w++;|\{|\);?\s*+\}|\.\.\. \w++)$|^\s*+[\w.$\[\]-]++ ?[:+]?= ?\S"
+    r"(?:[)\]\"'];|[.=] ?\w++;|\{|\);?\s*+\}|\.\.\. \w++)$|^\s*+[\w.$\[\]-]++ ?[:+]?= ?\S++(?!(?: [a-z]++){3})"
     rf"|^\s++[a-z]\w*+: \S++$| (?:PASSED|FAILED|SKIPPED)\b|{BOX_DRAWING.pattern}"
 )
 # A link, a picture, bold text, a heading or a definition.
@@ -49,7 +49,7 @@ _MARKUP = re.compile(
 _WORD = re.compile(
     r"[(\"'“‘*_~]*+(?:[^\W\d_]++(?:['’/-][^\W\d_]++)*+|\0++|[A-Z]?\d++|https?://\S++)[^\w\s]{0,4}"
 )
-_CHINESE = re.compile(f"[{HAN}\u3041-\u30ff][，。；！？、]|[{HAN}]{{6}}|：$")
+_CHINESE = re.compile(f"[{HAN}\u3041-\u30ff][，。：；！？、]|[{HAN}]{{6}}|：$")
 # The name of an error, a file or a program, before its message.
 _NAME = re.compile(
     r"\s*+(?:(?:Caused by|[a-z]++): |[\w$/-]*+(?:[./][\w$]++)++:|Exception\b"

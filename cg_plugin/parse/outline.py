@@ -66,7 +66,7 @@ class Outline:
         return {each.place: each.line for each in self._headings}
 
     def _hidden(self, start: int, end: int) -> tuple[list[_Heading], bool]:
-        """Return the file's own headings between two lines, and whether the rest of the file leads one to expect them."""
+        """Return the file's own headings between two lines, and whether the rest of the file implies them."""
         if not any(line.startswith(("#", "**")) or line[1:3] == ". " for line in self.lines[start:end]):
             return [], False
         headings = self._headings
@@ -78,11 +78,8 @@ class Outline:
         own = [each for each in inside if each.place > above and self._last_lines[each.place] < end]
         # Attempts belong in sections 3 to 6, and a heading that stands after a later one is a copy.
         own = [each for each in own if each.section > 2 or not each.attempt]
-        own = [
-            each
-            for each in own
-            if not following or each.place < following[0].place or following[0].place <= above
-        ]
+        if following and following[0].place > above:
+            own = [each for each in own if each.place < following[0].place]
         if own != inside:
             # A block that begins by repeating a section holds another record.
             return ([] if inside[0].place <= (above[0], 0) else own), False

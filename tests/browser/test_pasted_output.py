@@ -1,10 +1,11 @@
-"""The search box, given the output of a test run."""
+"""Pasted output in the search box and on a page."""
 
 from playwright.sync_api import expect
 
 from tests.browser.test_search import HITS, agree
 from tests.console_output import FAILING, bug_citing, citing_tree, output_of
 from tests.helpers import build
+from tests.reports import bugs
 
 
 def test_the_box_reads_test_output_as_the_command_does(visit, tmp_path):
@@ -21,3 +22,22 @@ def test_the_box_reads_test_output_as_the_command_does(visit, tmp_path):
     page.reload()
     expect(page.locator(f"{HITS} strong").first).to_have_text(expected)
     assert agree(page, tree, [output_of(runner) for runner in FAILING]) >= sum(map(len, FAILING.values()))
+
+
+def test_columns_line_up_and_scroll_on_a_phone(visit, tmp_path):
+    table = "id\tname\tX\n1\ta name that is much longer than a phone is wide\tY"
+    page = visit("items/B1/", build(bugs(tmp_path / "tree", {"B1": ("Rows", table)}), tmp_path / "site"))
+    page.set_viewport_size({"width": 360, "height": 700})
+    first, second, scrolls = page.locator(".ct-columns").evaluate(
+        """(block) => {
+          const text = block.querySelector("code").firstChild;
+          const left = (letter) => {
+            const range = new Range();
+            range.setStart(text, text.data.indexOf(letter));
+            range.setEnd(text, text.data.indexOf(letter) + 1);
+            return Math.round(range.getBoundingClientRect().left);
+          };
+          return [left("X"), left("Y"), block.scrollWidth > block.clientWidth];
+        }"""
+    )
+    assert (first, scrolls) == (second, True)
