@@ -64,7 +64,9 @@ def shown_texts(folder: Path, texts: Sequence[str]) -> Iterator[str]:
     command = [sys.executable, "-m", "cg_plugin", "build", str(folder / "tree"), "-o", str(folder / "site")]
     subprocess.run(command, check=True, capture_output=True)
     for number in range(1, len(texts) + 1):
-        page = lxml.html.fromstring((folder / f"site/items/B{number}/index.html").read_text(encoding="utf-8"))
+        html = (folder / f"site/items/B{number}/index.html").read_text(encoding="utf-8")
+        # lxml nests each <wbr> in the one before it, and drops the text beyond its limit of depth.
+        page = lxml.html.fromstring(html.replace("<wbr>", ""))
         yield "".join(each.text_content() for each in page.xpath("//div[@class='ct-text']"))
 
 

@@ -75,6 +75,7 @@ def _opens_and_closes(marks: str, before: str, after: str) -> tuple[bool, bool]:
     if _is_latin(before) and _is_latin(after[0]):
         # Inside a word, `**Error**s` closes bold text and `x**2` does not.
         return False, marks == "**" and after[0].isalpha()
+    opens = opens and after[0] != "|"
     if (before == after[0] and before in "\"'") or len(marks) > _LONGEST_RUN:
         return False, False
     if marks[0] == "_":

@@ -134,9 +134,7 @@ class Excerpt(NamedTuple):
             return None
         if not EMPTY.isdisjoint(map(str.strip, texts)):
             texts = self._without_placeholders(texts)
-        kept = [
-            index for index, text in enumerate(texts) if text and not (text[-1] in " -*_" and is_rule(text))
-        ]
+        kept = [index for index, text in enumerate(texts) if text and not _is_divider(texts, index)]
         if not kept:
             return None
         first, last = kept[0], kept[-1]
@@ -158,6 +156,14 @@ class Excerpt(NamedTuple):
 def is_rule(line: str) -> bool:
     """Return whether a line is a horizontal rule."""
     return _RULE.match(line) is not None
+
+
+def _is_divider(lines: list[str], index: int) -> bool:
+    """Return whether a line is a rule between texts. A long rule that touches a line is part of pasted output."""
+    line = lines[index]
+    if line[-1] not in " -*_" or not is_rule(line):
+        return False
+    return len(line) <= 5 or not any(lines[max(index - 1, 0) : index] + lines[index + 1 : index + 2])
 
 
 def block_ends(starts: list[int], end: int) -> list[int]:

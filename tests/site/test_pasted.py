@@ -99,6 +99,12 @@ def test_prose_needs_no_blank_line_around_output(shown, output):
     assert (blocks(page), texts(page, "em")) == ([output], ["fails", "all"])
 
 
+def test_a_banner_keeps_its_rules_at_the_edges_of_a_section(tree):
+    banner = "----------\n T E S T S\n----------"
+    edit(tree, BUG, SYMPTOM, banner)
+    assert item_page(tree, "B1").cssselect("#description + .ct-text")[0].text_content() == banner
+
+
 @pytest.mark.parametrize(("text", "selector", "count"), PROSE)
 def test_markdown_that_people_write_is_rendered(shown, text, selector, count):
     assert (blocks(shown(text)), len(shown(text).cssselect(selector))) == ([], count)
