@@ -18,6 +18,7 @@ _NAME = re.compile(
     r"(?<![A-Za-z0-9])(?:__(?![A-Z][a-z]+__)[A-Za-z]\w*__\w*+|_++[^\W_]++(?:_++[^\W_]++)++_*+)", re.ASCII
 )
 _LONGEST_RUN = 6
+_CODE = re.compile(r"[;={}\\]|->|::")
 
 
 def emphasis(state: StateInline, silent: bool) -> bool:
@@ -45,6 +46,27 @@ def emphasis(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def restore_unclear(state: StateInline) -> None:
+    """Turn a pair of marks back into text if it encloses code, or if it took only a part of a run of marks."""
+    tokens, openers = state.tokens, []
+    # How many of the tokens so far look like code, and how many parentheses are open.
+    code = depth = 0
+    for index, token in enumerate(tokens):
+        if token.type == "text":
+            code += _CODE.search(token.content) is not None
+            depth += token.content.count("(") - token.content.count(")")
+        elif token.type in ("em_open", "strong_open"):
+            openers.append((index, code, depth))
+        elif token.type in ("em_close", "strong_close"):
+            start, *before = openers.pop()
+            reach = len(token.markup)
+            outside = tokens[max(start - reach, 0) : start] + tokens[index + 1 : index + 1 + reach]
+            is_partial = any(each.type == "text" and each.content == token.markup[0] for each in outside)
+            if is_partial or (token.markup != "**" and before != [code, depth]):
+                for each in (tokens[start], token):
+                    each.type, each.tag, each.nesting, each.content = "text", "", 0, each.markup
+
+
 def _opens_and_closes(marks: str, before: str, after: str) -> tuple[bool, bool]:
     """Return whether the marks may open emphasis, and whether they may close it. `after` has two characters."""
     opens, closes = _flanks(after[0], before), _flanks(before, after[0])
@@ -53,6 +75,7 @@ def _opens_and_closes(marks: str, before: str, after: str) -> tuple[bool, bool]:
     if _is_latin(before) and _is_latin(after[0]):
         # Inside a word, `**Error**s` closes bold text and `x**2` does not.
         return False, marks == "**" and after[0].isalpha()
+    opens = opens and after[0] != "|"
     if (before == after[0] and before in "\"'") or len(marks) > _LONGEST_RUN:
         return False, False
     if marks[0] == "_":
