@@ -10,6 +10,8 @@ from cg_plugin.cli.common import print_text, standard_input, tree_option
 from cg_plugin.cli.trees import attempt_named, find_item, find_node, find_trees
 from cg_plugin.errors import UsageError
 from cg_plugin.files.names import join
+from cg_plugin.markdown.pasted import is_output
+from cg_plugin.text import fenced
 from cg_plugin.write.saving import editing
 from cg_plugin.write.set_values import needs_backup, set_values
 from cg_plugin.write.transaction import Transaction
@@ -56,11 +58,17 @@ def read_values(pairs: Sequence[str]) -> tuple[list[Value], str | None]:
         raise UsageError("Only one value can come from standard input.")
     values: dict[object, Value] = {}
     for number, (name, _, text) in enumerate(split):
-        if text == "-" and not (text := standard_input()).strip():
-            raise UsageError(f"Standard input had nothing for '{name}'.")
-        value = read_value(name, text)
+        value = _piped_value(name) if text == "-" else read_value(name, text)
         if value.is_citation_list and value.key in values:
             value = value._replace(text=f"{values[value.key].text}, {value.text}")
         values[value.key if value.is_citation_list or value.key == "node" else number] = value
     node = values.pop("node", None)
     return list(values.values()), node.text if node else None
+
+
+def _piped_value(name: str) -> Value:
+    """Read a value from standard input. A program's output is put in a code block, and prose stays as it is."""
+    if not (text := standard_input()).strip():
+        raise UsageError(f"Standard input had nothing for '{name}'.")
+    value = read_value(name, text)
+    return value._replace(text=fenced(value.text)) if value.is_text and is_output(value.text) else value

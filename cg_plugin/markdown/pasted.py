@@ -36,6 +36,7 @@ _PREFIX = re.compile(r"[a-z]++ (?:error|warn(?:ing)?|notice|info)\b|[A-Z] {3}")
 _RULE = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+ *+$")
 # What Markdown could take away from a line.
 _AT_RISK = re.compile(r"^\s*+[-+>]|[*`]|\\\W|(?<![^\W_])_|~~")
+_RUN_OF_WORDS = re.compile(r"(?<!\S)(?:[A-Za-z']++,? ){4}[a-z]")
 # Output is not looked for in lists and quotes that nest deeper.
 _MAX_DEPTH = 8
 # This stands for a line that is already known not to be output.
@@ -78,16 +79,23 @@ def is_output(text: str) -> bool:
     """Return whether a whole text is a program's output, and not prose or output that a writer has introduced."""
     lines = text.strip("\n").split("\n")
     inside = {at for block in output_blocks(lines) for at in range(block.start, block.end)}
-    others = [line for at, line in enumerate(lines) if line.strip() and at not in inside]
-    if not inside or any(fences(lines)) or any(map(is_markup, others)):
+    others = {
+        at: _CONTAINER.sub("", line, count=1)
+        for at, line in enumerate(lines)
+        if line.strip() and at not in inside
+    }
+    if any(fences(lines)) or any(is_markup(lines[at]) for at in others):
         return False
-    if 0 not in inside and is_sentence(lines[0]) and lines[0].rstrip()[-1] in ".:!?。：！？":
+    sentences = [at for at, line in others.items() if is_sentence(line) or _RUN_OF_WORDS.search(line[:400])]
+    # A writer introduces the output, or remarks on it at the end. A program ends with a count or an option.
+    last = len(lines) - 1
+    has_remark = last in sentences and not lines[last - 1].strip() and not re.search(r"\d|--", lines[last])
+    printed = len(inside) + sum(has_machine_text(line) for at, line in others.items() if at not in sentences)
+    # A list of paths or commands is as likely to be a person's.
+    is_list = not inside and all(_CONTAINER.match(lines[at]) for at in others)
+    if 0 in sentences or has_remark or is_list:
         return False
-    # Programs print sentences too, but few. One that stands alone at the end is a count or the writer's remark.
-    has_remark = len(lines) - 1 not in inside and not lines[-2].strip() and is_sentence(lines[-1])
-    if has_remark and not re.search(r"\d|--", lines[-1]):
-        return False
-    return len(inside) >= max(len(others), (4 if has_remark else 2) * sum(map(is_sentence, others)))
+    return bool(inside or last) and 2 * printed >= len(inside) + len(others)
 
 
 def _indent(line: str) -> int:

@@ -79,7 +79,7 @@ def _fixed_layout(code: str, language: str) -> str | None:
     has_columns = _TABLE_RULE.search(code) or any(
         POINTER.match(below) or are_aligned(above, below) for above, below in pairwise(code.split("\n"))
     )
-    return "ct-diagram ct-columns" if has_columns else None
+    return "ct-diagram ct-aligned" if has_columns else None
 
 
 def _tab_size(code: str) -> str:

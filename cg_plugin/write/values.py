@@ -74,6 +74,11 @@ class Value(NamedTuple):
         return self.spec.owner if self.spec and not self.spec.set_in_attempt else Owner.BOTH
 
     @property
+    def is_text(self) -> bool:
+        """Whether this is a text that may have several lines, as opposed to a field."""
+        return self.key in ("description", "conclusion", "claim", "reproduction", "result")
+
+    @property
     def is_citation_list(self) -> bool:
         """Whether this is a list of commits or tests, which several arguments can add to."""
         return self.spec is not None and self.spec.kind.is_citation and self.spec.kind.is_list
@@ -136,7 +141,7 @@ class Setter:
                 self._apply(
                     value, self._code_candidates(self.item.attempt(attempt.id) or attempt, path, summary)
                 )
-        elif key in ("description", "conclusion", "claim", "reproduction", "result"):
+        elif key and value.is_text:
             self._apply(value, self._text_candidates(key, attempt, value.text))
         elif key == "title":
             title = collapse_whitespace(value.text)

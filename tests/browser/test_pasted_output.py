@@ -28,7 +28,7 @@ def test_columns_line_up_and_scroll_on_a_phone(visit, tmp_path):
     table = "id\tname\tX\n1\ta name that is much longer than a phone is wide\tY"
     page = visit("items/B1/", build(bugs(tmp_path / "tree", {"B1": ("Rows", table)}), tmp_path / "site"))
     page.set_viewport_size({"width": 360, "height": 700})
-    first, second, scrolls = page.locator(".ct-columns").evaluate(
+    first, second, scrolls = page.locator(".ct-aligned").evaluate(
         """(block) => {
           const text = block.querySelector("code").firstChild;
           const left = (letter) => {

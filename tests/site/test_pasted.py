@@ -113,8 +113,8 @@ def test_markdown_that_people_write_is_rendered(shown, text, selector, count):
 
 @pytest.mark.parametrize("table", TABLES)
 def test_columns_do_not_wrap(shown, table):
-    assert shown(table).cssselect(".ct-columns[tabindex]")
-    assert shown(f"```text\n{table}\n```").cssselect(".ct-columns")
+    assert shown(table).cssselect(".ct-aligned[tabindex]")
+    assert shown(f"```text\n{table}\n```").cssselect(".ct-aligned")
 
 
 @pytest.mark.parametrize("row", [r"|C:\logs\|fail|", r"|fail|C:\logs\|"])

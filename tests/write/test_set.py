@@ -64,7 +64,7 @@ def test_a_bugs_whole_life_by_commands(tmp_path, language):
         "P1",
         language,
     )
-    assert (bug.description.text, bug.conclusion.text) == (TRACE, conclusion)
+    assert (bug.description.text, bug.conclusion.text) == (f"```text\n{TRACE}\n```", conclusion)
     first, second = bug.attempts
     assert (first.status, first.claim.text, first.refutation.text) == ("Refuted", wrong, why)
     assert (second.status, second.claim.text, second.tests[0].summary) == ("Confirmed", right, "Exact")

@@ -48,6 +48,25 @@ def test_text_that_looks_like_structure_is_stored_so_that_check_finds_nothing(na
     assert "0 errors, 0 warnings" in cli("check") and bug()["status"] == "Open"
 
 
+@pytest.mark.parametrize("name", ["symptoms", "result"])
+@pytest.mark.parametrize(
+    ("piped", "is_output"),
+    [
+        (">       assert total == 4\nE       assert 3 == 4\n\ntests/test_a.py:3: AssertionError", True),
+        ("> Task :test FAILED\n\n* What went wrong:\nExecution failed for task ':test'.\n> See build/index.html\n\nBUILD FAILED in 2s", True),
+        ("shop v0.1.0 (/srv/shop)\ntill v2.0.1 (/srv/till)", True),
+        ("The total is *wrong*.\n\n- With three items\n- With `tax=0`", False),
+        ("总价算错了，少一分钱。", False),
+    ],
+)  # fmt: skip
+def test_piped_output_is_stored_in_a_code_block_and_piped_prose_is_not(project, name, piped, is_output):
+    cli("set", "B001", f"{name}=-", input=f"{piped}\n")
+    stored = (
+        bug()["description"]["text"] if name == "symptoms" else bug()["attempts"][0]["tests"][0]["summary"]
+    )
+    assert stored == (f"```text\n{piped}\n```" if is_output else piped)
+
+
 def test_an_items_status_is_the_items_whichever_attempt_is_named():
     cli("new", "attempt", "B001", "--set", "status=Resolved", "--set", "status=Confirmed")
     assert (bug()["status"], bug()["attempts"][-1]["status"]) == ("Resolved", "Confirmed")
