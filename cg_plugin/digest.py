@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from cg_plugin.model import Attempt, Item, Text
 from cg_plugin.parse.citations import cited_commits, runnable_tests
 from cg_plugin.parse.planning import blockers_in_prose, priority_of
@@ -29,7 +31,8 @@ def list_entry(
     if not content:
         return []
     if max_length and len(content) > max_length:
-        content = shorten(content, max_length)
+        # A fence would be left open.
+        content = shorten(re.sub(r"(?m)^ *`{3,}\w*$", "", content), max_length)
     return [f"{indent}- {label}: " + content.replace("\n", f"\n{indent}  > ")]
 
 

@@ -168,7 +168,7 @@ def as_github(reports: Sequence[Report], changed_files: Collection[str]) -> str:
     """Format findings as annotations. GitHub shows only ten of each level, so those in `changed_files` come first."""
     findings = sorted(_with_repository_paths(reports), key=lambda pair: nfc(pair[0]) not in changed_files)
     lines = [annotation(f.severity, path, f.line, f.rule, f.message) for path, f in findings]
-    lines += [f"::notice::{_escape_for_github(note)}" for note in notes(reports)]
+    lines += [f"::notice::{_escape_for_github(note.removeprefix('notice: '))}" for note in notes(reports)]
     return "\n".join([*lines, summary(reports)])
 
 

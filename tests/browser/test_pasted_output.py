@@ -26,8 +26,8 @@ def test_the_box_reads_test_output_as_the_command_does(visit, tmp_path):
 
 def test_columns_line_up_and_scroll_on_a_phone(visit, tmp_path):
     table = "id\tname\tX\n1\ta name that is much longer than a phone is wide\tY"
-    page = visit("items/B1/", build(bugs(tmp_path / "tree", {"B1": ("Rows", table)}), tmp_path / "site"))
-    page.set_viewport_size({"width": 360, "height": 700})
+    site = build(bugs(tmp_path / "tree", {"B1": ("Rows", table)}), tmp_path / "site")
+    page = visit("items/B1/", site, viewport={"width": 360, "height": 700})
     first, second, scrolls = page.locator(".ct-aligned").evaluate(
         """(block) => {
           const text = block.querySelector("code").firstChild;
