@@ -26,27 +26,39 @@ _MEANT = [
         r"(?<![\w`])(?P<ticks>`+)(?P<kept>[^`]*[^`\s]| )(?P=ticks)(?!`)",
         r"!?\[(?P<kept>[^\[\]]+)\]\((?:https?://|#)\S+\)",
         r"<(?P<kept>https?://[^\s<>]+)>",
-        *[rf"(?<![^\s(\[|'\"_])(?!__\w+__)(?P<marks>\*+|__?|~~)(?P<kept>{_WORDS})(?<=\S)(?P=marks)(?![^\W_])"]
+        *[
+            rf"(?<![^\s(\[|'\"_])(?!__\w+__)(?P<marks>\*{{1,3}}|__?|~~)(?P<kept>{_WORDS})(?<=\S)(?P=marks)(?![^\W_])"
+        ]
         * 2,
         r"^ *\d{1,3}[.)](?P<kept>\s)",
         # Quote marks before words, a bullet, and a rule that stands alone.
-        r"^ *(?:> ?)+(?P<kept>)(?=.*[A-Za-z]+ [a-z]+ [a-z]+|$)",
+        r"^ *(?:> ?)+(?P<kept>)(?=.*[A-Za-z]+ [a-z]+ [a-z]+ [a-z]+|$)",
         r"^ *[-*](?P<kept>[^\S\n]{1,4})(?![-+*]\s|\s)(?:\[[ x]\] )?",
         r"(?<=\n\n)(?P<kept>) *(?:-{3,}|\*{3,}|_{3,})(?=\n\n|\Z)",
     )
 ]
 _TABLE = re.compile(r"(?m)^( *\|.*)\n *\|[-:| ]+$((?:\n *\|.*)*)")
-_DIFF = re.compile(r"(?m)^[-+].*(?:\n[-+ ].*)+")
+_PARAGRAPH = re.compile(r"(?m)^.+(?:\n.+)*")
+# A line that no list is next to: one with a plus sign, a traceback's, a marker's, or one that ends as code does.
+_PRINTED = re.compile(
+    r'(?m)^ *(?:\+|Traceback |File "|[\w.]+(?:Error|Exception): |[~^?][ ~^]*$)|(?:[\[{]|\);)$'
+)
+
+
+def _without_false_bullets(paragraph: re.Match[str]) -> str:
+    """Put a NUL before each sign that stands in output or next to a diff, so that it is not taken for Markdown."""
+    text, start, end = paragraph.string, *paragraph.span()
+    above = text[:start].rstrip().rpartition("\n")[2]
+    is_near_diff = any(each.lstrip().startswith("+") for each in (above, text[end:]))
+    is_output = is_near_diff or _PRINTED.search(paragraph[0])
+    return re.sub(r"(?m)^(?= *[-*>] )", "\0", paragraph[0]) if is_output else paragraph[0]
 
 
 def required_characters(text: str) -> str:
     """Return the characters of a text that its page must show."""
     text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").splitlines())
     text = _TABLE.sub(lambda table: (table[1] + table[2]).replace("|", ""), text)
-    # Lines that begin with both signs are a diff. The NUL keeps its minus signs from being taken for bullets.
-    text = _DIFF.sub(
-        lambda rows: re.sub(r"(?m)^", "\0", rows[0]) if "\n+" in f"\n{rows[0]}" else rows[0], text
-    )
+    text = _PARAGRAPH.sub(_without_false_bullets, text)
     for pattern in _MEANT:
         text = pattern.sub(r"\g<kept>", text)
     return "".join(filter(str.isprintable, "".join(text.split())))

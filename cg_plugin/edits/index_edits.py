@@ -16,7 +16,7 @@ from cg_plugin.model import KINDS, Entry, Item, Node, Span, Text
 from cg_plugin.parse.entry_status import STATUS_LABEL
 from cg_plugin.parse.excerpt import BARE, is_rule
 from cg_plugin.parse.index import ENTRY_SECTIONS
-from cg_plugin.parse.title import split_title
+from cg_plugin.parse.title import split_title, written_title
 from cg_plugin.text import has_han, shorten
 from cg_plugin.vocabulary import INDEX_SECTIONS, spell, status_word
 
@@ -38,7 +38,9 @@ def listing(listed: Item | Node) -> Listing:
     """Return the listing of an item or a node."""
     if isinstance(listed, Node):
         return Listing(listed.title, listed.path, listed.description)
-    return Listing(f"{listed.id} {listed.title}".strip(), listed.path, listed.description, listed.status)
+    return Listing(
+        f"{listed.id} {written_title(listed.title)}".strip(), listed.path, listed.description, listed.status
+    )
 
 
 def moved_listing(item: Item, path: str, entries: Sequence[tuple[Lines, Node, Entry]], index: str) -> Listing:
@@ -218,9 +220,9 @@ def retitle(lines: Lines, entry: Entry, listed: Item | Node) -> list[Edit]:
     if entry.span is None:
         return []
     line, start, _, end = entry.span
-    title = listed.title
+    title = written_title(listed.title) if isinstance(listed, Item) else listed.title
     old = split_title(entry.title, listed.id)[1] if isinstance(listed, Item) else entry.title
-    if (found := lines[line].rfind(old, start, end)) >= 0:
+    if title == listed.title and (found := lines[line].rfind(old, start, end)) >= 0:
         start, end = found, found + len(old)
     elif isinstance(listed, Item) and old != entry.title and listed.id not in lines[line][:start]:
         title = f"{listed.id} {title}"

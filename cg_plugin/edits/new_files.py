@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cg_plugin.model import KINDS, Kind, Language
+from cg_plugin.parse.title import written_title
 from cg_plugin.vocabulary import CONCLUSIONS, INDEX_SECTIONS, colon, empty_claim, section_title, spell
 
 
@@ -22,7 +23,7 @@ def item_text(item_id: str, title: str, kind: Kind, language: Language) -> str:
         claim = empty_claim(kind, language)
         fourth = f"### {spell(CONCLUSIONS[kind], language)}\n\nNULL\n\n### A1\n\n{claim}\n\n#### code index\n\nNULL"
         bodies = ["NULL", "NULL", "### A1\n\nNULL", fourth, f"- A1{colon(language)}NULL", "NULL"]
-    return with_sections(f"{item_id} {title}".rstrip(), fields, bodies, kind, language)
+    return with_sections(f"{item_id} {written_title(title)}".rstrip(), fields, bodies, kind, language)
 
 
 def with_sections(title: str, fields: str, bodies: Sequence[str], kind: Kind, language: Language) -> str:

@@ -18,7 +18,7 @@ from cg_plugin.edits.lines import Edit, Insertion, Lines, heading
 from cg_plugin.model import Attempt, Evidence, Field, Item, Span, Text
 from cg_plugin.parse.excerpt import BARE, PLAIN_BULLETS
 from cg_plugin.parse.field_lines import read_field, split_label
-from cg_plugin.parse.title import split_title
+from cg_plugin.parse.title import split_title, written_title
 from cg_plugin.vocabulary import CLAIMS, CONCLUSIONS, EMPTY, colon, is_claim_label, spell, subsection
 
 # The template of a pattern for a heading or an entry of one attempt.
@@ -31,16 +31,21 @@ def put_title(lines: Lines, item: Item, title: str) -> list[Edit]:
     """Replace the title in the title line and in any Title field, or add a title line."""
     spans = [item.location.span, *(each.span for each in item.fields if each.key == "title")]
     edits: list[Edit] = []
+    written = written_title(title)
     for span in filter(None, dict.fromkeys(spans)):
         words = lines[span.line][span.column : span.end_column]
-        at = words.rfind(item.title) if item.title else -1
-        new = f"{item.id} {title}" if split_title(words.strip("'\""), item.id)[0] else title
+        at = words.rfind(item.title) if item.title and written == title else -1
+        new = (
+            f"{item.id} {written}"
+            if written != title or split_title(words.strip("'\""), item.id)[0]
+            else title
+        )
         if _in_front_matter(lines, span.line):
             new, span = _as_yaml(new), _with_quotes(lines, span)
         elif at >= 0:
             new = words[:at] + title + words[at + len(item.title) :]
         edits.append(lines.replace(span, new))
-    return edits or [lines.insert(1, [f"# {item.id} {title}"])]
+    return edits or [lines.insert(1, [f"# {item.id} {written}"])]
 
 
 def put_description(lines: Lines, item: Item, new: list[str]) -> list[Edit]:

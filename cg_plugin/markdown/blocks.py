@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from itertools import pairwise
 
 from markdown_it import rules_block as builtin
 from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_def
 
 from cg_plugin.markdown.fences import fences
 from cg_plugin.markdown.link_syntax import as_label, hide_code
 from cg_plugin.markdown.scope import DEFINITION, FOOTNOTE, scope_of, target_and_title
+from cg_plugin.markdown.signs import has_words, is_markup
 
 # Deeper quotes and lists are text. At its own limit of 100 levels, markdown-it would drop them.
 _MAX_DEPTH = 60
@@ -99,7 +102,26 @@ def quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     is_text = state.level > _MAX_DEPTH or re.match(r">(?:>>|=|\d)", _line_text(state, start))
     if is_text or not builtin.blockquote(state, start, end, True):
         return False
-    return silent or builtin.blockquote(state, start, _quote_end(state, start, end), False)
+    if not silent:
+        first = len(state.tokens)
+        builtin.blockquote(state, start, _quote_end(state, start, end), False)
+        if not scope_of(state).document and state.tokens[first].type == "blockquote_open":
+            _keep_marks(state, start, state.tokens[first:])
+    return True
+
+
+def _keep_marks(state: StateBlock, start: int, tokens: list[Token]) -> None:
+    """Show each `>` of a quote, which a program may have printed, unless it quotes sentences that are set apart."""
+    is_apart = (
+        not start
+        or _line_text(state, start - 1).rstrip()[-1:] in ":："
+        or is_markup(_line_text(state, start - 1))
+    )
+    for above, token in pairwise(tokens):
+        if above.type == "paragraph_open" and above.level == state.level + 1 and token.map:
+            lines = token.content.split("\n")
+            if not (is_apart and all(map(has_words, lines))):
+                token.content = "\n".join(_line_text(state, at) for at in range(*token.map)).rstrip()
 
 
 def _quote_end(state: StateBlock, start: int, end: int) -> int:

@@ -17,7 +17,7 @@ _RUN = re.compile(r"\*++|_++|~++")
 _NAME = re.compile(
     r"(?<![A-Za-z0-9])(?:__(?![A-Z][a-z]+__)[A-Za-z]\w*__\w*+|_++[^\W_]++(?:_++[^\W_]++)++_*+)", re.ASCII
 )
-_LONGEST_RUN = 6
+_LONGEST_RUN = 3
 _CODE = re.compile(r"[;={}\\]|->|::")
 
 

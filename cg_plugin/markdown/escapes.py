@@ -10,8 +10,10 @@ from cg_plugin.markdown.link_syntax import hide_code
 # What would open a block at the start of a line, and is escaped there whatever else the text holds.
 _LINE_ESCAPE = r"(?m:^ *+\d*+\\(?=[#>]|[-+.)] [^\W\d_]++(?:\s|$)))"
 _ESCAPE = re.compile(r"\\(?=[_*\[\]<>#`~&!|])|(?<!\S)\\(?=[-+=]\s|\$\d)")
-# A backslash that escapes nothing, a drive, a variable, a relative path, a glob, or the anchor of a pattern.
-_LITERAL = re.compile(r"\\[^_*\[\]<>#`~&!|$+=-]|\\$|[A-Za-z]:\\|%\\|^\W?\.\.?\\|\^|[^\\]\$|\\\*\.|\\_+_")
+# A backslash that escapes nothing, a drive, a variable, a relative path, a glob, or a part of a pattern.
+_LITERAL = re.compile(
+    r"\\[^_*\[\]<>#`~&!|$+=-]|\\$|[A-Za-z]:\\|%\\|^\W?\.\.?\\|\^|[^\\]\$|\\\*\.|\\_+_|[.\])][*+]|\\[\[\]][(/]|^['\"]"
+)
 # No path has a backslash at the start of a name, or one before a closing mark.
 _CLEAR = re.compile(r"(?<![^\s(/])\\[_*\[`]|\\_\\_|\\[_*](?![\w\\])(?<=\w\\_)|\\<\w++>|\\`")
 
@@ -24,7 +26,9 @@ def escapes(text: str) -> frozenset[int]:
     """
     text = hide_code(text.replace("\\`", "\\\1")).replace("\1", "`")
     found = {match.end() - 1 for match in re.finditer(_LINE_ESCAPE, text)}
-    words = [word for word in re.finditer(r"\S++", text) if "\\" in word[0] and not _LITERAL.search(word[0])]
+    # What follows an option is a shell's argument.
+    words = [word for word in re.finditer(r"(--?[a-z][\w-]*+[ =])?\S++", text) if "\\" in word[0]]
+    words = [word for word in words if not word[1] and not _LITERAL.search(word[0])]
     # A formatter that escapes an opening bracket or an underscore does not leave the next one as it is.
     words = [word for word in words if not re.search(r"\w\\\[[^\\]*\]|[^\W_]_\w*+\\_", word[0][:300])]
     if any(_CLEAR.search(word[0]) for word in words):

@@ -65,14 +65,13 @@ def _is_underline(lines: list[str], at: int, fence: str) -> bool:
     line, above = lines[at].rstrip(), lines[at - 1].rstrip() if at else ""
     if fence[0] != "~" or line.strip(" \t>+") != fence or not above.strip(" \t>~`") or above[0] == "#":
         return False
-    if "+" in line or not "".join(lines[at + 1 : at + 2]).strip():
-        return True
     # A fence begins where the text above it begins, and that text is not code.
     margin = _MARGIN.match(above)
     shift = line.index("~") - (margin.end() if margin else 0)
-    if above.endswith((":", "：", ".", "。")):
-        return shift > 3
-    return len(line) <= len(above) + 1 and (shift > 0 or re.search(r"[;{}=]|\w\(", above) is not None)
+    if "+" in line or above.endswith((":", "：", ".", "。")):
+        return "+" in line or shift > 3
+    is_code = len(line) <= len(above) + 1 and (shift > 0 or re.search(r"[;{}=]|\w\(", above) is not None)
+    return is_code or not "".join(lines[at + 1 : at + 2]).strip()
 
 
 def hunk_lines(lines: list[str]) -> Iterator[int]:

@@ -109,6 +109,11 @@ def picture(state: StateInline, silent: bool) -> bool:
     target = next(filter(None, match.groups())) if match else ""
     if not match or not is_relative(target) or not is_image(target):
         return False
+    # A tag inside a sentence is what the sentence is about.
+    above = state.src[max(state.pos - 300, 0) : state.pos].rpartition("\n")[2].rstrip()
+    below = state.src[match.end() : match.end() + 300].partition("\n")[0].lstrip()
+    if match[0][0] == "<" and not (above[-1:] in ":：>" and below[:1] in "<"):
+        return False
     alt = re.search(r"\salt=(?:\"([^\"]*+)|'([^']*+))", match[0])
     label = (alt[1] or alt[2] or "") if alt else ""
     meta = {"target": target, "title": "", "typed": match[0], "label": label, "definition": None}

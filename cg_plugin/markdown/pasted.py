@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator
 from enum import Enum, auto
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from cg_plugin.files import limits
@@ -19,6 +19,7 @@ from cg_plugin.markdown.signs import (
     PROMPT,
     are_aligned,
     has_machine_text,
+    has_words,
     is_markup,
     is_printed,
     is_sentence,
@@ -36,7 +37,6 @@ _PREFIX = re.compile(r"[a-z]++ (?:error|warn(?:ing)?|notice|info)\b|[A-Z] {3}")
 _RULE = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+ *+$")
 # What Markdown could take away from a line.
 _AT_RISK = re.compile(r"^\s*+[-+>]|[*`]|\\\W|(?<![^\W_])_|~~")
-_RUN_OF_WORDS = re.compile(r"(?<!\S)(?:[A-Za-z']++,? ){4}[a-z]")
 # Output is not looked for in lists and quotes that nest deeper.
 _MAX_DEPTH = 8
 # This stands for a line that is already known not to be output.
@@ -47,6 +47,8 @@ class _Kind(Enum):
     BLANK = auto()
     MARKUP = auto()
     OUTPUT = auto()
+    # A bullet, a `1)` or a quote, which is output if it touches output.
+    SIGNED = auto()
     # Any other line. It goes with the output next to it, unless it is a sentence.
     TEXT = auto()
 
@@ -70,32 +72,26 @@ def output_blocks(lines: list[str], skipped: Container[int] = ()) -> list[Block]
     return sorted(_Scanner(visible, 0, 0).blocks())
 
 
-def pasted_blocks(lines: list[str]) -> dict[int, int]:
-    """Map the first line of each block of output to the line after it."""
-    return {block.start: block.end for block in output_blocks(lines)}
+def output_lines(lines: list[str]) -> set[int]:
+    """Return the indexes of the lines that the site shows as code, although they have no fence."""
+    return {at for block in output_blocks(lines) for at in range(block.start, block.end)}
 
 
 def is_output(text: str) -> bool:
-    """Return whether a whole text is a program's output, and not prose or output that a writer has introduced."""
+    """Return whether a whole text is a program's output, and not prose or output with a writer's words around it."""
     lines = text.strip("\n").split("\n")
-    inside = {at for block in output_blocks(lines) for at in range(block.start, block.end)}
-    others = {
-        at: _CONTAINER.sub("", line, count=1)
-        for at, line in enumerate(lines)
-        if line.strip() and at not in inside
-    }
-    if any(fences(lines)) or any(is_markup(lines[at]) for at in others):
+    inside = output_lines(lines)
+    others = [line for at, line in enumerate(lines) if line.strip() and at not in inside]
+    if not inside or len(others) > 2 * len(inside) or any(fences(lines)) or any(map(is_markup, others)):
         return False
-    sentences = [at for at, line in others.items() if is_sentence(line) or _RUN_OF_WORDS.search(line[:400])]
     # A writer introduces the output, or remarks on it at the end. A program ends with a count or an option.
-    last = len(lines) - 1
-    has_remark = last in sentences and not lines[last - 1].strip() and not re.search(r"\d|--", lines[last])
-    printed = len(inside) + sum(has_machine_text(line) for at, line in others.items() if at not in sentences)
-    # A list of paths or commands is as likely to be a person's.
-    is_list = not inside and all(_CONTAINER.match(lines[at]) for at in others)
-    if 0 in sentences or has_remark or is_list:
-        return False
-    return bool(inside or last) and 2 * printed >= len(inside) + len(others)
+    above = list(takewhile(str.strip, lines[: min(inside)]))
+    below = "\n".join(lines[max(inside) :]).partition("\n\n")[2]
+    remarks = [below.split("\n")] if not re.search(r"\d|--", below) else []
+    return not any(
+        each and each[-1].endswith(tuple(".:!?。：！？")) and all(map(is_sentence, filter(None, each)))
+        for each in (above, *remarks)
+    )
 
 
 def _indent(line: str) -> int:
@@ -113,15 +109,14 @@ class _Scanner:
     def blocks(self) -> list[Block]:
         for at in hunk_lines(self.lines):
             self.kinds[at] = _Kind.OUTPUT
-        paragraphs = list(self._runs(_Kind.TEXT, _Kind.OUTPUT))
-        for paragraph in paragraphs:
+        for paragraph in list(self._runs(_Kind.TEXT, _Kind.OUTPUT)):
             self._mark_paragraph(paragraph)
+            self._spread(paragraph)
         if _Kind.OUTPUT not in self.kinds:
             return self.nested
-        for paragraph in paragraphs:
-            self._spread(paragraph)
+        self._extend_diffs()
         self._join()
-        return self.nested + [
+        return [each for each in self.nested if self.kinds[each.start - self.offset] is not _Kind.OUTPUT] + [
             Block(self.offset + run.start, self.offset + run.stop, self.lines[run.start].strip())
             for run in self._runs(_Kind.OUTPUT)
             # A single line with nothing to lose reads better as text, in which ids and places are links.
@@ -151,18 +146,18 @@ class _Scanner:
         if len(lines) > limits.PARAGRAPH_LINES or max(map(len, lines)) > limits.LINE_CHARACTERS:
             self._mark(paragraph, _Kind.OUTPUT)
         margin = self._margin(paragraph)
-        clashes = _has_clashing_signs(lines)
+        clashes = _has_clashing_signs([line[margin:] for line in lines])
         for at in (at for at in paragraph if kinds[at] is _Kind.TEXT):
             line, below = self.lines[at], self.lines[at + 1] if at + 1 < paragraph.stop else ""
             if "|" in line and _TABLE_DELIMITER.match(below.strip()) and _indent(line) < 4:
                 self._mark(range(at, paragraph.stop), _Kind.MARKUP)
-            elif (clashes and _SIGN.match(line)) or self._continues_output(at, margin):
+            elif (clashes and _SIGN.match(line, margin)) or self._continues_output(at, margin):
                 kinds[at] = _Kind.OUTPUT
             elif (mark := _CONTAINER.match(line)) and not _RULE.match(line):
                 self._mark_container(at, mark)
-            elif is_markup(line):
+            elif is_markup(line) and (line[0] == "#" or not POINTER.match(below)):
                 kinds[at] = _Kind.MARKUP
-            elif is_printed(line) or self._is_row(at, paragraph):
+            elif POINTER.match(below) or is_printed(line) or self._is_row(at, paragraph):
                 kinds[at] = _Kind.OUTPUT
 
     def _is_row(self, at: int, paragraph: range) -> bool:
@@ -182,8 +177,8 @@ class _Scanner:
             has_same_sign = line[0] in "*>" and any(
                 each[:2] == line[:2] for each in self.lines[max(at - 6, 0) : at]
             )
-            return _indent(line) > 3 or (is_alone and has_same_sign)
-        return _indent(line) > margin or (line.lstrip()[0] in "-+*>" and not is_sentence(line.lstrip()[1:]))
+            return _indent(line) > (3 if has_words(line) else 1) or (is_alone and has_same_sign)
+        return _indent(line) > margin
 
     def _mark_container(self, at: int, mark: re.Match[str]) -> None:
         """Mark a list item or a quote and look for output inside it, or mark it as output if it is not clearly one."""
@@ -196,24 +191,25 @@ class _Scanner:
                 content.append(line.expandtabs(4)[mark.end() :])
             else:
                 break
-        is_meant = self._is_quote(at, content) if mark[2] else _is_item(mark[1], content)
-        if not is_meant:
+        while len(content) > 1 and not self.lines[at + len(content) - 1].strip():
+            content.pop()
+        if not (_is_quote(content) if mark[2] else _is_item(mark[1], content)):
             self._mark(range(at, at + (len(content) if mark[2] else 1)), _Kind.OUTPUT)
             return
-        self._mark(range(at, at + len(content)), _Kind.MARKUP)
+        is_clear = "." in mark[0] or any(map(is_markup, content))
+        self._mark(range(at, at + len(content)), _Kind.MARKUP if is_clear else _Kind.SIGNED)
         if any(content[1:]) and self.depth < _MAX_DEPTH:
             self.nested += _Scanner(content, self.offset + at, self.depth + 1).blocks()
 
-    def _is_quote(self, at: int, content: list[str]) -> bool:
-        """Return whether the lines after `>` are somebody's words, and do not continue a program's message."""
-        if any(is_markup(line) or "`" in line for line in content):
-            return True
-        above = self.lines[at - 1] if at and self.kinds[at - 1] is _Kind.TEXT else ""
-        if has_machine_text(above) and not above.endswith((":", "：")):
-            return False
-        is_words = any(content) and not any(map(has_machine_text, content))
-        has_sentence = any(is_sentence(line) and line[-1] != ":" for line in content)
-        return not content[0].startswith("   ") and (is_words or has_sentence)
+    def _extend_diffs(self) -> None:
+        """Mark bullets without words as output, if only a blank line parts them from output that begins with `+`."""
+        for run in list(self._runs(_Kind.SIGNED)):
+            near = [at for at in (run.start - 2, run.stop + 1) if 0 <= at < len(self.lines)]
+            is_diff = any(
+                self.kinds[at] is _Kind.OUTPUT and self.lines[at].lstrip()[:1] == "+" for at in near
+            )
+            if is_diff and not any(has_words(self.lines[at]) for at in run):
+                self._mark(run, _Kind.OUTPUT)
 
     def _spread(self, paragraph: range) -> None:
         """Extend each line of output over its neighbours, up to a sentence or markup."""
@@ -224,13 +220,18 @@ class _Scanner:
             after_prompt = follows and (after_prompt or PROMPT.match(lines[at - 1]) is not None)
             is_between = at + 1 in paragraph and kinds[at + 1] is _Kind.OUTPUT and lines[at][-1] not in ":："
             is_taken = after_prompt or is_between or _indent(lines[at]) > margin
-            if follows and kinds[at] is _Kind.TEXT and (is_taken or not is_sentence(lines[at])):
-                kinds[at] = _Kind.OUTPUT
+            if follows:
+                self._take(at, is_taken)
         for at in reversed(paragraph[:-1]):
-            below = lines[at + 1]
-            if kinds[at + 1] is _Kind.OUTPUT and kinds[at] is _Kind.TEXT and not PROMPT.match(below):
-                is_taken = _indent(lines[at]) > margin or POINTER.match(below) is not None
-                kinds[at] = _Kind.OUTPUT if is_taken or not is_sentence(lines[at]) else _Kind.TEXT
+            if kinds[at + 1] is _Kind.OUTPUT and not PROMPT.match(lines[at + 1]):
+                self._take(at, _indent(lines[at]) > margin)
+
+    def _take(self, at: int, even_sentence: bool) -> None:
+        kind = self.kinds[at]
+        if kind is _Kind.SIGNED or (
+            kind is _Kind.TEXT and (even_sentence or not is_sentence(self.lines[at]))
+        ):
+            self.kinds[at] = _Kind.OUTPUT
 
     def _join(self) -> None:
         """Join two blocks if there is no sentence and no markup between them."""
@@ -245,9 +246,16 @@ class _Scanner:
 def _has_clashing_signs(lines: list[str]) -> bool:
     """Return whether the signs in the first column of a paragraph cannot be those of one list or quote."""
     signs = {sign[0] for line in lines if (sign := _SIGN.match(line))}
-    if "+" in signs and ("-" in signs or any(line[0] == "+" and POINTER.match(line) for line in lines)):
+    if "+" in signs and ("-" in signs or any(line[:1] == "+" and POINTER.match(line) for line in lines)):
         return True
     return any(map(signs.issuperset, _CLASHES)) and not any(map(is_markup, lines))
+
+
+def _is_quote(content: list[str]) -> bool:
+    """Return whether the lines after `>` may be somebody's words."""
+    is_printed_line = any(has_machine_text(line) and not has_words(line) for line in content)
+    is_words = any(content) and not content[0].startswith("   ") and not is_printed_line
+    return is_words or any(is_markup(line) or "`" in line for line in content)
 
 
 def _is_item(mark: str, content: list[str]) -> bool:

@@ -1,7 +1,4 @@
-"""Judge one line: whether it has the shape of a program's output, or that of a person's writing.
-
-No sign belongs to one tool. Each is a shape that many programs print and that a sentence does not have.
-"""
+"""Judge one line: whether it has the shape of a program's output, or that of a person's writing."""
 
 from __future__ import annotations
 
@@ -23,25 +20,29 @@ _OUTPUT = re.compile(
       | [\u2500-\u257f] | (?:[|\s]{{0,80}}+)[+\\]-++\ \S                   # A drawing or a tree
       | \d*+\ *+\|\s(?!.*\|$) | -->\ \S++$ | [✓✔✗✘✖×❯ℹ●]\ [^\0]*+$          # A margin
       | ([-=_*\#])\1{{2,}}+\ .*\ \1{{4}}                                  # A banner
-      | (?=[\[\d]|\w{{3}}\ ++\d|[A-Z]\d).{{0,24}}?\d\d:\d\d:\d\d          # A log's time
-      | (?:\[\ *+|[a-z]++\ ){_LEVEL} | {_LEVEL}(?!.*\0|:\ [A-Za-z *_,']++[.!]?$)  # A log's level
+      | \d++(?:,\d++)?[acd]\d++(?:,\d++)?$                                # The place of a change
+      | (?:\[\ *+|[a-z]++\ ){_LEVEL} | FAILURE: | {_LEVEL}(?!.*\0|:\ [A-Za-z *_,']++[.!]?$)  # A log's level
       | [^\s:]*?\w\.\w++(?::\d[\d:]*+(?<=:)\s|:\d++:\d++\ -|\(\d[\d,]*+\):)  # A message about a place
       | [a-z]++(?:\[\w++\]:|:\ \*\*\*) | (?:\S++:\ )?(?:error|warning|fatal):\s  # A message with its kind
       | (?:at|在|\#\d++)\ ++(?:[\w$<>/@`+-]++\.[\w$<>/.`+\[\],-]*+\ ?\(|0x|.{{0,200}}?\S:\d[\d:]*+\)?$)  # A frame
-      | \w++\ "[^"]++",\ line\ \d | \S++:\d++:in\s | /[\w./-]++:\s
+      | \w++\ "[^"]++",\ line\ \d | \S++:\d++:in\s
     )
     | \s++\S*?\w\.\w++:\d++(?:\S*+$|\ \+0x) | \s\s++</?(?!details|summary)\w[^<>]*+>  # An indented place or tag
-    | .*?\x1b\[                                                           # A colour""",
+    | (?:[a-z]++\ )?[0-9a-f]{{40}}(?:$|\ \()                               # A hash
+    | \t(?![-*+]\ |\d++\.\ |\t)\S | .*?\x1b\[                              # A tab or a colour""",
     re.VERBOSE,
 )
+# The time or the path that begins a log's line. A writer may begin a plain sentence with one too.
+_LOG_START = re.compile(r"\s*+(?:(?=[\[\d]|\w{3} ++\d|[A-Z]\d).{0,24}?\d\d:\d\d:\d\d|/[\w./-]++:\s)")
+_PLAIN_SENTENCE = re.compile(rf"(?!.*(?:{_LEVEL}|: |[\[\]=]))(?:.*[^.][.!?]|.*[。！？])$")
 # Source code, a test's result, or a drawing. A sentence may have these too.
 _CODE = re.compile(
-    r"(?:[)\]\"'];|[.=] ?\w++;|\{|\);?\s*+\}|\.\.\. \w++)$|^\s*+[\w.$\[\]-]++ ?[:+]?= ?\S++(?!(?: [a-z]++){3})"
+    r"(?:[)\]\"'];|[.=] ?\w++;|\{| \[|\);?\s*+\}|\.\.\. \w++)$|^\s*+[\w.$\[\]-]++ ?[:+]?= ?\S++(?!(?: [a-z]++){3})"
     rf"|^\s++[a-z]\w*+: \S++$| (?:PASSED|FAILED|SKIPPED)\b|{BOX_DRAWING.pattern}"
 )
-# A link, a picture, bold text, a heading or a definition.
+# A link, a picture, an alert, bold text, a heading or a definition.
 _MARKUP = re.compile(
-    r"\]\((?:https?:|[^()]{0,300}[./#][^()]{0,300}+\))|!\[\[|^<img "
+    r"\]\(https?:|(?<![\w\])])\[[^\[\]]{0,300}+\]\([^()]{0,300}[./#][^()]{0,300}+\)|!\[\[|^<img |^\[![A-Z]++\]$"
     r"|(?<![\w*(/])\*\*[^\s*/,.][^*]{0,300}+(?<![\s/(])\*\*(?!\d)"
     r"|^ {0,3}(?:#{2,6} [^#]*+$|\[[^\[\]]{1,200}+\]:(?: \S*[./#]\S*+(?: \".*)?)?$|\[\^)",
     re.ASCII,
@@ -59,6 +60,7 @@ _NAME = re.compile(
 _MACHINE_TEXT = re.compile(
     r"\w@\w|\S\\\w|(?<![^\s'])(?:[:/]|--?)[A-Za-z]|[a-z]::?[a-z]|\w\(|[{}=]|\d\.\d++\.\d"
 )
+_PHRASE = re.compile(rf"(?<!\S)(?:[A-Za-z']++,? ){{4}}[a-z]|[`{HAN}]")
 _ADDRESS = re.compile(r"https?://\S++")
 _FIRST_COLUMN = re.compile(r"( *+)[^\s|]++( ++\|)?(?= )")
 _GAP = re.compile(r"(?<=[^\s.,!?;#])(?: {2,}+| *+\t\s*+)(\S++)")
@@ -87,10 +89,17 @@ def is_sentence(line: str) -> bool:
     return words > 4 and 3 * words > 2 * len(tokens) and not has_machine_text(line)
 
 
+def has_words(line: str) -> bool:
+    """Return whether the line has a sentence, five words in a row, Chinese, a code span or other markup."""
+    return is_sentence(line) or is_markup(line) or _PHRASE.search(line[:400]) is not None
+
+
 def is_printed(line: str) -> bool:
     """Return whether the line, by itself, looks like output or code."""
     text = hide_code(line[:2000]).rstrip()
-    return bool(_OUTPUT.match(text) or (_CODE.search(text) and not is_sentence(line))) and not is_markup(line)
+    is_log = (start := _LOG_START.match(text)) and not _PLAIN_SENTENCE.match(text, start.end())
+    is_code = _CODE.search(text) and not is_sentence(line)
+    return bool(is_log or is_code or _OUTPUT.match(text)) and not is_markup(line)
 
 
 def are_aligned(above: str, below: str) -> bool:

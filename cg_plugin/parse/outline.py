@@ -18,6 +18,7 @@ from cg_plugin.vocabulary import item_section
 _SECTION = re.compile(r"(#{1,6} *+|\*\*|(?=\d\. ))(\d?)(.{1,100})")
 _ATTEMPT = re.compile(r"#{2,4} A(\d{1,6})\b")
 _ENTRY = re.compile(r"#{2,4} (?:\[.*\)|Todo|Idea)")
+_TITLE = re.compile(r"# [BTI]-?\d")
 _FENCE = re.compile(r"`{3,}+|~{3,}+")
 
 
@@ -53,8 +54,8 @@ class Outline:
         return found
 
     @cached_property
-    def _mentions(self) -> Counter[str]:
-        return _attempt_names(self.lines)
+    def _mentions(self) -> Counter[int]:
+        return _attempt_numbers(self.lines)
 
     @cached_property
     def _unpaired_fences(self) -> set[str]:
@@ -65,48 +66,42 @@ class Outline:
     def _last_lines(self) -> dict[tuple[int, int], int]:
         return {each.place: each.line for each in self._headings}
 
-    def _hidden(self, start: int, end: int) -> tuple[list[_Heading], bool]:
-        """Return the file's own headings between two lines, and whether the rest of the file implies them."""
+    def _hidden(self, start: int, end: int) -> list[_Heading]:
+        """Return the file's own headings between two lines."""
         if not any(line.startswith(("#", "**")) or line[1:3] == ". " for line in self.lines[start:end]):
-            return [], False
+            return []
         headings = self._headings
         first, last = (bisect_left(headings, (line,)) for line in (start, end))
         inside, following = headings[first:last], headings[last : last + 1]
         if not inside or len(inside) == len(headings):
-            return [], False
+            return []
         above = headings[first - 1].place if first else (0, 0)
         own = [each for each in inside if each.place > above and self._last_lines[each.place] < end]
         # Attempts belong in sections 3 to 6, and a heading that stands after a later one is a copy.
         own = [each for each in own if each.section > 2 or not each.attempt]
         if following and following[0].place > above:
             own = [each for each in own if each.place < following[0].place]
-        if own != inside:
-            # A block that begins by repeating a section holds another record.
-            return ([] if inside[0].place <= (above[0], 0) else own), False
-        mentions = _attempt_names(self.lines[start:end])
-        is_named = any(self._mentions[f"A{each.attempt}"] > mentions[f"A{each.attempt}"] for each in own)
-        is_next_section = first > 2 and own[0].place == (above[0] + 1, 0)
-        return own, is_named or is_next_section or any(
-            each.attempt or not own[0].attempt for each in following
-        )
+        # A block that begins by repeating a section holds another record.
+        return [] if inside[0].place <= (above[0], 0) else own
 
     def is_accidental_fence(self, start: int, end: int) -> bool:
-        hidden, is_expected = self._hidden(start, end)
+        """A heading that the file is expected to have next ends a fence, unless the fence quotes a record."""
+        hidden = self._hidden(start, end)
         if not hidden:
             return False
-        lines, fence = self.lines, self.lines[end].strip(" \t>")
-        below = "".join(lines[end + 1 : end + 2]).strip()
-        # The last line then belongs to another block, which it opens or closes.
-        is_taken = any(fence in line for line in lines[hidden[0].line : end]) or (
-            below[:1] not in "#" and (not lines[end - 1].strip() or lines[end - 1].endswith((":", "：")))
+        inside = _attempt_numbers(self.lines[start:end])
+        known = (
+            self._mentions[number] > inside[number] for number in (hidden[0].attempt - 1, hidden[0].attempt)
         )
-        is_unpaired = fence in self._unpaired_fences and (not hidden[0].attempt or bool(below))
-        is_quotation = hidden[0].line == start + 1 or lines[start].rstrip().endswith(("md", "markdown"))
-        return is_taken or is_unpaired or (is_expected and not is_quotation)
+        is_expected = hidden[0].attempt <= 1 or any(known)
+        is_quotation = hidden[0].line == start + 1 or any(
+            map(_TITLE.match, self.lines[start : hidden[0].line])
+        )
+        return self.lines[end].strip(" \t>") in self._unpaired_fences or (is_expected and not is_quotation)
 
     def is_accidental_comment(self, start: int, end: int) -> bool:
         """A writer who comments out sections or attempts begins directly above one, and ends where one ends."""
-        hidden = self._hidden(start, end)[0]
+        hidden = self._hidden(start, end)
         if not hidden:
             return False
         above = [line.strip() for line in self.lines[start : hidden[0].line] if line.strip()]
@@ -129,5 +124,5 @@ class Outline:
         )
 
 
-def _attempt_names(lines: list[str]) -> Counter[str]:
-    return Counter(re.findall(r"\bA[1-9]\d*+", "\n".join(lines)))
+def _attempt_numbers(lines: list[str]) -> Counter[int]:
+    return Counter(map(int, re.findall(r"\bA([1-9]\d{0,5})\b", "\n".join(lines))))

@@ -17,6 +17,9 @@ _ID = re.compile(
 _AFTER_ID = re.compile(
     r"[\]*`】]{0,3}(?:(?:[:|](?![:|])|\s*+[：·])\s*+|\s++(?:[-–—]\s++|[:|](?:\s++|$))|[.、]\s*+|\s++|$|(?=[^\x00-\x7f]))"
 )
+# How `written_title` keeps a last `#`, which would close the heading, and a backslash that looks like an escape.
+_LAST_HASHES = re.compile(r"(?<!\S)\\?(#++)$")
+_BACKSLASH = "&#92;"
 # A title that is not the first line must be among this many headings.
 _FIRST_HEADINGS = 8
 
@@ -30,7 +33,8 @@ class Title(NamedTuple):
 
 def split_title(title: str, item_id: str = "") -> tuple[str | None, str]:
     """Return the id that a title begins with, if any, and the rest of the title."""
-    title = without_escapes(" ".join(title.split()))
+    title = _LAST_HASHES.sub(r"\1", without_escapes(" ".join(title.split())))
+    title = re.sub(rf"{_BACKSLASH}(?=[^\s\w]|_)", r"\\", title)
     if title[:2] == title[-2:] == "**" and "**" not in title[2:-2]:
         title = title[2:-2]
     has_own_id = item_id and title[: len(item_id)].casefold() == item_id.casefold()
@@ -46,6 +50,16 @@ def split_title(title: str, item_id: str = "") -> tuple[str | None, str]:
     if not any(char.isdigit() for char in written) and written.count("-") < 2 and item_id[1:2] != "-":
         return None, title
     return written, title[after.end() :]
+
+
+def written_title(title: str) -> str:
+    """Return what to write after an item's id, so that the title reads back as it was typed."""
+    title = " ".join(title.split())
+    plain, kept = (
+        _LAST_HASHES.sub(r"\\\1", each) for each in (title, re.sub(r"\\(?=[^\s\w]|_)", _BACKSLASH, title))
+    )
+    forms = (plain, f"- {plain}", kept, f"- {kept}")
+    return next((form for form in forms if split_title(f"B1 {form}", "B1")[1] == title), title)
 
 
 def find_title(top: Excerpt, needs_markup: bool) -> Title | None:

@@ -55,7 +55,7 @@ def code_block(code: str, info: str = "") -> str:
         body = _highlight(code, language)
     # A text diagram scrolls instead of wrapping, and a scrolling element must be focusable with the keyboard.
     focus_attributes = ' tabindex="0" lang="en"' if "diagram" in classes else ""
-    tab_size = _tab_size(code) if "columns" in classes else ""
+    tab_size = _tab_size(code) if "ct-aligned" in classes else ""
     # Text after the fence is shown as a caption, unless it is only the name of a language.
     is_language = not info.strip() or language in _PLAIN_LANGUAGES or "mermaid" in classes or _lexer(language)
     caption_text = info.strip() if " " in info.strip() or not is_language else ""

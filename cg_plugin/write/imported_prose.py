@@ -11,7 +11,7 @@ from cg_plugin.edits.new_files import with_sections
 from cg_plugin.files.limits import RefusedError
 from cg_plugin.model import Item, Section, Text
 from cg_plugin.parse.item import read_item
-from cg_plugin.parse.title import split_title
+from cg_plugin.parse.title import written_title
 from cg_plugin.text import collapse_whitespace, fenced, inline_code
 from cg_plugin.write.values import has_unclosed_block
 
@@ -48,7 +48,7 @@ def as_line(text: str) -> str:
 
 def as_title(text: str) -> str:
     """Return a title, as code if a heading would take a part of it for markup, such as a closing ` #`."""
-    is_text = split_title(f"B1 {text}", "B1")[1] == text and not re.search(r"(?:^| )#+$|<!--|<{7}", text)
+    is_text = written_title(text) == text and not re.search(r"<!--|<{7}", text)
     return text if is_text else inline_code(text)
 
 

@@ -56,6 +56,15 @@ OUTPUT = [
     "error[E0382]: borrow of moved value: `s`\n --> m.rs:1:5\n  |\n1 | let t = s;\n  |         ^ moved",
     "a.c:2:3: warning: unused `p'\n    2 | char *p, *q;\n      |       ^~~",
     "/**\n * Adds *two* numbers.\n */",
+    'Traceback (most recent call last):\n  File "a.py", line 3, in t\nAssertionError: 1\n  hello world\n- foo',
+    "- Expected  - 1\n+ Received  + 0\n\n  Array [\n    1,\n-   2,\n  ]",
+    "Installed 1 package\n - requests==2.0\n + requests==2.1",
+    "- timeout = 30\n\n+ timeout = 60",
+    'File "a.py", line 2, in f\n    return handlers[name](os.sep)\n           ~~~~^^^\nKeyError: 1',
+    "3 handlers[0](a.b);\n  ~~~~~~~~",
+    "3a4\n> This line is new.",
+    "> Configure project :app\n> Could not resolve all files for configuration.",
+    f"commit {'5e' * 20}\nAuthor: reporter-one\nDate:   Fri May 1 2026\n\n    Round the total once",
     "- name: build\n  run: make",
     "$ ls *.c *.h\n# not a heading\nIt says *this* too.",
 ]
@@ -69,6 +78,14 @@ PROSE = [
     ("> see B2/A1", "blockquote a", 1),
     ("| a   | b   |\n|-----|-----|\n| one | two |", "td", 2),
     ("It is *slow*.  It is **wrong**.\nIt is _late_.  See [this](https://a.example).", "em, strong, a", 4),
+    ("> [!WARNING]\n> Never pass --force here", "p", 2),
+    ("> 调用 getUser() 返回 null", "blockquote", 1),
+    ("> Bob: it fails when I call save() twice", "blockquote", 1),
+    ("2026-05-01 10:32:11 左右，用户反馈点击 `支付` 后白屏。\n重启之后恢复正常。", "code", 1),
+    ("/api/orders: returns `500` when the cart is *empty*.", "code, em", 2),
+    ("Login fails on Safari 17.1.2\nOnly with --private mode", "p", 1),
+    ("调用 getUser() 返回 null\n页面 /profile 白屏", "p", 1),
+    ("Timeline\n\n10:32:11 the worker restarted and we lost the queue.\n10:35:00 We rolled back.", "p", 2),
     ("One.\n\n---\n\nTwo.", "hr", 1),
 ]
 
@@ -111,6 +128,38 @@ def test_markdown_that_people_write_is_rendered(shown, text, selector, count):
     assert not is_output(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        " - requests==2.0\n + requests==2.1",
+        "> vite build",
+        "> 1 + 1\n2\n> x\nundefined",
+        "> Host: example\n> User-Agent: curl",
+        "Could not resolve all files.\n> Could not find the library.",
+        r"The pattern \[(.*)\] never matches.",
+        r"sed 's/\[a\]/b/'",
+        r"find . -name \*foo",
+        "card ****1234****",
+        'The tag <img src="shot.png" class="hero" loading=lazy> is not lazy.',
+    ],
+)
+def test_a_doubtful_mark_is_shown(tree, text):
+    edit(tree, BUG, SYMPTOM, text)
+    assert (
+        item_page(tree, "B1").cssselect("#description + .ct-text")[0].text_content().split() == text.split()
+    )
+    assert not snapshot_of(tree).report.findings
+
+
+def test_a_fence_may_begin_with_a_blank_line(shown):
+    assert blocks(shown("Output:\n~~~\n\nfoo\n~~~")) == ["\nfoo"]
+
+
+def test_tab_stops_are_past_the_widest_cell(shown):
+    page = shown("id\tname\tnote\n1\ta rather long name that goes on\tand on")
+    assert page.cssselect("code")[0].get("style") == "tab-size: 33"
+
+
 @pytest.mark.parametrize("table", TABLES)
 def test_columns_do_not_wrap(shown, table):
     assert shown(table).cssselect(".ct-aligned[tabindex]")
@@ -149,9 +198,13 @@ def test_every_typed_character_is_shown(shown):
         assert "".join(shown(text).text_content().split()) == "".join(text.split()), text
 
 
-@pytest.mark.parametrize("runner", ["pytest", "unittest", "jest", "vitest", "go", "maven"])
+@pytest.mark.parametrize("runner", ["pytest", "unittest", "jest", "vitest", "go", "maven", "gradle"])
 def test_a_test_run_is_output(runner):
     assert is_output(output_of(runner))
+
+
+def test_output_may_have_sentences_of_its_own():
+    assert is_output("On branch main\nUntracked files:\n  (use git add)\n\ta.py\n\nnothing added to commit")
 
 
 @pytest.mark.parametrize(
@@ -182,6 +235,9 @@ PLACES = [SYMPTOM, "The tax rate is stale.", "Each line is rounded.", "Exact."]
     [
         (UNDERLINE, UNDERLINE),
         ("foo\n~~~\nbar", "foo\n~~~\nbar"),
+        ("foo\n~~~\nerror TS2304", UNDERLINE),
+        ("Result\n~~~~~~\ntext", "Result\n~~~~~~\ntext"),
+        ("```md\ncut off", "cut off\n```"),
         ("```\ncut off", "cut off\n```"),
         ("```text\ncut off", "```\ncut off"),
         ("```\ncut off", "```\nwhole\n```"),
@@ -195,6 +251,12 @@ def test_no_text_hides_a_section_or_an_attempt(tree, opener, closer, first, seco
     edit(tree, BUG, PLACES[first], f"{PLACES[first]}\n\n{opener}")
     edit(tree, BUG, PLACES[second], f"{PLACES[second]}\n\n{closer}")
     assert outline(tree) == before
+
+
+def test_an_attempt_that_nothing_else_names_is_not_hidden(tree):
+    causes = "".join(f"### A{n}\n\nCause: it prints\nResult\n~~~~~~\ntext\n\n" for n in (1, 2))
+    write(tree, {BUG: f"# B1 Total\n\n## 1. Symptoms\n\nOff.\n\n## 4. Causes and Code Changes\n\n{causes}"})
+    assert [each.id for each in load_tree(tree).find("B1").attempts] == ["A1", "A2"]
 
 
 @pytest.mark.parametrize("place", PLACES)

@@ -54,7 +54,7 @@ def test_text_that_looks_like_structure_is_stored_so_that_check_finds_nothing(na
     [
         (">       assert total == 4\nE       assert 3 == 4\n\ntests/test_a.py:3: AssertionError", True),
         ("> Task :test FAILED\n\n* What went wrong:\nExecution failed for task ':test'.\n> See build/index.html\n\nBUILD FAILED in 2s", True),
-        ("shop v0.1.0 (/srv/shop)\ntill v2.0.1 (/srv/till)", True),
+        ("1a2\n> new line here", True),
         ("The total is *wrong*.\n\n- With three items\n- With `tax=0`", False),
         ("总价算错了，少一分钱。", False),
     ],
@@ -65,6 +65,15 @@ def test_piped_output_is_stored_in_a_code_block_and_piped_prose_is_not(project, 
         bug()["description"]["text"] if name == "symptoms" else bug()["attempts"][0]["tests"][0]["summary"]
     )
     assert stored == (f"```text\n{piped}\n```" if is_output else piped)
+
+
+@pytest.mark.parametrize("title", ["- is parsed as stdin", "Press #", ": missing", r"\_id is lost", r"a \#"])
+def test_a_title_reads_back_as_typed(project, title):
+    cli("new", "bug", "--", title)
+    cli("set", "B001", f"title={title}")
+    items = json.loads(cli("export"))["items"]
+    assert [item["title"] for item in items].count(title) == 2
+    assert "title" not in cli("check")
 
 
 def test_an_items_status_is_the_items_whichever_attempt_is_named():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from cg_plugin.importing.tracker.markup.pieces import UPLOAD, ProtectedText, attachment, emphasised
-from cg_plugin.markdown.pasted import pasted_blocks
+from cg_plugin.markdown.pasted import output_lines
 
 # These are found in one pass, because a comment may hold a fence and code may hold a comment.
 _CODE_OR_COMMENT = re.compile(
@@ -55,11 +55,6 @@ def is_script(paragraph: str) -> bool:
     return _SCRIPT_LINE.search(paragraph) is not None
 
 
-def pasted_lines(lines: list[str]) -> set[int]:
-    """Return the indexes of the lines that the site shows as code, although they have no fence."""
-    return {at for start, end in pasted_blocks(lines).items() for at in range(start, end)}
-
-
 def _without_attachments(text: str, has_html: bool) -> str:
     def replace_link(match: re.Match[str]) -> str:
         address = match[3].partition(' "')[0].rstrip(">")
@@ -87,7 +82,7 @@ def _without_headings(paragraph: str) -> str:
     if "# " not in paragraph and "#\t" not in paragraph:
         return paragraph
     lines = paragraph.split("\n")
-    pasted, has_commands = pasted_lines(lines), is_script(paragraph)
+    pasted, has_commands = output_lines(lines), is_script(paragraph)
     has_banner = re.search(r"(?m)^#(?:!|#*+$)", paragraph)
     for at, line in enumerate(lines):
         if at in pasted or not (heading := _HEADING.fullmatch(line.rstrip())):

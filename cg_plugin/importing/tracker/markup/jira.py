@@ -10,7 +10,8 @@ import re
 
 from cg_plugin.importing.people import PERSON
 from cg_plugin.importing.tracker.markup import pieces
-from cg_plugin.importing.tracker.markup.cleaning import clean_markdown, is_script, pasted_lines
+from cg_plugin.importing.tracker.markup.cleaning import clean_markdown, is_script
+from cg_plugin.markdown.pasted import output_lines
 from cg_plugin.text import inline_code
 
 _BLOCK = re.compile(
@@ -99,7 +100,7 @@ def _paragraph(text: str, protected: pieces.ProtectedText) -> str:
     if not re.search(r"[*#|]|\[http|\\\\|\{[_+-]\}", text):
         return text
     lines = text.split("\n")
-    pasted = pasted_lines(lines)
+    pasted = output_lines(lines)
     # A lone `#` at the margin is more often a comment or a root prompt than a list of one step.
     has_comments = is_script(text) or sum(line.lstrip().startswith("#") for line in lines) == 1
     numbers: list[int] = []
