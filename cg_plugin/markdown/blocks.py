@@ -112,16 +112,12 @@ def quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 def _keep_marks(state: StateBlock, start: int, tokens: list[Token]) -> None:
     """Show each `>` of a quote, which a program may have printed, unless it quotes sentences that are set apart."""
-    is_apart = (
-        not start
-        or _line_text(state, start - 1).rstrip()[-1:] in ":："
-        or is_markup(_line_text(state, start - 1))
-    )
+    intro = _line_text(state, start - 1).rstrip() if start else ""
+    is_apart = intro[-1:] in ":：" or is_markup(intro)
     for above, token in pairwise(tokens):
-        if above.type == "paragraph_open" and above.level == state.level + 1 and token.map:
-            lines = token.content.split("\n")
-            if not (is_apart and all(map(has_words, lines))):
-                token.content = "\n".join(_line_text(state, at) for at in range(*token.map)).rstrip()
+        is_own = above.type == "paragraph_open" and above.level == state.level + 1
+        if is_own and token.map and not (is_apart and all(map(has_words, token.content.split("\n")))):
+            token.content = "\n".join(_line_text(state, at) for at in range(*token.map)).rstrip()
 
 
 def _quote_end(state: StateBlock, start: int, end: int) -> int:

@@ -36,24 +36,21 @@ def fences(
         for at, line in enumerate(lines)
         if ("```" in line or "~~~" in line) and (match := _OPENER.match(strip_invisible(line)))
     ]
-    # The length of the longest closing fence from each candidate on. An opener that has none then needs no search.
-    longest = {"`": [0] * (len(candidates) + 1), "~": [0] * (len(candidates) + 1)}
-    for index, candidate in reversed(list(enumerate(candidates))):
-        for char, lengths in longest.items():
-            lengths[index] = max(
-                lengths[index + 1], len(candidate.fence) * (candidate.alone and candidate.fence[0] == char)
-            )
+    # A fence that begins with one of these has no end further down, and needs no search.
+    unclosed: tuple[str, ...] = ()
     in_diff = set(hunk_lines(lines)) if candidates else set()
     index = accidents = 0
     while index < len(candidates):
         start, fence, _ = candidates[index]
         index += 1
-        if longest[fence[0]][index] < len(fence) or start in in_diff or _is_underline(lines, start, fence):
+        if fence.startswith(unclosed) or start in in_diff or _is_underline(lines, start, fence):
             continue
-        close = next(
+        ends = (
             n for n in range(index, len(candidates)) if candidates[n].alone and fence in candidates[n].fence
         )
-        if is_accident and accidents < _MAX_ACCIDENTS and is_accident(start, candidates[close].at):
+        if (close := next(ends, None)) is None:
+            unclosed += (fence,)
+        elif is_accident and accidents < _MAX_ACCIDENTS and is_accident(start, candidates[close].at):
             accidents += 1
         else:
             yield start, candidates[close].at

@@ -27,8 +27,6 @@ from cg_plugin.markdown.signs import (
 
 _CONTAINER = re.compile(r" {0,3}(?:([-*+]|\d{1,9}[.)])(?: {1,4}(?! )|[ \t]|$)|(>)(?![=\d]|>>) ?)")
 _SIGN = re.compile(r"\* {3}(?=\S)|[*<>](?=\s|$)|-(?!-)|\+(?!\d++ )")
-# No list or quote has both signs of such a pair in its first column.
-_CLASHES = ({"*", "+"}, {"*", ">"}, {"*", "<"}, {"<", ">"}, {"+", ">"}, {"*", "*   "})
 _NO_ITEM = re.compile(r"$|[-*+](?: |$)| {4}|(?:\S++ ){0,3}\* \*(?: |$)")
 # A key of YAML, whose lists look like those of Markdown.
 _KEY = re.compile(r"[a-z][\w.-]*+:(?: \S++)?$")
@@ -112,11 +110,9 @@ class _Scanner:
         for paragraph in list(self._runs(_Kind.TEXT, _Kind.OUTPUT)):
             self._mark_paragraph(paragraph)
             self._spread(paragraph)
-        if _Kind.OUTPUT not in self.kinds:
-            return self.nested
-        self._extend_diffs()
         self._join()
-        return [each for each in self.nested if self.kinds[each.start - self.offset] is not _Kind.OUTPUT] + [
+        nested = [each for each in self.nested if self.kinds[each.start - self.offset] is not _Kind.OUTPUT]
+        return nested + [
             Block(self.offset + run.start, self.offset + run.stop, self.lines[run.start].strip())
             for run in self._runs(_Kind.OUTPUT)
             # A single line with nothing to lose reads better as text, in which ids and places are links.
@@ -145,13 +141,22 @@ class _Scanner:
         lines, kinds = self.lines[paragraph.start : paragraph.stop], self.kinds
         if len(lines) > limits.PARAGRAPH_LINES or max(map(len, lines)) > limits.LINE_CHARACTERS:
             self._mark(paragraph, _Kind.OUTPUT)
+        if self._continues_output(paragraph):
+            kinds[paragraph.start] = _Kind.OUTPUT
         margin = self._margin(paragraph)
-        clashes = _has_clashing_signs([line[margin:] for line in lines])
+        signs = {sign[0] for line in lines if (sign := _SIGN.match(line, margin))}
+        # A blank line may part the two sides of a diff.
+        near = [
+            self.lines[at] for at in (paragraph.start - 2, paragraph.stop + 1) if 0 <= at < len(self.lines)
+        ]
+        has_plus = "+" in signs or (any(line[:1] == "+" for line in near) and not any(map(has_words, lines)))
+        # No list or quote mixes its signs, although a quote may stand under a `-` item.
+        clashes = ("-" in signs and has_plus) or (len(signs - {"-"}) > 1 and not any(map(is_markup, lines)))
         for at in (at for at in paragraph if kinds[at] is _Kind.TEXT):
             line, below = self.lines[at], self.lines[at + 1] if at + 1 < paragraph.stop else ""
             if "|" in line and _TABLE_DELIMITER.match(below.strip()) and _indent(line) < 4:
                 self._mark(range(at, paragraph.stop), _Kind.MARKUP)
-            elif (clashes and _SIGN.match(line, margin)) or self._continues_output(at, margin):
+            elif clashes and _SIGN.match(line, margin):
                 kinds[at] = _Kind.OUTPUT
             elif (mark := _CONTAINER.match(line)) and not _RULE.match(line):
                 self._mark_container(at, mark)
@@ -166,19 +171,15 @@ class _Scanner:
         prefix = _PREFIX.match(line)
         return any(are_aligned(line, other) or (prefix and other.startswith(prefix[0])) for other in near)
 
-    def _continues_output(self, at: int, margin: int) -> bool:
-        """Return whether a line is indented under output, or has a sign like the output just above it."""
-        line = self.lines[at]
-        above = at - 1 - (at > 1 and self.kinds[at - 1] is _Kind.BLANK)
-        if above < 0 or self.kinds[above] is not _Kind.OUTPUT or is_markup(line):
+    def _continues_output(self, paragraph: range) -> bool:
+        """Return whether a paragraph after output is indented, or is one line with a sign that the output has."""
+        at, line = paragraph.start, self.lines[paragraph.start]
+        if at < 2 or self.kinds[at - 2] is not _Kind.OUTPUT or is_markup(line):
             return False
-        if above < at - 1:
-            is_alone = not "".join(self.lines[at + 1 : at + 2]).strip()
-            has_same_sign = line[0] in "*>" and any(
-                each[:2] == line[:2] for each in self.lines[max(at - 6, 0) : at]
-            )
-            return _indent(line) > (3 if has_words(line) else 1) or (is_alone and has_same_sign)
-        return _indent(line) > margin
+        has_same_sign = line[0] in "*>" and any(
+            each[:2] == line[:2] for each in self.lines[max(at - 6, 0) : at]
+        )
+        return _indent(line) > (3 if has_words(line) else 1) or (len(paragraph) == 1 and has_same_sign)
 
     def _mark_container(self, at: int, mark: re.Match[str]) -> None:
         """Mark a list item or a quote and look for output inside it, or mark it as output if it is not clearly one."""
@@ -200,16 +201,6 @@ class _Scanner:
         self._mark(range(at, at + len(content)), _Kind.MARKUP if is_clear else _Kind.SIGNED)
         if any(content[1:]) and self.depth < _MAX_DEPTH:
             self.nested += _Scanner(content, self.offset + at, self.depth + 1).blocks()
-
-    def _extend_diffs(self) -> None:
-        """Mark bullets without words as output, if only a blank line parts them from output that begins with `+`."""
-        for run in list(self._runs(_Kind.SIGNED)):
-            near = [at for at in (run.start - 2, run.stop + 1) if 0 <= at < len(self.lines)]
-            is_diff = any(
-                self.kinds[at] is _Kind.OUTPUT and self.lines[at].lstrip()[:1] == "+" for at in near
-            )
-            if is_diff and not any(has_words(self.lines[at]) for at in run):
-                self._mark(run, _Kind.OUTPUT)
 
     def _spread(self, paragraph: range) -> None:
         """Extend each line of output over its neighbours, up to a sentence or markup."""
@@ -241,14 +232,6 @@ class _Scanner:
                 texts = [self.lines[at] for at in gap if self.kinds[at] is _Kind.TEXT]
                 if not any(_indent(line) < 4 and is_sentence(line) for line in texts):
                     self._mark(gap, _Kind.OUTPUT)
-
-
-def _has_clashing_signs(lines: list[str]) -> bool:
-    """Return whether the signs in the first column of a paragraph cannot be those of one list or quote."""
-    signs = {sign[0] for line in lines if (sign := _SIGN.match(line))}
-    if "+" in signs and ("-" in signs or any(line[:1] == "+" and POINTER.match(line) for line in lines)):
-        return True
-    return any(map(signs.issuperset, _CLASHES)) and not any(map(is_markup, lines))
 
 
 def _is_quote(content: list[str]) -> bool:
