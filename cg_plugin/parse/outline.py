@@ -89,11 +89,11 @@ class Outline:
         hidden = self._hidden(start, end)
         if not hidden:
             return False
-        inside = _attempt_numbers(self.lines[start:end])
-        known = (
-            self._mentions[number] > inside[number] for number in (hidden[0].attempt - 1, hidden[0].attempt)
-        )
-        is_expected = hidden[0].attempt <= 1 or any(known)
+        number, inside = hidden[0].attempt, _attempt_numbers(self.lines[start:end])
+        is_named, follows_named = (self._mentions[each] > inside[each] for each in (number, number - 1))
+        # Programs print tildes, but backticks are nearly always meant. They give way only to an attempt that is known.
+        is_doubtful = "`" not in self.lines[end] or not all(each.attempt for each in hidden)
+        is_expected = not number or is_named or (is_doubtful and (number == 1 or follows_named))
         is_quotation = hidden[0].line == start + 1 or any(
             map(_TITLE.match, self.lines[start : hidden[0].line])
         )

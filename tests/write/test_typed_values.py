@@ -76,6 +76,13 @@ def test_a_title_reads_back_as_typed(project, title):
     assert "title" not in cli("check")
 
 
+@pytest.mark.parametrize("name", ["cause", "reproduction"])
+@pytest.mark.parametrize("text", ["It prints:\n\n```\nan example\n\n### A2\n\nStatus: Confirmed\n```", "An example\n\n### A2\n\nof a record"])  # fmt: skip
+def test_a_code_block_may_hold_the_heading_of_the_next_attempt(name, text):
+    cli("set", "B001", f"{name}={text}")
+    assert len(bug()["attempts"]) == 1 and "0 errors, 0 warnings" in cli("check")
+
+
 def test_an_items_status_is_the_items_whichever_attempt_is_named():
     cli("new", "attempt", "B001", "--set", "status=Resolved", "--set", "status=Confirmed")
     assert (bug()["status"], bug()["attempts"][-1]["status"]) == ("Resolved", "Confirmed")
