@@ -121,18 +121,20 @@ def fold(words: str) -> str:
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", words.replace("&", "and"))).casefold()
 
 
-def _by_spelling(table: Mapping[_K, str]) -> dict[str, _K]:
+def by_spelling(table: Mapping[_K, str]) -> dict[str, _K]:
+    """Map each folded spelling in a table to its key."""
     return {fold(word): key for key, words in table.items() for word in words.split("|")}
 
 
 # Each of these maps a folded spelling to its key.
-DOCUMENT_FIELD_KEYS = _by_spelling(DOCUMENT_FIELDS)
-STATUS_KEYS = _by_spelling(STATUS_WORDS)
-CLAIM_KEYS = _by_spelling(CLAIMS)
-TRACKER_EVENT_KEYS = _by_spelling(TRACKER_EVENTS)
-_SECTION_KEYS = _by_spelling(SECTIONS)
-_INDEX_KEYS = _by_spelling(INDEX_SECTIONS)
-_SUBSECTION_KEYS = _by_spelling({"conclusion": "|".join(CONCLUSIONS.values()), "code": CODE_INDEX})
+DOCUMENT_FIELD_KEYS = by_spelling(DOCUMENT_FIELDS)
+STATUS_KEYS = by_spelling(STATUS_WORDS)
+PRIORITY_KEYS = by_spelling(PRIORITY_WORDS)
+CLAIM_KEYS = by_spelling(CLAIMS)
+TRACKER_EVENT_KEYS = by_spelling(TRACKER_EVENTS)
+_SECTION_KEYS = by_spelling(SECTIONS)
+_INDEX_KEYS = by_spelling(INDEX_SECTIONS)
+_SUBSECTION_KEYS = by_spelling({"conclusion": "|".join(CONCLUSIONS.values()), "code": CODE_INDEX})
 
 
 @lru_cache(maxsize=256)

@@ -184,7 +184,7 @@ def renumber_attempts(item: Item, side: Side) -> Side:
 
 def _affected_values(item: Item, change: Change) -> tuple[object, ...]:
     """Return the item's values that the change concerns, the most telling first."""
-    if change.event in ("date", "refuted_on"):
+    if change.event in _DATED_EVENTS:
         return (written_days(item).get((change.event, change.attempt)),)
     if change.event == "closed_on":
         return item.status, written_days(item)["closed_on", None]

@@ -9,9 +9,8 @@ from cg_plugin.model import Item
 from cg_plugin.parse.reference import words_beside_ids
 from cg_plugin.parse.values import is_blank, plain_value
 from cg_plugin.text import shorten
-from cg_plugin.vocabulary import PRIORITY_WORDS, fold
+from cg_plugin.vocabulary import PRIORITY_KEYS, fold
 
-_RANKS = {fold(word): rank for rank, words in PRIORITY_WORDS.items() for word in words.split("|")}
 _NOT_BLOCKED = {fold(word) for word in "No|False|Not blocked|Unblocked|否|暂无|没有|無".split("|")}
 
 
@@ -36,7 +35,7 @@ def priority_of(item: Item) -> Priority:
     # Only the first word counts, since "Not urgent" does not mean urgent.
     first_word = next(iter(re.findall(r"[^\W_]+", label.replace("优先级", " "))), "")
     number = re.fullmatch(r"[Pp]?(\d)", first_word)
-    return Priority(label, f"P{number[1]}" if number else _RANKS.get(fold(first_word)))
+    return Priority(label, f"P{number[1]}" if number else PRIORITY_KEYS.get(fold(first_word)))
 
 
 def blockers_in_prose(item: Item) -> list[str]:

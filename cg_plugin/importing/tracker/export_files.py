@@ -116,7 +116,7 @@ class _Reader:
     def _csv_rows(self, file: Path, text: str) -> Iterator[Row]:
         csv.field_size_limit(max(len(text), csv.field_size_limit()))
         delimiter, header, header_line = self._find_header(text)
-        if not self._columns.names_of(header).issuperset(_REQUIRED):
+        if not self._is_header(header):
             raise _missing_column(file, header, self._columns)
         body = io.StringIO(text.split("\n", header_line - 1)[-1])
         reader, line = csv.reader(body, delimiter=delimiter, strict=True), header_line

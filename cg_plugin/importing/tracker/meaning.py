@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from cg_plugin.importing.drafts import IssueKind
 from cg_plugin.importing.tracker.columns import Row, as_text
 from cg_plugin.model import UNFINISHED
-from cg_plugin.vocabulary import PRIORITY_WORDS, STATUS_WORDS, fold
+from cg_plugin.vocabulary import PRIORITY_KEYS, STATUS_WORDS, by_spelling, fold
 
 _KINDS: dict[IssueKind, str] = {
     "bug": "bug|bugs|bug report|defect|regression|crash|exception|incident|vulnerability|缺陷|故障|错误|錯誤"
@@ -52,21 +52,13 @@ _STATUS_PHRASES = {
 # What stands around the meaning in a label such as `type::bug`, `C-bug` or `:bug: confirmed bug`.
 _LABEL_DECORATION = re.compile(
     r"(?i)^(?::\w+:|\W|\d+ ?-)*(?:(?:issue[ -]?)?(?:type|kind|category|status|state|resolution|closed|workflow|is"
-    "|[a-z]"
-    r"|类型|状态)[:：/ _-]+|(?:un)?confirmed\W|possible\W)*|(?<=\w)\W*:\w+:$|(?<=bug)[:/].*"
+    r"|[a-z]|类型|状态)[:：/ _-]+|(?:un)?confirmed\W|possible\W)*|(?<=\w)\W*:\w+:$|(?<=bug)[:/].*"
 )
 _PRIORITY_LABEL = re.compile(r"(?i)(?:priority|prio|优先级|p(?=\W))\W*(.+)|(.+?)\W+priority|(P\d)")
 _NOT_CONFIDENTIAL = ("false", "no", "0", "none", "public", "nein", "non", "否", "无", "公开")
-
-
-def _by_word(table: Mapping[str, str]) -> dict[str, str]:
-    return {fold(word): meaning for meaning, words in table.items() for word in words.split("|")}
-
-
-_KIND_WORDS = {fold(word): kind for kind, words in _KINDS.items() for word in words.split("|")}
-_STATUS_WORDS = _by_word({name: STATUS_WORDS[name] for name in _STATUSES if name in STATUS_WORDS})
-_STATUS_WORDS |= _by_word(_STATUSES)
-_PRIORITY_WORDS = _by_word(PRIORITY_WORDS)
+_KIND_WORDS = by_spelling(_KINDS)
+_STATUS_WORDS = by_spelling({name: STATUS_WORDS[name] for name in _STATUSES if name in STATUS_WORDS})
+_STATUS_WORDS |= by_spelling(_STATUSES)
 
 
 class Outcome(NamedTuple):
@@ -152,7 +144,7 @@ def priority_of(row: Row) -> str | None:
     )
     severity = row.text("severity")
     word = (
-        row.text("priority") or next(in_labels, "") or (severity if fold(severity) in _PRIORITY_WORDS else "")
+        row.text("priority") or next(in_labels, "") or (severity if fold(severity) in PRIORITY_KEYS else "")
     )
     if number := re.fullmatch(r"[Pp]?(\d)(?: - \w+)?", word):
         return f"P{number[1]}"

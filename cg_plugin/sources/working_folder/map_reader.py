@@ -17,7 +17,7 @@ from cg_plugin.parse.values import check_status
 from cg_plugin.sources.working_folder.map_attempts import read_map_attempts
 from cg_plugin.sources.working_folder.map_values import REMEDY, MapValues
 from cg_plugin.sources.working_folder.store import MAP
-from cg_plugin.text import has_han, natural
+from cg_plugin.text import collapse_whitespace, has_han, natural
 from cg_plugin.tree.layout import empty_node
 from cg_plugin.vocabulary import fold
 
@@ -71,7 +71,9 @@ class MapReader:
         values, root = self.values, data["root"] or JsonObject()
         values.take(data, "v", "bootstrap", "project", "root")
         self._read_node(root, None)
-        if not root.get("title") and (project := " ".join(values.optional_string(data, "project").split())):
+        if not root.get("title") and (
+            project := collapse_whitespace(values.optional_string(data, "project"))
+        ):
             next(iter(self.nodes.values())).title = project
         for bug in values.objects(data, "unassigned_bugs"):
             self._read_item("bug", bug, None, 0)
@@ -88,7 +90,7 @@ class MapReader:
         if name in self.nodes:
             message = Message("unreadable-file.duplicate-node", "Two nodes have the id '{node}'.", node=name)
             raise RefusedError(message, REMEDY, data.line)
-        title = " ".join(values.string(data, "title").split()) or (name if parent else "Project")
+        title = collapse_whitespace(values.string(data, "title")) or (name if parent else "Project")
         node = self.nodes[name] = _map_node(name, f"nodes/{name}" if parent else "", title, parent, data.line)
         node.type = "module" if values.optional_string(data, "kind") == "module" or not data else "node"
         node.description, node.memory = values.text(data, "purpose"), self._read_memory(data)
@@ -140,7 +142,7 @@ class MapReader:
         item = Item(
             id=name,
             kind=kind,
-            title=" ".join(title.split()),
+            title=collapse_whitespace(title),
             status=status,
             node=node_id if node_id in self.nodes else None,
             language="zh" if has_han(title) else "en",
