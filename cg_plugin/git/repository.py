@@ -111,6 +111,19 @@ class Repository(NamedTuple):
         output = self.run_text("cat-file", "--batch-check", stdin=_as_input_lines(self._fetched(names)))
         return {row[0]: int(row[2]) for row in map(str.split, output.split("\n")) if len(row) == 3}
 
+    def existing_commits(self, hashes: Iterable[str]) -> dict[str, str]:
+        """Map each hash that leads to a commit on any branch to its full hash. It may be abbreviated, or a tag's."""
+        requested = sorted(hashes)
+        if not requested:
+            return {}
+        request = "".join(f"{name}^{{commit}}\n" for name in requested).encode()
+        # Without this variable, a partial clone would ask its remote for each missing commit.
+        output = self.run_text(
+            "cat-file", "--batch-check", stdin=request, variables={"GIT_NO_LAZY_FETCH": "1"}
+        )
+        rows = zip(requested, map(str.split, output.split("\n")), strict=False)
+        return {name: row[0] for name, row in rows if row[1:2] == ["commit"]}
+
     def _fetched(self, names: Iterable[str]) -> list[str]:
         wanted = list(dict.fromkeys(names))
         if self.partial_clone and wanted:

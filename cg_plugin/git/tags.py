@@ -28,16 +28,15 @@ class _Commit(NamedTuple):
 
 def read_tags(repository: Repository) -> list[Tag]:
     """Return the tags that lead to a commit, directly or through other tags."""
-    listed = repository.run("for-each-ref", "--format=%(refname) %(creatordate:short)", "refs/tags")
-    rows = [line.partition(b" ") for line in listed.splitlines()]
-    request = b"".join(name + b"^{commit}\n" for name, _, _ in rows)
-    commits = repository.run("cat-file", "--batch-check", stdin=request).splitlines() if rows else []
+    listed = repository.run(
+        "for-each-ref", "--format=%(refname) %(objectname) %(creatordate:short)", "refs/tags"
+    )
+    rows = [line.decode(errors="replace").split(" ") for line in listed.splitlines()]
+    commits = repository.existing_commits(target for _, target, _ in rows)
     return [
-        Tag(
-            name.removeprefix(b"refs/tags/").decode(errors="replace"), found.split()[0].decode(), day.decode()
-        )
-        for (name, _, day), found in zip(rows, commits, strict=True)
-        if found.split()[1] == b"commit"
+        Tag(name.removeprefix("refs/tags/"), commits[target], day)
+        for name, target, day in rows
+        if target in commits
     ]
 
 

@@ -60,7 +60,7 @@ class AttemptCommits(NamedTuple):
 def missing_commits(repository: Repository, tree: Tree) -> bool:
     """Return whether any `Commit:` field cites a commit that the repository does not have."""
     cited = {name for _, attempt in citing_attempts(tree) for _, name in cited_commits(attempt)}
-    return len(_existing_commits(repository, cited)) < len(cited)
+    return len(repository.existing_commits(cited)) < len(cited)
 
 
 def cited_attempt_commits(repository: Repository, tree: Tree) -> dict[AttemptKey, AttemptCommits]:
@@ -70,7 +70,7 @@ def cited_attempt_commits(repository: Repository, tree: Tree) -> dict[AttemptKey
         for item, attempt in citing_attempts(tree)
         if (citations := cited_commits(attempt))
     }
-    full = _existing_commits(repository, {name for names in cited.values() for name in names})
+    full = repository.existing_commits({name for names in cited.values() for name in names})
     revisions = read_revisions(repository, set(full.values()), with_counts=False)
     return {
         key: AttemptCommits(
@@ -104,8 +104,8 @@ def find_commits(
         if (citations := cited_commits(attempt))
     }
     on_this_branch = {full for hashes in cited.values() for full in hashes.values() if full}
-    on_other_branches = _existing_commits(
-        log.repository, {name for hashes in cited.values() for name, full in hashes.items() if not full}
+    on_other_branches = log.repository.existing_commits(
+        {name for hashes in cited.values() for name, full in hashes.items() if not full}
     )
     fully_resolved = {key for key, hashes in cited.items() if all(hashes.values())}
     recording = {
@@ -186,20 +186,6 @@ def _changes_indexed_code(revision: Revision, attempt: Attempt, in_repository: C
     """Return whether the commit changed a file in the attempt's code index."""
     paths = [in_repository(ref.file) for ref in attempt.code]
     return any(path and names.is_within(file.path, path) for file in revision.files for path in paths)
-
-
-def _existing_commits(repository: Repository, hashes: Iterable[str]) -> dict[str, str]:
-    """Map each abbreviated hash to its full hash, if the repository has that commit on any branch."""
-    requested = sorted(hashes)
-    if not requested:
-        return {}
-    request = "".join(f"{name}^{{commit}}\n" for name in requested).encode()
-    # Without this variable, a partial clone would ask its remote for each missing commit.
-    output = repository.run_text(
-        "cat-file", "--batch-check", stdin=request, variables={"GIT_NO_LAZY_FETCH": "1"}
-    )
-    rows = zip(requested, map(str.split, output.split("\n")), strict=False)
-    return {name: row[0] for name, row in rows if row[1:2] == ["commit"]}
 
 
 def read_revisions(
