@@ -90,6 +90,7 @@ class Columns:
         self.named = named
         # For each folded header: the name of the value, the header's rank, and the path into the header's object.
         self._by_header: dict[str, list[tuple[str, int, list[str]]]] = {}
+        self._marks = {name: set(map(_folded, marks.split("|"))) for name, marks in TRACKERS.items()}
         taken = set(map(_folded, named.values()))
         for name, headers in COLUMNS.items():
             usual = (each for each in headers.split("|") if _folded(each) not in taken)
@@ -121,9 +122,7 @@ class Columns:
             for name, columns in found.items()
         }
         headers = set(map(_folded, record))
-        recognised = (
-            name for name, marks in TRACKERS.items() if not headers.isdisjoint(map(_folded, marks.split("|")))
-        )
+        recognised = (name for name, marks in self._marks.items() if marks & headers)
         return Row(ranked, place, next(recognised, fallback_tracker))
 
 

@@ -109,7 +109,7 @@ def _issue(row: Row, dates: Mapping[str, datetime]) -> Issue:
         for name in _DATES
     )
     outcome, url = meaning.outcome_of(row), _url(row, key)
-    changes = list(_status_changes(row))
+    project, changes = _project(url), list(_status_changes(row))
     if not changes and (outcome.is_reopened or reopened):
         changes = [StatusChange(reopened[:10], is_reopening=True)]
     bodies = row.values("description")
@@ -118,7 +118,7 @@ def _issue(row: Row, dates: Mapping[str, datetime]) -> Issue:
         place=row.place,
         tracker=row.tracker,
         url=url,
-        project=_project(url),
+        project=project,
         kind=meaning.kind_of(row),
         type_name=meaning.type_of(row),
         is_confidential=meaning.is_confidential(row),
@@ -132,8 +132,8 @@ def _issue(row: Row, dates: Mapping[str, datetime]) -> Issue:
         updated=updated,
         closed=closed,
         status_changes=changes,
-        originals=list(_originals(row, _project(url))) if outcome.status not in UNFINISHED else [],
-        closed_by=list(_closed_by(row, _project(url))),
+        originals=list(_originals(row, project)) if outcome.status not in UNFINISHED else [],
+        closed_by=list(_closed_by(row, project)),
         people=list(_people(row)),
     )
 
