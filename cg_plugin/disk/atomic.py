@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -33,8 +33,7 @@ def write_all(changes: Sequence[FileChange], tree: Path | None = None) -> None:
     if tree:
         _refuse_symbolic_links(changes, tree)
     by_step = {_step(change): change for change in changes if change.old != change.new}
-    parents = {step.path.parent for step in by_step}
-    missing = {folder for parent in parents for folder in (parent, *parent.parents) if not folder.exists()}
+    missing = (each for each in _folders_above(step.path for step in by_step) if not each.exists())
     plan = Plan(list(by_step), sorted(missing))
     with interruptible():
         try:
@@ -56,13 +55,18 @@ def saved_meanwhile(path: object) -> UsageError:
 def _refuse_symbolic_links(changes: Sequence[FileChange], tree: Path) -> None:
     """The reader follows no link to a folder and no link out of the tree, so it would never see such a file."""
     paths = [change.path for change in changes if change.path.is_relative_to(tree)]
-    folders = {folder for parent in {path.parent for path in paths} for folder in (parent, *parent.parents)}
+    folders = _folders_above(paths)
     for path in (*sorted(folder for folder in folders if tree in folder.parents), *paths):
         if path.is_symlink() and (path in folders or not path.resolve().is_relative_to(tree)):
             raise UsageError(
                 f"'{path}' is a symbolic link, so what is written there would not be part of the "
                 "tree. Replace the link with what it leads to. Nothing was changed."
             )
+
+
+def _folders_above(paths: Iterable[Path]) -> set[Path]:
+    parents = {path.parent for path in paths}
+    return {folder for parent in parents for folder in (parent, *parent.parents)}
 
 
 def _step(change: FileChange) -> Step:

@@ -54,7 +54,7 @@ class StatusHistory:
         reopening = replace(
             closing, event="status", old=closing.new, new=self._open_status, written_day=reopened
         )
-        closings = [event for event in self.events if event.type == "closed"]
+        closings = self._closings()
         if closings and reopened and reopened < closings[-1].day:
             # It happened before a closing that is already known.
             later = next(event for event in closings if reopened < event.day)
@@ -73,7 +73,7 @@ class StatusHistory:
 
     def close_again(self, day: str, step: Change) -> bool:
         """Add a closing on this day if the item was closed before it, and return whether it was."""
-        closings = [event for event in self.events if event.type == "closed"]
+        closings = self._closings()
         is_later = is_finished(self.status) and "" < closings[-1].day < day
         if is_later and closings[-1].position != step.position:
             if self.events[-1].position == step.position:
@@ -85,7 +85,7 @@ class StatusHistory:
 
     def date_closing(self, day: str | None, step: Change) -> None:
         """Apply a `Closed:` date that was written in `step`, or erased if it is None."""
-        closings = [event for event in self.events if event.type == "closed"]
+        closings = self._closings()
         self._next_closing_day = None
         if not day:
             if is_finished(self.status):
@@ -102,6 +102,9 @@ class StatusHistory:
             closing.written_day = day
         else:
             self._next_closing_day = day
+
+    def _closings(self) -> list[Change]:
+        return [event for event in self.events if event.type == "closed"]
 
     def _undone_closings(self) -> list[tuple[Change, Change]]:
         """Return each closing that is over, with the reopening or the further closing that followed it."""

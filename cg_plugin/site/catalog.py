@@ -61,7 +61,7 @@ class Catalog:
         self._fill_nodes()
         self.files = code_files(snapshot, {**self.nodes, **self.documents, **self.items}, urls)
         self.releases, self.diffs = read_releases(snapshot), read_diffs(snapshot)
-        self.release_sections = release_sections(self.releases, self.items, urls)
+        self.release_sections = release_sections(self.releases, self.items, urls, locale)
         self.attachments = Attachments(
             tree, sorted(p for p in tree.sources.attachments if p not in host_paths)
         )

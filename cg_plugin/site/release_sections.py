@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from cg_plugin.releases import Release, Releases
+from cg_plugin.site.locale import Locale
 from cg_plugin.site.urls import Urls, digest
 from cg_plugin.site.views import ItemView
 
@@ -16,6 +17,7 @@ ITEMS_PER_PAGE = 300
 class ReleaseSection(NamedTuple):
     # This is None for the fixes that are not released yet.
     release: Release | None
+    title: str
     views: list[ItemView]
     page: str
     anchor: str
@@ -28,7 +30,7 @@ class ReleaseSection(NamedTuple):
 
 
 def release_sections(
-    releases: Releases, views: Mapping[str, ItemView], urls: Urls
+    releases: Releases, views: Mapping[str, ItemView], urls: Urls, locale: Locale
 ) -> dict[Release | None, ReleaseSection]:
     """Return the sections, newest first."""
     groups: dict[Release | None, list[ItemView]] = {}
@@ -46,7 +48,8 @@ def release_sections(
         size += len(groups[release])
         page = "releases" if number == 1 else f"releases/{number}"
         anchor = f"r-{digest(release.name)}" if release else "unreleased"
+        title = release.name if release else locale("Not released yet")
         sections[release] = ReleaseSection(
-            release, groups[release], page, anchor, f"{urls.page(page)}#{anchor}"
+            release, title, groups[release], page, anchor, f"{urls.page(page)}#{anchor}"
         )
     return sections
